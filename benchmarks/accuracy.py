@@ -16,11 +16,11 @@ import dastur
 from dastur.corpora.files import Corpus, read_corpus
 from dastur.corpora.schemes import with_agreed_upos
 from dastur.corpora.scores import accuracy, flag_scores, percent
-from dastur.models.evaluation import evaluate, from_raw_text
 from dastur.models.folder import NAMES
-from dastur.models.steps import TAG_LAYERS
+from dastur.models.processors import TAG_LAYERS
 from dastur.options import LAYERS
 from dastur.text.letters import HALF_SPACE
+from dastur.training.evaluation import evaluate, from_raw_text
 
 MAIN_ROLES = ("verb", "subject", "object", "predicate", "complement")
 CARELESS = str.maketrans({"ی": "ي", "ک": "ك", HALF_SPACE: " "})

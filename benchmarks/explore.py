@@ -33,10 +33,10 @@ def main() -> None:
         for name, (command, *arguments) in COMMANDS.items()
     }
     # A child's peak memory starts at its parent's, so this process stays small until now.
-    from dastur.explore.reader import Reader
+    from dastur.storage.dataset.reader import Reader
 
-    ledger = Reader(dataset).ledger
-    print_costs(f"{ledger.totals(ledger.sources).words:,} words", costs)
+    manifest = Reader(dataset).manifest
+    print_costs(f"{manifest.totals(manifest.sources).words:,} words", costs)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ import regex
 from tables import print_rows
 
 import dastur
+from dastur.corpora.clean_text import clean_documents
 from dastur.corpora.files import read_corpus
-from dastur.corpora.well_spelt import well_spelt_documents
 from dastur.models.annotator import Annotator
 from dastur.text.letters import ALPHABET, HALF_SPACE, NON_JOINING
 from dastur.text.spelling import standardise
@@ -68,7 +68,7 @@ def main() -> None:
     data, part = options.data, options.part
     seraji = read_corpus(f"{data}/seraji/{part}.conllu")
     bijankhan = read_corpus(f"{data}/bijankhan/{part}.txt")
-    wikipedia = well_spelt_documents(f"{data}/raw/wikipedia.jsonl.gz", part)
+    wikipedia = clean_documents(f"{data}/raw/wikipedia.jsonl.gz", part)
     prose = {
         "Seraji": [sentence.text for sentence in seraji.sentences],
         "Bijankhan": [sentence.text for sentence in bijankhan.sentences],

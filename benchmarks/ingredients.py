@@ -12,7 +12,7 @@ from costs import DASTUR, measure
 from tables import print_rows
 
 from dastur.corpora.files import read_corpus
-from dastur.models.evaluation import evaluate
+from dastur.training.evaluation import evaluate
 
 SERAJI = [
     '--set=train=[{path="seraji/train.conllu", tasks=["tag", "tree"], share=2}]',

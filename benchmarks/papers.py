@@ -18,7 +18,7 @@ from jinja2 import StrictUndefined, Template
 import dastur
 from dastur.corpora.files import read_corpus
 from dastur.models.device import use_one_thread
-from dastur.models.evaluation import evaluate
+from dastur.training.evaluation import evaluate
 
 HERE = Path(__file__).parent
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from dastur.storage.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset
 
 LETTERS = "ابپتجچخدرزسشفقکگلمنوهی"
 LINES_A_FILE = 50

@@ -23,7 +23,7 @@ from texts import unseen
 
 import dastur
 from dastur.corpora.files import read_corpus
-from dastur.models.evaluation import evaluate
+from dastur.training.evaluation import evaluate
 
 TURNS = 4
 PUBLISHED_LAS = {"Stanza": 87.96, "UDPipe 2": 89.17, "UDPipe 1": 79.6}

@@ -19,15 +19,15 @@ from dastur.models.device import use_one_thread
 
 # A stage's time leaves out that of the stages that it calls.
 STAGES = {
-    "text.splitting.scan": "Cutting tokens",
-    "text.clues.Clues.gather": "Spelling and analysing each new word",
-    "text.splitting.Splitter.split": "The splitter's network, and assembling words",
-    "models.steps.Plan.__call__": "The tagger's network",
-    "models.inference.graphs.Graphs.embed": "A vector for each distinct word",
+    "text.segmentation.splitter.scan": "Cutting tokens",
+    "text.segmentation.features.Features.gather": "Spelling and analysing each new word",
+    "text.segmentation.splitter.Splitter.split": "The splitter's network, and assembling words",
+    "models.processors.ProcessorChain.__call__": "The tagger's network",
+    "models.inference.onnx.OnnxBackend.embed": "A vector for each distinct word",
     "models.inference.trees.decode": "Decoding trees",
     "models.lemmas.Lemmatiser.lemmatise": "Lemmas, morphology and roles",
     "text.normaliser.Normaliser.morphology": "Lemmas, morphology and roles",
-    "models.steps.read_roles": "Lemmas, morphology and roles",
+    "models.processors.read_roles": "Lemmas, morphology and roles",
     "models.annotator.Annotator.annotate": "Building the Arrow table, and the rest",
 }
 

@@ -11,12 +11,22 @@ import dastur
 from dastur.cli import COMMANDS
 
 PACKAGE = Path(dastur.__file__).parent
-ORDER = ["cli", "pipelines", "transforms", "explore", "models", "corpora", "storage", "text"]
+ORDER = [
+    "cli",
+    "pipelines",
+    "transforms",
+    "explore",
+    "training",
+    "models",
+    "corpora",
+    "storage",
+    "text",
+]
 HOMES = {
     "apache_beam": {"pipelines", "transforms"},
-    "torch": {"models"},
-    "transformers": {"models"},
-    "gensim": {"models"},
+    "torch": {"training", "models"},
+    "transformers": {"training", "models"},
+    "gensim": {"training", "models"},
 }
 
 

@@ -23,8 +23,8 @@ from dastur.cli.values import seconds, size
 from dastur.options import check_layers
 
 if TYPE_CHECKING:
-    from dastur.pipelines.job import AnnotateJob
-    from dastur.pipelines.summary import Summary
+    from dastur.pipelines.annotate.job import AnnotateJob
+    from dastur.pipelines.annotate.summary import Summary
 
 FILES_SHOWN = 10
 
@@ -59,7 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from dastur.pipelines.annotate import run_job
+    from dastur.pipelines.annotate.run import run_job
 
     job = _job_of(options)
     if options.dry_run:
@@ -78,10 +78,10 @@ def run(options: Namespace) -> int:
 
 def _job_of(options: Namespace) -> AnnotateJob:
     from dastur.models.folder import for_workers, identify
-    from dastur.pipelines.job import AnnotateJob
-    from dastur.storage.dataset import Dataset
+    from dastur.pipelines.annotate.job import AnnotateJob
+    from dastur.storage.dataset.dataset import Dataset
     from dastur.storage.urls import absolute, reporting
-    from dastur.transforms.labelling import ModelChoice
+    from dastur.transforms.labelling import ModelSpec
 
     model = for_workers(options.model)
     with reporting("read", model or "the bundled model"):
@@ -90,7 +90,7 @@ def _job_of(options: Namespace) -> AnnotateJob:
         inputs=tuple(map(absolute, options.inputs)),
         dataset=Dataset(options.output),
         model=identity,
-        choice=ModelChoice(model, options.device, check_layers(options.layers), options.sentences),
+        choice=ModelSpec(model, options.device, check_layers(options.layers), options.sentences),
         reading=reading_of(options),
         split_size=options.split_size,
         max_rejected=options.max_rejected,
@@ -103,7 +103,7 @@ def _job_of(options: Namespace) -> AnnotateJob:
 
 
 def _describe_plan(job: AnnotateJob, beam_args: list[str]) -> Iterator[str]:
-    from dastur.pipelines.planning import list_inputs, make_plan
+    from dastur.pipelines.annotate.planning import list_inputs, make_plan
 
     if beam_args:
         from dastur.pipelines.runners import parse_options

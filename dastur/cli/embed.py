@@ -63,14 +63,14 @@ def _job_of(options: Namespace) -> EmbedJob:
     from dastur.pipelines.embed.job import EmbedJob
     from dastur.storage.folder import Folder
     from dastur.storage.urls import absolute
-    from dastur.transforms.labelling import ModelChoice
+    from dastur.transforms.labelling import ModelSpec
 
     return EmbedJob(
         inputs=tuple(map(absolute, options.inputs)),
         output=Folder.at(options.output),
         settings=Settings(method=options.method, **{n: getattr(options, n) for n in COUNTS}),
         unit=options.unit,
-        choice=ModelChoice(for_workers(options.model), options.device, UNIT_LAYERS[options.unit]),
+        choice=ModelSpec(for_workers(options.model), options.device, UNIT_LAYERS[options.unit]),
         reading=reading_of(options),
         workers=options.workers,
         max_rejected=options.max_rejected,

@@ -38,8 +38,8 @@ def run(options: Namespace) -> None:
 
 def _score_model(options: Namespace) -> dict[str, Any]:
     from dastur.corpora.files import read_corpus
-    from dastur.models.evaluation import evaluate
     from dastur.models.folder import ModelFolder
+    from dastur.training.evaluation import evaluate
 
     family, _, own_tagset = (ModelFolder(options.model).tagset or "").partition("-")
     tagset = options.tagset or (own_tagset if family == "bijankhan" else "40")
@@ -48,7 +48,7 @@ def _score_model(options: Namespace) -> dict[str, Any]:
 
 def _score_recipe(options: Namespace) -> dict[str, Any]:
     from dastur.corpora.files import read_corpus
-    from dastur.models.resampling import folds, random_splits, resample
+    from dastur.training.cross_validation import folds, random_splits, resample
 
     if not options.recipe or options.model or (options.splits or options.folds or 0) < 1:
         raise DasturError("--recipe goes with --splits N or --folds K, and without --model.")

@@ -25,7 +25,7 @@ from dastur.errors import DasturError
 
 if TYPE_CHECKING:
     from dastur.explore.export import SentenceFormat
-    from dastur.explore.reader import Reader
+    from dastur.storage.dataset.reader import Reader
 
 # The options that each format takes.
 FORMATS = {
@@ -61,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from dastur.explore.export import write_aligned, write_sentences
     from dastur.explore.output import open_output
-    from dastur.explore.reader import Reader
+    from dastur.storage.dataset.reader import Reader
     from dastur.storage.folder import Folder
 
     reader = Reader(options.dataset)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import get_args
 
 from dastur.cli.values import count, share
-from dastur.storage.options import DocumentMode, Format, Quoting, Reading
+from dastur.storage.inputs.options import DocumentMode, Format, Quoting, ReadOptions
 
 
 def add_input_options(parser: ArgumentParser) -> None:
@@ -37,10 +37,10 @@ def add_input_options(parser: ArgumentParser) -> None:
     )
 
 
-def reading_of(options: Namespace) -> Reading:
-    from dastur.storage.readers.decoding import check_encoding
+def reading_of(options: Namespace) -> ReadOptions:
+    from dastur.storage.inputs.readers.decoding import check_encoding
 
-    return Reading(
+    return ReadOptions(
         format=options.format,
         encoding=check_encoding(options.encoding),
         documents=options.documents,

@@ -24,7 +24,7 @@ from dastur.errors import DasturError
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from dastur.storage.dataset import Dataset
+    from dastur.storage.dataset.dataset import Dataset
 
 FORMATS = ("table", "jsonl", "csv", "parquet")
 TABLE_ROWS = 1000
@@ -48,7 +48,7 @@ def add_result_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dastur.explore.query import query
-    from dastur.explore.reader import Reader
+    from dastur.storage.dataset.reader import Reader
 
     reader = Reader(options.dataset)
     with query(reader, options.sql) as rows:

@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dastur.explore.output import open_output
-    from dastur.explore.reader import Reader
     from dastur.explore.report import report
+    from dastur.storage.dataset.reader import Reader
 
     reader = Reader(options.dataset)
     with open_output(options.output, reader.dataset) as file:

@@ -29,8 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from dastur.explore.reader import Reader
     from dastur.explore.search import search
+    from dastur.storage.dataset.reader import Reader
 
     reader = Reader(options.dataset)
     rows = search(reader, options.pattern, context=options.context, limit=options.limit)

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dastur.corpora.files import read_corpus
-    from dastur.models.recipe import read_recipe, recipe_names
+    from dastur.training.recipe import read_recipe, recipe_names
 
     if options.list:
         for name in recipe_names():

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dastur.models.training import Trainer
+    from dastur.training.trainer import Trainer
 
 TASKS = ("pos", "ezafe", "role", "phrase_role", "tag", "tree", "lemma")
 
@@ -54,8 +54,8 @@ def add_recipe_options(parser: ArgumentParser) -> None:
 
 def make_trainer(recipe_name: str, options: Namespace) -> Trainer:
     from dastur.models.device import choose_device
-    from dastur.models.recipe import read_recipe
-    from dastur.models.training import Trainer
+    from dastur.training.recipe import read_recipe
+    from dastur.training.trainer import Trainer
 
     recipe = read_recipe(recipe_name, options.set)
     shortcuts = {

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dastur.corpora.sentence import Sentence
-from dastur.storage.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.urls import locate, reporting
 from dastur.text.arrays import offsets_of
 from dastur.text.words import Column

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from dastur.corpora.sentence import Sentence, Token, words_of
 from dastur.errors import DasturError
-from dastur.text.roles import read_roles
+from dastur.text.syntax.roles import read_roles
 
 _ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
 _FORM_OF_SHODAN = re.compile("(?:ن?می\u200c?|[بن])?ش")

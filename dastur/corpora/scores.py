@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import Any
 
-from dastur.text.roles import NO_ROLE
+from dastur.text.syntax.roles import NO_ROLE
 from dastur.text.words import Column
 
 Scores = dict[str, Any]

@@ -3,8 +3,8 @@
 import csv
 
 from dastur.corpora.files import read_lines
+from dastur.text.morphology.verbs import Verb
 from dastur.text.spelling import is_persian, standardise
-from dastur.text.verbs import Verb
 
 
 def read_word_list(url: str) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from os import PathLike
 
 from dastur.explore.query import query
-from dastur.explore.reader import Reader
+from dastur.storage.dataset.reader import Reader
 
 
 def word_counts(

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from dastur.errors import DasturError
 from dastur.explore.output import open_output
-from dastur.explore.reader import Reader
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.folder import Folder
 
 
@@ -36,7 +36,7 @@ def write_sentences(reader: Reader, format: SentenceFormat, file: BinaryIO) -> N
 def write_aligned(reader: Reader, format: SentenceFormat, folder: Folder, suffix: str) -> None:
     """Line n of a source's file holds the sentences of its record n, if it had any."""
     counts = {}
-    for source, held in sorted(reader.ledger.sources.items()):
+    for source, held in sorted(reader.manifest.sources.items()):
         if (records := held.records) is None:
             raise DasturError(f"{source} is only partly annotated. Run `dastur annotate` again.")
         counts[source] = records

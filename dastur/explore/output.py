@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from dastur.errors import DasturError
-from dastur.storage.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.folder import Folder
 from dastur.storage.urls import is_local, locate, redact, reporting
 

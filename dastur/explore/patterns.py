@@ -15,9 +15,9 @@ from dastur.errors import DasturError
 from dastur.explore.words import OF_HEAD, WordColumns
 from dastur.models.text_layer import load_normaliser
 from dastur.storage.schema import WORD
-from dastur.text.affixes import DURATIVE, NOMINAL_SUFFIXES
 from dastur.text.arrays import Flags
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
+from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
 from dastur.text.normaliser import Normaliser
 
 FIELDS = {field.name: field.type for field in WORD} | {"lexeme": pa.string()}

@@ -13,8 +13,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from dastur.errors import DasturError
-from dastur.explore.reader import Reader
 from dastur.explore.views import views_of
+from dastur.storage.dataset.reader import Reader
 
 ROWS_AT_ONCE = 10_000
 # Past this, sorts, joins and groups spill to disk.

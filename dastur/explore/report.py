@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dastur.explore.drawing import render_page
-from dastur.explore.reader import Reader
 from dastur.explore.words import WordColumns
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 
 LABELS = {
@@ -42,7 +42,7 @@ def report(reader: Reader) -> str:
     for piece in reader.map(_count, [*LABELS, "ezafe", "confidence"], ordered=False):
         for name, counter in piece.items():
             counts[name].update(counter)
-    totals = reader.ledger.totals(reader.ledger.sources)
+    totals = reader.manifest.totals(reader.manifest.sources)
     charts = {title: _commonest(counts[name], totals.words) for name, title in LABELS.items()} | {
         "Ezafe for each part of speech": _ezafe_shares(counts),
         "Sentence length, in words": _histogram(counts["length"], _lengths),
@@ -57,7 +57,7 @@ def report(reader: Reader) -> str:
         name=reader.dataset.name.rpartition("/")[2],
         footer=reader.footer,
         complete=reader.dataset.is_complete(),
-        sources=len(reader.ledger.sources),
+        sources=len(reader.manifest.sources),
         totals=totals,
         charts={title: bars for title, bars in charts.items() if bars},
         samples=list(_samples(reader)),

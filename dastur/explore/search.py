@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from dastur.explore.patterns import Step, parse_pattern
-from dastur.explore.reader import Reader
 from dastur.explore.words import PLACE, WordColumns, stored_names
 from dastur.options import LAYER_COLUMNS, LAYERS
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 from dastur.text.arrays import Ints
 

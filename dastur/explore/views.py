@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.dataset import Dataset
 
-from dastur.explore.reader import Reader
 from dastur.explore.words import COLUMNS, WordColumns, stored_names
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 
 REJECTS = pa.schema(

@@ -1,1 +1,1 @@
-"""The annotator, its taggers and their training."""
+"""The annotator, its processors, its taggers and their weights."""

@@ -10,13 +10,13 @@ import pyarrow as pa
 from dastur.errors import DasturError
 from dastur.models.device import choose_device
 from dastur.models.folder import Location
-from dastur.models.steps import Plan, model_steps
+from dastur.models.processors import ProcessorChain, model_processors
 from dastur.models.table import sentence_table
 from dastur.models.text_layer import load_normaliser, load_splitter
 from dastur.options import LAYER_COLUMNS, Device, SentenceMode, check_layers
 from dastur.storage.schema import SCHEMA
+from dastur.text.segmentation.splitter import Segmentation
 from dastur.text.spelling import has_written_ezafe
-from dastur.text.splitting import Split
 from dastur.text.words import Column
 
 # Enough text to fill batches with sentences of one length, and little enough to bound memory.
@@ -41,7 +41,7 @@ class Annotator:
         place = choose_device(device)
         self._normaliser = load_normaliser(model)
         self._splitter = load_splitter(model, self._normaliser, place)
-        self._plan = Plan(model_steps(model, self._normaliser, place), self._columns)
+        self._plan = ProcessorChain(model_processors(model, self._normaliser, place), self._columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._reload, ()
@@ -56,10 +56,13 @@ class Annotator:
         lists = [[*_strings(words, "annotate_words takes lists of words")] for words in sentences]
         if not all(map(all, lists)):
             raise DasturError("annotate_words was given an empty word.")
-        return self._table(lists, lambda words: sum(map(len, words)), Split.as_given)
+        return self._table(lists, lambda words: sum(map(len, words)), Segmentation.as_given)
 
     def _table(
-        self, documents: Iterable[T], size: Callable[[T], int], split: Callable[[list[T]], Split]
+        self,
+        documents: Iterable[T],
+        size: Callable[[T], int],
+        split: Callable[[list[T]], Segmentation],
     ) -> pa.Table:
         tables, done = [], 0
         for group in _groups(documents, size):
@@ -71,7 +74,7 @@ class Annotator:
             done += len(group)
         return pa.concat_tables(tables) if tables else SCHEMA.empty_table()
 
-    def _rows(self, split: Split, first_record: int) -> pa.Table:
+    def _rows(self, split: Segmentation, first_record: int) -> pa.Table:
         if not len(split.forms):
             return sentence_table(split, {}, None, first_record)
         words = self._plan(split.forms.respell(self._normaliser.normalise))
@@ -84,7 +87,7 @@ class Annotator:
         confidence = np.minimum.reduce(chances).round(2) if chances else None
         return sentence_table(split, layers, confidence, first_record)
 
-    def _with_sure_ezafe(self, predicted: Column, split: Split) -> Column:
+    def _with_sure_ezafe(self, predicted: Column, split: Segmentation) -> Column:
         """An ezafe that is written is read, and none comes between a word and its clitic."""
         normalise = self._normaliser.normalise
         forms = split.forms.column

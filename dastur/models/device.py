@@ -16,14 +16,14 @@ MOST_THREADS = 4
 
 
 def choose_device(name: Device) -> Place:
-    return "cuda" if cards(name) else "cpu"
+    return "cuda" if usable_gpus(name) else "cpu"
 
 
-def cards(name: Device) -> list[str]:
+def usable_gpus(name: Device) -> list[str]:
     """The GPUs to use, as CUDA_VISIBLE_DEVICES names them."""
     if name not in get_args(Device):
         raise DasturError(f"There is no device {name!r}. Choose auto, cpu or cuda.")
-    count = 0 if name == "cpu" else _count_cards()
+    count = 0 if name == "cpu" else _count_gpus()
     if name == "cuda" and not count:
         raise DasturError("No CUDA GPU was found. Use --device cpu or --device auto.")
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
@@ -49,7 +49,7 @@ def _cores() -> int:
     return cpu_count()  # It honours CPU affinity and a container's quota.
 
 
-def _count_cards() -> int:
+def _count_gpus() -> int:
     try:
         ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
     except OSError:

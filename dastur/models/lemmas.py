@@ -7,10 +7,10 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 
 from dastur.models.folder import Component
-from dastur.text.affixes import PREVERBS
+from dastur.text.cache import cached
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 from dastur.text.lexicon import LONGEST_WORD, Lexicon, nominal_splits
-from dastur.text.memory import remembered
+from dastur.text.morphology.affixes import PREVERBS
 from dastur.text.normaliser import Normaliser
 from dastur.text.spelling import is_persian
 from dastur.text.words import Column, Words
@@ -27,7 +27,7 @@ class Lemmatiser:
         self._rules: dict[str, dict[str, float]] = component.settings["rules"]
         self._endings = {condition.rpartition(" ")[0] for condition in self._rules}
         self._normaliser = normaliser
-        self._remembered = remembered(self._lemma)
+        self._cached = cached(self._lemma)
 
     def lemmatise(self, words: Words) -> dict[str, Column]:
         tags = words.layers["tag"]
@@ -35,7 +35,7 @@ class Lemmatiser:
         word_ids, tag_ids = (part.tolist() for part in np.divmod(pairs, len(tags.labels)))
         norms, labels = words.vocabulary, tags.labels
         keys = (f"{labels[t]}\t{norms[w]}" for w, t in zip(word_ids, tag_ids, strict=True))
-        lemmas = [*map(self._remembered, keys)]
+        lemmas = [*map(self._cached, keys)]
         return {"lemma": Column(lemmas, ids)}
 
     def _lemma(self, tag_and_norm: str) -> str:

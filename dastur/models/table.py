@@ -7,13 +7,13 @@ import pyarrow as pa
 
 from dastur.storage.schema import SCHEMA, WORD
 from dastur.text.arrays import Floats, owners, places
-from dastur.text.roles import NO_ROLE
-from dastur.text.splitting import Split
+from dastur.text.segmentation.splitter import Segmentation
+from dastur.text.syntax.roles import NO_ROLE
 from dastur.text.words import Column
 
 
 def sentence_table(
-    split: Split, layers: Mapping[str, Column], confidence: Floats | None, first_record: int
+    split: Segmentation, layers: Mapping[str, Column], confidence: Floats | None, first_record: int
 ) -> pa.Table:
     offsets, starts = split.forms.offsets, split.sentence_starts
     ends = starts.copy()
@@ -32,7 +32,9 @@ def sentence_table(
     return pa.table([_array(columns.get(f.name), f.type, len(starts)) for f in SCHEMA], SCHEMA)
 
 
-def _words(split: Split, layers: Mapping[str, Column], confidence: Floats | None) -> pa.StructArray:
+def _words(
+    split: Segmentation, layers: Mapping[str, Column], confidence: Floats | None
+) -> pa.StructArray:
     offsets = split.forms.offsets
     origins = split.sentence_starts[owners(offsets)]
     fields: dict[str, object] = {

@@ -5,10 +5,10 @@ from functools import partial
 from dastur.models.device import Place
 from dastur.models.folder import Location, folder_with
 from dastur.models.taggers import Tagger
-from dastur.text.clues import PAIRS, PairTable
 from dastur.text.lexicon import Lexicon
 from dastur.text.normaliser import Normaliser
-from dastur.text.splitting import DECISIONS, Splitter
+from dastur.text.segmentation.features import PAIRS, PairTable
+from dastur.text.segmentation.splitter import DECISIONS, Splitter
 
 
 def load_normaliser(model: Location = None) -> Normaliser:

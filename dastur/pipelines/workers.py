@@ -56,14 +56,14 @@ class Workers:
         *,
         count: int | None = None,
         beam_args: Sequence[str] = (),
-        cards: Sequence[str] = (),
+        gpus: Sequence[str] = (),
     ) -> None:
         """Each process sees one of the GPUs in `cards`, which they share evenly."""
         cores = cpu_count()  # It honours CPU affinity and a container's quota.
         self.count = min(count or cores, cores)
         self._steps, self._beam_args = steps, beam_args
         self._processes: dict[Connection, BaseProcess] = {}
-        self._cards: dict[str, set[Connection]] = {card: set() for card in cards}
+        self._gpus: dict[str, set[Connection]] = {card: set() for card in gpus}
 
     def __enter__(self) -> Self:
         return self
@@ -113,10 +113,10 @@ class Workers:
 
     def _take_card(self, pipe: Connection) -> dict[str, str]:
         """The environment that shows a worker the least used GPU."""
-        if not self._cards:
+        if not self._gpus:
             return {}
-        card = min(self._cards, key=lambda card: len(self._cards[card]))
-        self._cards[card].add(pipe)
+        card = min(self._gpus, key=lambda card: len(self._gpus[card]))
+        self._gpus[card].add(pipe)
         return {"CUDA_VISIBLE_DEVICES": card}
 
     def _bury(self, pipe: Connection, task: _Task) -> _Task:
@@ -132,7 +132,7 @@ class Workers:
     def _stop(self, pipe: Connection) -> int | None:
         """Killing is safe, as any step may be cut off and done again."""
         process = self._processes.pop(pipe)
-        for users in self._cards.values():
+        for users in self._gpus.values():
             users.discard(pipe)
         process.kill()
         process.join()

@@ -1,8 +1,8 @@
 """Mending the half-spaces inside one word: کتابها becomes کتاب‌ها."""
 
-from dastur.text import affixes
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, NON_JOINING
 from dastur.text.lexicon import LONGEST_WORD, Lexicon, nominal_splits
+from dastur.text.morphology import affixes
 from dastur.text.spelling import is_persian
 
 # An unknown word is cut in two only if its parts make that this likely.

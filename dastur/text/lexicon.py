@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
 
-from dastur.text import affixes
 from dastur.text.letters import HALF_SPACE
-from dastur.text.verbs import Verb, Verbs
+from dastur.text.morphology import affixes
+from dastur.text.morphology.verbs import Verb, Verbs
 
 # No word is this long. Anything longer is left unanalysed, so no input costs more than linear time.
 LONGEST_WORD = 40

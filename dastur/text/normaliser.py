@@ -3,10 +3,10 @@
 from functools import partial
 
 from dastur.text.arrays import transposed
+from dastur.text.cache import cached
 from dastur.text.half_spaces import mend
 from dastur.text.lexicon import Lexicon
-from dastur.text.memory import remembered
-from dastur.text.morphology import Analysis, analyse
+from dastur.text.morphology.analysis import Analysis, analyse
 from dastur.text.spelling import standardise
 from dastur.text.words import Column, Words
 
@@ -14,8 +14,8 @@ from dastur.text.words import Column, Words
 class Normaliser:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.normalise = remembered(lambda form: mend(standardise(form), lexicon))
-        self.analyse = remembered(partial(analyse, lexicon=lexicon))
+        self.normalise = cached(lambda form: mend(standardise(form), lexicon))
+        self.analyse = cached(partial(analyse, lexicon=lexicon))
 
     def morphology(self, words: Words) -> dict[str, Column]:
         """The four parts of each word."""

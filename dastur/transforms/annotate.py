@@ -24,7 +24,7 @@ from dastur.storage.records import (
 )
 from dastur.storage.schema import SCHEMA
 from dastur.transforms import metrics
-from dastur.transforms.labelling import CALL_BYTES, INHERITED, ModelChoice, label
+from dastur.transforms.labelling import CALL_BYTES, INHERITED, ModelSpec, label
 
 if TYPE_CHECKING:
     from dastur.models.annotator import Annotator
@@ -56,7 +56,7 @@ class Annotate(beam.PTransform):
     ) -> None:
         super().__init__()
         location = None if model is None else os.fspath(model)
-        self._choice = ModelChoice(location, device, check_layers(layers), sentences)
+        self._choice = ModelSpec(location, device, check_layers(layers), sentences)
         self._rejects = rejects
 
     def expand(self, documents: beam.PCollection) -> beam.PCollection:
@@ -79,7 +79,7 @@ class _Stamped(NamedTuple):
 
 
 class _Handler(ModelHandler):
-    def __init__(self, choice: ModelChoice) -> None:
+    def __init__(self, choice: ModelSpec) -> None:
         super().__init__()
         self._choice = choice
 

@@ -34,7 +34,7 @@ _LOADING = Lock()
 
 
 @dataclass(frozen=True)
-class ModelChoice:
+class ModelSpec:
     """The arguments of `dastur.load`, which travel to a worker in place of the weights."""
 
     model: str | None = None
@@ -54,7 +54,7 @@ class ModelChoice:
 
 
 @lru_cache(maxsize=1)
-def _load_once(choice: ModelChoice, digest: str | None) -> Annotator:
+def _load_once(choice: ModelSpec, digest: str | None) -> Annotator:
     if digest and identify(choice.model).digest != digest:
         raise DasturError(
             "A worker found another model than the run began with. "

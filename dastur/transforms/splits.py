@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import apache_beam as beam
 import numpy as np
 
-from dastur.storage.dataset import Dataset
-from dastur.storage.parts import Footer, Part, PartWriter
-from dastur.storage.splits import Split, SplitContent, read_split
+from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.parts import Footer, Part, PartWriter
+from dastur.storage.inputs.splits import Split, SplitContent, read_split
 from dastur.transforms import metrics
-from dastur.transforms.labelling import ModelChoice, in_calls, label
+from dastur.transforms.labelling import ModelSpec, in_calls, label
 
 
 class AnnotateSplit(beam.DoFn):
     """Emits each split once its part is published. A repeat changes nothing."""
 
-    def __init__(self, choice: ModelChoice, footer: Footer, dataset: Dataset, run: str) -> None:
+    def __init__(self, choice: ModelSpec, footer: Footer, dataset: Dataset, run: str) -> None:
         self._choice, self._footer, self._dataset, self._run = choice, footer, dataset, run
 
     def setup(self) -> None:

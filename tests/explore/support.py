@@ -5,8 +5,8 @@ import json
 import pyarrow as pa
 
 from dastur.options import LAYERS
-from dastur.storage.dataset import Dataset
-from dastur.storage.parts import Footer, Part, PartWriter, Segment, stem_for
+from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.parts import Footer, Part, PartWriter, Segment, stem_for
 from dastur.storage.records import Reject
 from dastur.storage.schema import SCHEMA
 

@@ -6,8 +6,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from dastur.explore.counts import word_counts
-from dastur.explore.reader import Reader
-from dastur.storage.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 
 from .support import BOOKS, FINISHED, GOES, plain, publish

@@ -13,9 +13,9 @@ import dastur
 from dastur.models import device
 from dastur.models.folder import ModelFolder
 from dastur.models.inference.prediction import predict
-from dastur.models.neural.building import load_network
-from dastur.models.neural.integers import IntegerLinear
+from dastur.models.neural.loading import load_network
 from dastur.models.neural.network import Network
+from dastur.models.neural.quantisation import QuantisedLinear
 from dastur.models.taggers import Tagger
 from dastur.text.words import Words
 
@@ -38,7 +38,7 @@ def many(sentences):
 
 @pytest.fixture(scope="module")
 def graphs():
-    return Tagger.load(ModelFolder().read("tagger"), "cpu").scorer
+    return Tagger.load(ModelFolder().read("tagger"), "cpu").backend
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +47,8 @@ def network(graphs):
     return load_network(graphs.shape, graphs.labels, arrays, "cpu").float()
 
 
-def labels(scorer, sentences):
-    columns = predict(scorer, Words.of(sentences), TASKS)
+def labels(backend, sentences):
+    columns = predict(backend, Words.of(sentences), TASKS)
     return np.array([[*map(str, columns[name].to_list())] for name in sorted(columns)])
 
 
@@ -101,17 +101,17 @@ def test_an_integer_layer_is_near_its_floats_despite_a_huge_feature(monkeypatch,
     if capability == "DEFAULT":
         monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
     torch.manual_seed(0)
-    linear, integers = torch.nn.Linear(64, 32).requires_grad_(False), IntegerLinear(64, 32)
+    linear, integers = torch.nn.Linear(64, 32).requires_grad_(False), QuantisedLinear(64, 32)
     rows = torch.randn(400, 64) + 50 * torch.eye(64)[0]
-    integers.load_state_dict(IntegerLinear.weights_like(linear, rows[:200]))
+    integers.load_state_dict(QuantisedLinear.weights_like(linear, rows[:200]))
     assert (integers(rows[200:]) - linear(rows[200:])).abs().max() < 0.04
     assert torch.allclose(integers(rows[:1]), integers(rows)[:1], atol=1e-5)
 
 
 def test_cards_are_named_as_the_environment_names_them(monkeypatch):
-    monkeypatch.setattr(device, "_count_cards", lambda: 2)
+    monkeypatch.setattr(device, "_count_gpus", lambda: 2)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
-    assert (device.cards("auto"), device.cards("cpu")) == (["3", "5"], [])
+    assert (device.usable_gpus("auto"), device.usable_gpus("cpu")) == (["3", "5"], [])
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")

@@ -7,11 +7,11 @@ import dastur
 from dastur.cli import main
 from dastur.corpora.files import read_corpus
 from dastur.models.folder import BUNDLED, NAMES, ModelFolder, identify
-from dastur.models.neural import training
-from dastur.models.recipe import recipe_names
-from dastur.models.steps import has_transformer
+from dastur.models.processors import has_transformer
 from dastur.models.taggers import Tagger
 from dastur.text.words import Words
+from dastur.training.neural import loop as training
+from dastur.training.recipe import recipe_names
 
 QUICK = "--set schedule.batch_words=100 --epochs 3"
 ENCODER = f"{QUICK} --encoder {{encoder}} --set schedule.learning_rate=5e-3"

@@ -6,7 +6,7 @@ from dastur.pipelines import annotate, workers
 
 def test_workers_share_the_cards_evenly(monkeypatch):
     monkeypatch.setattr(workers, "cpu_count", lambda: 4)
-    pool = workers.Workers(dict, cards=["3", "5"])
+    pool = workers.Workers(dict, gpus=["3", "5"])
     assert [pool._take_card(pipe)["CUDA_VISIBLE_DEVICES"] for pipe in range(4)] == [*"3535"]
 
 

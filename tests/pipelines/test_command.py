@@ -12,7 +12,7 @@ import pytest
 
 import dastur
 from dastur.cli import main
-from dastur.storage.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.schema import SCHEMA
 
 from .support import annotate, finish, lines_of, read_rows, running, sentences, summaries
@@ -44,7 +44,7 @@ def test_the_launcher_leaves_torch_and_beam_to_the_workers(inbox, out):
     script = (
         f"import sys, dastur.cli; dastur.cli.main(['annotate', '{inbox}', '-o', '{out}']);"
         "print(*{'torch', 'apache_beam'} & set(sys.modules), end='');"
-        "import dastur.pipelines.graphs;"
+        "import dastur.pipelines.annotate.graph;"
         "print(*{'torch', 'apache_beam.ml.inference'} & set(sys.modules), end='')"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == ""

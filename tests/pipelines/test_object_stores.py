@@ -8,7 +8,7 @@ import fsspec
 import pytest
 
 from dastur.models.folder import BUNDLED
-from dastur.storage.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset
 
 from .support import (
     Server,

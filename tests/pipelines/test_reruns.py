@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from dastur.errors import DasturError
-from dastur.storage.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.folder import Folder
 
 from .support import annotate, lines_of, parts, read_rows, sentences, summaries, write_corpus

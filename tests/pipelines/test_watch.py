@@ -6,11 +6,11 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing.test_stream import TestStream as Stream
 
 from dastur.models.folder import identify
-from dastur.pipelines.graphs import WatchOnTicks
-from dastur.pipelines.job import AnnotateJob
-from dastur.pipelines.rounds import clear
-from dastur.pipelines.watching import Watcher
-from dastur.storage.dataset import Dataset
+from dastur.pipelines.annotate.graph import WatchOnTicks
+from dastur.pipelines.annotate.job import AnnotateJob
+from dastur.pipelines.annotate.phases import clear
+from dastur.pipelines.annotate.watching import Watcher
+from dastur.storage.dataset.dataset import Dataset
 
 from .support import finish, lines_of, running, sentences, summaries, wait_for
 

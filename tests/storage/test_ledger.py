@@ -1,5 +1,5 @@
-from dastur.storage.ledger import Ledger
-from dastur.storage.parts import Footer, Part, Segment
+from dastur.storage.dataset.manifest import Manifest
+from dastur.storage.dataset.parts import Footer, Part, Segment
 
 FOOTER = Footer({"digest": "0"}, [], {})
 
@@ -9,7 +9,7 @@ def segment(start, stop, *, source="a", version="1", read_at="monday"):
 
 
 def ledger_of(**parts):
-    return Ledger(Part(stem, FOOTER, tuple(segments)) for stem, segments in parts.items())
+    return Manifest(Part(stem, FOOTER, tuple(segments)) for stem, segments in parts.items())
 
 
 def test_a_source_has_a_record_count_only_when_no_record_is_missing():

@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dastur.storage.options import Reading
-from dastur.storage.readers import UnreadableFile, decoding, read_records
+from dastur.storage.inputs.options import ReadOptions
+from dastur.storage.inputs.readers import UnreadableFile, decoding, read_records
+from dastur.storage.inputs.sources import list_sources
 from dastur.storage.records import MAX_RECORD_BYTES, Document, Reject
-from dastur.storage.sources import list_sources
 
 FIRST, SECOND = "باران آمد.", "او گفت: «بمان»، و رفت."
 COMPRESSORS = {
@@ -42,7 +42,7 @@ def read(tmp_path_factory):
 
     def read(name, content, **options):
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        reading = Reading(**options)
+        reading = ReadOptions(**options)
         [source] = list_sources([str(folder / name)], format=reading.format).sources.values()
         return {number: record for number, record in read_records(source, reading) if record}
 

@@ -8,9 +8,9 @@ import pytest
 
 from dastur.errors import DasturError
 from dastur.storage.folder import Folder
-from dastur.storage.options import Reading
-from dastur.storage.readers import read_records
-from dastur.storage.sources import list_sources
+from dastur.storage.inputs.options import ReadOptions
+from dastur.storage.inputs.readers import read_records
+from dastur.storage.inputs.sources import list_sources
 from dastur.storage.urls import redact
 
 PART = f"part-{'0' * 24}.parquet"
@@ -31,7 +31,7 @@ def within(folder, names):
 
 
 def texts(source):
-    return [record.text for _, record in read_records(source, Reading())]
+    return [record.text for _, record in read_records(source, ReadOptions())]
 
 
 def test_a_file_named_several_ways_is_listed_once(tmp_path, make, monkeypatch):

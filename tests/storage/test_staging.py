@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dastur.storage.dataset.manifest import Coverage
 from dastur.storage.folder import Folder
-from dastur.storage.ledger import Coverage
-from dastur.storage.options import Reading
-from dastur.storage.sources import list_sources
-from dastur.storage.splits import read_split
-from dastur.storage.staging import Pending, Stager, make_batches
+from dastur.storage.inputs.options import ReadOptions
+from dastur.storage.inputs.sources import list_sources
+from dastur.storage.inputs.splits import read_split
+from dastur.storage.inputs.staging import Pending, Stager, make_batches
 
 
 def stage(inputs, folder, split_size, held=None, **options):
     """The segments and documents of each split."""
-    stager = Stager(Folder.at(folder), Reading(**options))
+    stager = Stager(Folder.at(folder), ReadOptions(**options))
     files = [Pending(source, held) for source in list_sources([str(inputs)]).sources.values()]
     batches = [stager.stage(batch) for batch in make_batches(files, split_size=split_size)]
     return [read_split(stager.folder, split) for batch in batches for split in batch.splits]
@@ -68,7 +68,7 @@ def test_a_file_that_changed_since_it_was_listed_is_read_as_it_is_now(tmp_path):
     path.write_text("کهنه\n")
     [listed] = list_sources([str(path)]).sources.values()
     path.write_text("تازه\nتازه‌تر\n")
-    stager = Stager(Folder.at(tmp_path), Reading())
+    stager = Stager(Folder.at(tmp_path), ReadOptions())
     [split] = stager.stage(*make_batches([Pending(listed)])).splits
     content = read_split(stager.folder, split)
     assert records([content]) == [(0, "تازه"), (1, "تازه‌تر")]

@@ -1,6 +1,6 @@
 import pytest
 
-from dastur.text.morphology import variation
+from dastur.text.morphology.analysis import variation
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from dastur.text.tokens import tokenise
+from dastur.text.segmentation.tokens import tokenise
 
 
 def cut(run):

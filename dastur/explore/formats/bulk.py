@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from dastur.errors import DasturError
 from dastur.explore.formats.text import TEXT_NAMES, text_lines
 from dastur.explore.query import query
-from dastur.explore.reader import Reader
 from dastur.explore.words import WordColumns, stored_names
+from dastur.storage.dataset.reader import Reader
 from dastur.text.arrays import offsets_of, respelt
 
 LONGEST_ID_BYTES = 512

@@ -5,9 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dastur.explore.words import WordColumns
-from dastur.text.affixes import stands_apart
 from dastur.text.arrays import respelt
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, KASRA, NON_JOINING
+from dastur.text.morphology.affixes import stands_apart
 from dastur.text.spelling import transliterate
 
 TEXT_NAMES = ("norm", "clitic", "ezafe", "start_char", "end_char")

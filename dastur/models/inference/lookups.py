@@ -9,11 +9,11 @@ import numpy as np
 from tokenizers.models import Unigram
 
 from dastur.models.inference.hashing import hashed_rows
-from dastur.models.recipe import Settings
+from dastur.models.settings import Settings
 from dastur.text.arrays import Ints
+from dastur.text.cache import cached
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 from dastur.text.lexicon import LONGEST_WORD
-from dastur.text.memory import remembered
 
 WORD_START = "▁"
 
@@ -27,10 +27,10 @@ class PieceRows:
 
     def __init__(self, pieces: Sequence[Sequence[Any]]) -> None:
         self._unigram = Unigram([(piece, score) for piece, score in pieces], unk_id=0)
-        self._remembered = remembered(self._rows)
+        self._cached = cached(self._rows)
 
     def __call__(self, words: Sequence[str]) -> Ints:
-        rows = np.frombuffer(b"".join(map(self._remembered, words)), np.int32)
+        rows = np.frombuffer(b"".join(map(self._cached, words)), np.int32)
         return rows.reshape(-1, self.SLOTS).astype(np.int64)
 
     def _rows(self, word: str) -> bytes:
@@ -46,7 +46,7 @@ class KeyRows:
 
     def __init__(self, keys: Sequence[Any], unseen: str) -> None:
         self._keys, self._rows = keys, {key: row for row, key in enumerate(keys, 1)}
-        self._nearest = remembered(self._nearest_row) if unseen == "nearest" else None
+        self._nearest = cached(self._nearest_row) if unseen == "nearest" else None
 
     def __call__(self, keys: Sequence[Any]) -> Ints:
         return np.array([self._rows.get(key) or self._unseen(key) for key in keys])[:, None]

@@ -7,19 +7,19 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from dastur.models.inference.shape import Labels, Shape
+from dastur.models.inference.config import Labels, NetworkConfig
 from dastur.models.inference.trees import tree_columns
-from dastur.models.inference.windows import Grid, Windows
+from dastur.models.inference.windows import PaddedBatch, Windows
 from dastur.text.words import Column, Words
 
-Guesses = tuple[np.ndarray, ...]
+Predictions = tuple[np.ndarray, ...]
 """A head's arrays of results, with one entry for each word. The last is the confidence."""
 
 T = TypeVar("T")
 
 
-class Scorer(Protocol):
-    shape: Shape
+class Backend(Protocol):
+    shape: NetworkConfig
     labels: Labels
 
     @property
@@ -34,28 +34,28 @@ class Scorer(Protocol):
         """For each column, a table with a vector for each of its labels."""
 
     def guess(
-        self, grid: Grid, tables: Sequence[Any], tasks: Collection[str]
-    ) -> dict[str, Guesses]:
+        self, grid: PaddedBatch, tables: Sequence[Any], tasks: Collection[str]
+    ) -> dict[str, Predictions]:
         """Raises MemoryError if the grid is too large."""
 
 
-def predict(scorer: Scorer, words: Words, tasks: Collection[str]) -> dict[str, Column]:
-    tables = scorer.embed(scorer.shape.columns(words))
+def predict(backend: Backend, words: Words, tasks: Collection[str]) -> dict[str, Column]:
+    tables = backend.embed(backend.shape.columns(words))
 
-    def guessed(windows: Windows) -> list[tuple[Grid, dict[str, Guesses]]]:
-        grid = Grid(words, windows)
+    def guessed(windows: Windows) -> list[tuple[PaddedBatch, dict[str, Predictions]]]:
+        grid = PaddedBatch(words, windows)
         try:
-            return [(grid, scorer.guess(grid, tables, tasks))]
+            return [(grid, backend.guess(grid, tables, tasks))]
         except MemoryError:
             if len(grid.places) == 1:
                 raise
         return [*chain.from_iterable(map(guessed, windows.packed(grid.places.size // 2)))]
 
-    batches = [*scorer.shape.windows(words).packed(scorer.budget)]
-    results: dict[str, Guesses] = {}
-    for grid, guesses in chain.from_iterable(_map(guessed, batches, scorer.threads)):
+    batches = [*backend.shape.windows(words).packed(backend.budget)]
+    results: dict[str, Predictions] = {}
+    for grid, predictions in chain.from_iterable(_map(guessed, batches, backend.threads)):
         places = grid.places[grid.labelled]
-        for task, arrays in guesses.items():
+        for task, arrays in predictions.items():
             if task not in results:
                 results[task] = tuple(np.empty(len(words), array.dtype) for array in arrays)
             for result, array in zip(results[task], arrays, strict=True):
@@ -63,8 +63,8 @@ def predict(scorer: Scorer, words: Words, tasks: Collection[str]) -> dict[str, C
 
     columns: dict[str, Column] = {}
     for task, arrays in results.items():
-        layer, labels = scorer.labels[task]
-        if scorer.shape.heads[task]["kind"] == "tree":
+        layer, labels = backend.labels[task]
+        if backend.shape.heads[task]["kind"] == "tree":
             columns |= tree_columns(arrays, labels, words)
         else:
             columns[layer] = Column(labels, *arrays)

@@ -52,7 +52,7 @@ class Windows(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid:
+class PaddedBatch:
     """Windows as the rows of a matrix, padded on the right."""
 
     words: Words

@@ -1,1 +1,1 @@
-"""Neural taggers: shared parts, one network that joins them, and one training loop."""
+"""Neural taggers: shared parts, and one network that joins them."""

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dastur.models.inference.windows import Grid, Windows
+from dastur.models.inference.windows import PaddedBatch, Windows
 from dastur.text.words import Column
 
 
@@ -39,7 +39,7 @@ def mask_of(lengths: Tensor, width: int) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Batch(Grid):
+class Batch(PaddedBatch):
     device: torch.device
 
     @property

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dastur.models.inference.prediction import Guesses
+from dastur.models.inference.prediction import Predictions
 from dastur.models.neural.batches import Batch
-from dastur.models.neural.contexts import drop_features, neighbours
+from dastur.models.neural.encoders import drop_features, neighbours
 from dastur.models.neural.heads import UNKNOWN, Head, as_arrays, likeliest, summed_loss
 
 # Each layer reads its input at the last three places.
@@ -53,7 +53,7 @@ class AttentiveDecoder(Head):
             self._decode(before, 0, states, batch, self._no_past(states)), batch.tensor(gold)
         )
 
-    def predict(self, states: Tensor, batch: Batch) -> Guesses:
+    def predict(self, states: Tensor, batch: Batch) -> Predictions:
         before = torch.full((len(states), 1), self.no_tag, device=states.device)
         past, steps = self._no_past(states), []
         for place in range(states.shape[1]):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dastur.models.inference.prediction import Guesses
+from dastur.models.inference.prediction import Predictions
 from dastur.models.neural.batches import Batch, Rows
 from dastur.models.neural.parts import Part
 from dastur.text.arrays import Ints
@@ -36,7 +36,7 @@ class Head(Part):
         """The sum over the batch's labelled words."""
         raise NotImplementedError
 
-    def predict(self, states: Tensor, batch: Batch) -> Guesses:
+    def predict(self, states: Tensor, batch: Batch) -> Predictions:
         raise NotImplementedError
 
 
@@ -57,7 +57,7 @@ class Softmax(Head):
         right = chances.masked_fill(batch.tensor(~allowed[cells[known]]), -np.inf)
         return -right.logsumexp(dim=-1).sum()
 
-    def predict(self, states: Tensor, batch: Batch) -> Guesses:
+    def predict(self, states: Tensor, batch: Batch) -> Predictions:
         return as_arrays(self(states, batch))
 
     def forward(self, states: Tensor, _: Rows) -> tuple[Tensor, Tensor]:
@@ -76,5 +76,5 @@ def likeliest(scores: Tensor) -> tuple[Tensor, Tensor]:
     return ids.squeeze(-1), chances.gather(-1, ids).squeeze(-1)
 
 
-def as_arrays(tensors: Sequence[Tensor]) -> Guesses:
+def as_arrays(tensors: Sequence[Tensor]) -> Predictions:
     return tuple(tensor.cpu().numpy() for tensor in tensors)

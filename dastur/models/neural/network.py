@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dastur.models.inference.prediction import Guesses
-from dastur.models.inference.shape import Labels, Shape
-from dastur.models.inference.windows import Grid
+from dastur.models.inference.config import Labels, NetworkConfig
+from dastur.models.inference.prediction import Predictions
+from dastur.models.inference.windows import PaddedBatch
 from dastur.models.neural import parts
 from dastur.models.neural.batches import Batch, padded, with_few_shapes
-from dastur.models.neural.contexts import Widths
+from dastur.models.neural.encoders import Widths
 from dastur.models.neural.heads import Head
 from dastur.text.arrays import Ints
 from dastur.text.words import Column
@@ -21,7 +21,7 @@ BUDGETS = {"cpu": 2048, "cuda": 32768}
 
 
 class Network(nn.Module):
-    def __init__(self, shape: Shape, labels: Labels) -> None:
+    def __init__(self, shape: NetworkConfig, labels: Labels) -> None:
         super().__init__()
         self.shape, self.labels = shape, labels
         self.words = nn.ModuleDict({name: parts.build(part) for name, part in shape.words.items()})
@@ -69,17 +69,17 @@ class Network(nn.Module):
 
     @torch.inference_mode()
     def guess(
-        self, grid: Grid, tables: Sequence[Tensor], tasks: Collection[str]
-    ) -> dict[str, Guesses]:
+        self, grid: PaddedBatch, tables: Sequence[Tensor], tasks: Collection[str]
+    ) -> dict[str, Predictions]:
         batch = Batch(grid.words, with_few_shapes(grid.windows), self.device)
         cells = [column.ids[batch.places] for column in self.shape.columns(batch.words)]
         try:
             states = self._read(batch, tables, cells)
-            guesses = {task: self.head(task).predict(states, batch) for task in tasks}
+            predictions = {task: self.head(task).predict(states, batch) for task in tasks}
         except torch.OutOfMemoryError as error:
             raise MemoryError(str(error)) from None
         rows, columns = grid.places.shape
-        return {task: tuple(x[:rows, :columns] for x in guesses[task]) for task in tasks}
+        return {task: tuple(x[:rows, :columns] for x in predictions[task]) for task in tasks}
 
     def _embed(self, columns: Sequence[Column]) -> list[Tensor]:
         words, *inputs = (column.labels for column in columns)

@@ -8,7 +8,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from dastur.errors import DasturError
-from dastur.models.recipe import Settings
+from dastur.models.settings import Settings
 from dastur.text.words import Words
 
 # By name, so that transformers and gensim load only for the models that use them.
@@ -17,11 +17,11 @@ KINDS = {
     "char-cnn": "embedders:CharacterCnn",
     "pieces": "pieces:Pieces",
     "vectors": "vectors:Vectors",
-    "bilstm": "contexts:BiLstm",
-    "convolutions": "contexts:GatedConvolutions",
-    "window": "contexts:WindowPerceptron",
-    "encoder": "encoder:Encoder",
-    "frozen-encoder": "encoder:FrozenEncoder",
+    "bilstm": "encoders:BiLstm",
+    "convolutions": "encoders:GatedConvolutions",
+    "window": "encoders:WindowPerceptron",
+    "encoder": "pretrained:Encoder",
+    "frozen-encoder": "pretrained:FrozenEncoder",
     "softmax": "heads:Softmax",
     "tree": "tree:Biaffine",
     "decoder": "decoder:AttentiveDecoder",

@@ -14,7 +14,7 @@ from torch.nn import functional
 from transformers.initialization import no_init_weights
 
 from dastur.errors import DasturError
-from dastur.models.recipe import Settings
+from dastur.models.settings import Settings
 from dastur.text.arrays import Ints, distinct, offsets_of, spans
 
 # The tail of a very long word, such as a URL, is not read.

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dastur.models.inference.prediction import Guesses
+from dastur.models.inference.prediction import Predictions
 from dastur.models.inference.trees import IMPOSSIBLE, parse, relations_among
 from dastur.models.neural.batches import Batch, Rows
-from dastur.models.neural.contexts import drop_features
+from dastur.models.neural.encoders import drop_features
 from dastur.models.neural.heads import UNKNOWN, Head, as_arrays, likeliest, summed_loss
 from dastur.text.arrays import Ints
 
@@ -43,10 +43,10 @@ class Biaffine(Head):
         gold_relations = batch.tensor(np.where(inside, self.gold(batch), UNKNOWN))
         return summed_loss(arcs, gold_arcs) + summed_loss(relations, gold_relations)
 
-    def predict(self, states: Tensor, batch: Batch) -> Guesses:
+    def predict(self, states: Tensor, batch: Batch) -> Predictions:
         scores, dependents, governors = self(states, batch)
 
-        def name_arcs(heads: Ints) -> Guesses:
+        def name_arcs(heads: Ints) -> Predictions:
             return as_arrays(self.name_arcs(dependents, governors, batch.tensor(heads)))
 
         return parse(scores.cpu().numpy(), batch.windows.lengths, name_arcs)

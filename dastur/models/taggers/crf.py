@@ -1,8 +1,6 @@
 """The conditional random fields of Doostmohammadi et al. 2020, section 3.1."""
 
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any
 
@@ -11,12 +9,12 @@ import pycrfsuite
 
 from dastur.models.device import Place
 from dastur.models.folder import Component
-from dastur.models.recipe import Table, parse
-from dastur.models.taggers import Tagger, Training
+from dastur.models.settings import Table
+from dastur.models.taggers import Tagger
 from dastur.text.words import Column, Words
 
 
-class Settings(Table):
+class CrfOptions(Table):
     reach: int
     """How many words on each side are features."""
     affixes: int
@@ -29,7 +27,7 @@ class Settings(Table):
 class CrfTagger(Tagger):
     def __init__(self, component: Component, device: Place) -> None:
         super().__init__(component, device)
-        self._settings = Settings(**component.settings["features"])
+        self._settings = CrfOptions(**component.settings["features"])
         self._labels, self._inputs = component.settings["labels"], component.settings["inputs"]
         # CRFsuite reads the model in place, and holds one sentence at a time.
         self._model, self._lock = component.arrays["model"].tobytes(), Lock()
@@ -42,33 +40,15 @@ class CrfTagger(Tagger):
         with self._lock:
             for sentence, *inputs in zip(*map(words.by_sentence, columns), strict=True):
                 for place, label in enumerate(
-                    self._tagger.tag([*_features(sentence, inputs, self._settings)])
+                    self._tagger.tag([*word_features(sentence, inputs, self._settings)])
                 ):
                     ids.append(int(label))
                     confidence.append(self._tagger.marginal(label, place))
         return {self.layer: Column(self._labels, np.array(ids), np.array(confidence, np.float32))}
 
-    @classmethod
-    def learn(cls, training: Training) -> Component:
-        settings = parse(Settings, training.recipe.model)
-        penalties = {"c1": settings.l1, "c2": settings.l2, "max_iterations": settings.iterations}
-        trainer = pycrfsuite.Trainer("lbfgs", penalties, verbose=False)
-        ids: dict[Any, int] = {}
-        for words, labels, *inputs in training.sentences(
-            training.only_layer(), *training.recipe.inputs
-        ):
-            items = zip(_features(words, inputs, settings), labels, strict=True)
-            if known := [(features, label) for features, label in items if label is not None]:
-                numbers = [str(ids.setdefault(label, len(ids))) for _, label in known]
-                trainer.append([features for features, _ in known], numbers)
-        with TemporaryDirectory() as folder:
-            trainer.train(f"{folder}/model")
-            model = np.frombuffer(Path(folder, "model").read_bytes(), np.uint8)
-        return Component({"features": settings.model_dump(), "labels": [*ids]}, {"model": model})
 
-
-def _features(
-    words: Sequence[str], inputs: Sequence[Sequence[Any]], settings: Settings
+def word_features(
+    words: Sequence[str], inputs: Sequence[Sequence[Any]], settings: CrfOptions
 ) -> Iterator[list[str]]:
     sizes, last = range(1, settings.affixes + 1), len(words) - 1
     for place, word in enumerate(words):

@@ -3,29 +3,22 @@
 The paper adds frequencies up. Here transitions and emissions are smoothed probabilities.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, Literal
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
 
 import numpy as np
 
-from dastur.errors import DasturError
 from dastur.models.device import Place
 from dastur.models.folder import Component
-from dastur.models.recipe import Table, parse
-from dastur.models.taggers import Tagger, Training
+from dastur.models.taggers import Tagger
+from dastur.text.cache import cached
 from dastur.text.lexicon import LONGEST_WORD
-from dastur.text.memory import remembered
 from dastur.text.words import Column, Words
 
 EDGE = " "
 # The letters that a word could hold, over which the last resort of the smoothing is uniform.
 LETTERS = 100
-
-
-class Settings(Table):
-    order: Literal[1, 2, 3]
-    """The length of the n-grams, both of roles and of letters."""
 
 
 class HmmTagger(Tagger):
@@ -42,7 +35,7 @@ class HmmTagger(Tagger):
         for gram, counts in self._grams.items():
             self._kinds[gram[:-1]] += counts > 0
             self._totals[gram[:-1]] += counts
-        self._spelling = remembered(self._chance_of_letters)
+        self._spelling = cached(self._chance_of_letters)
 
     def tag(self, words: Words, tasks: Collection[str]) -> dict[str, Column]:
         anything = np.ones(len(self._roles))
@@ -58,69 +51,24 @@ class HmmTagger(Tagger):
     def _chance_of_letters(self, word: str) -> np.ndarray:
         """For each role, by Witten-Bell interpolation, and scaled so that the best is 1."""
         total = np.zeros(len(self._roles))
-        for gram in _letter_grams(word, self._order):
+        for gram in letter_grams(word, self._order):
             chance = np.full(len(self._roles), 1 / LETTERS)
             for start in reversed(range(len(gram))):
                 if (history := gram[start:-1]) in self._totals:
                     count = self._grams.get(gram[start:], 0)
-                    chance = _witten_bell(
-                        count, self._totals[history], self._kinds[history], chance
-                    )
+                    chance = witten_bell(count, self._totals[history], self._kinds[history], chance)
             total += np.log(chance)
         return np.exp(total - total.max()) + np.finfo(np.float32).tiny
 
-    @classmethod
-    def learn(cls, training: Training) -> Component:
-        order = parse(Settings, training.recipe.model).order
-        if len(training.recipe.inputs) != 1:
-            raise DasturError("An hmm takes one input: the layer that filters its states.")
-        sentences = [
-            [word for word in zip(*sentence, strict=True) if word[1] is not None]
-            for sentence in training.sentences(training.only_layer(), *training.recipe.inputs)
-        ]
-        roles = sorted({role for sentence in sentences for _, role, _ in sentence})
-        grams: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(roles), np.float32))
-        tags: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(roles)))
-        for (word, role, tag), count in Counter(w for s in sentences for w in s).items():
-            tags[tag][roles.index(role)] += count
-            for gram in _letter_grams(word, order):
-                for start in range(len(gram)):
-                    grams[gram[start:]][roles.index(role)] += count
-        tag_counts = np.stack([*tags.values()])
-        paths = [[roles.index(role) for _, role, _ in sentence] for sentence in sentences]
-        arrays = {
-            "grams": np.stack([*grams.values()]),
-            # Zero for a role that a part of speech never has, which filters the states.
-            "tags": tag_counts / tag_counts.sum(axis=0),
-            "transitions": _transitions(paths, len(roles), order),
-        }
-        return Component(
-            {"order": order, "labels": roles, "grams": [*grams], "tags": [*tags]}, arrays
-        )
 
-
-def _letter_grams(word: str, order: int) -> Iterator[str]:
+def letter_grams(word: str, order: int) -> Iterator[str]:
     padded = EDGE * (order - 1) + word[:LONGEST_WORD] + EDGE
     return (padded[start : start + order] for start in range(len(padded) - order + 1))
 
 
-def _witten_bell(count: Any, total: np.ndarray, kinds: np.ndarray, lower: np.ndarray) -> np.ndarray:
+def witten_bell(count: Any, total: np.ndarray, kinds: np.ndarray, lower: np.ndarray) -> np.ndarray:
     weight = np.maximum(kinds, 1)
     return (count + weight * lower) / (total + weight)
-
-
-def _transitions(paths: Sequence[list[int]], roles: int, order: int) -> np.ndarray:
-    """P(c | a, b) as [a, b, c], whatever the order. The last index is the edge of the sentence."""
-    counts = np.zeros((roles + 1,) * 3)
-    for path in paths:
-        padded = [roles, roles, *path, roles]
-        np.add.at(counts, (padded[:-2], padded[1:-1], padded[2:]), 1)
-    chances = np.full_like(counts, 1 / (roles + 1))
-    for forgotten in [(0, 1), (0,), ()][:order]:
-        seen = counts.sum(axis=forgotten, keepdims=True)
-        total, kinds = seen.sum(axis=2, keepdims=True), (seen > 0).sum(axis=2, keepdims=True)
-        chances = _witten_bell(seen, total, kinds, chances)
-    return chances
 
 
 def viterbi(transitions: np.ndarray, emissions: np.ndarray) -> np.ndarray:

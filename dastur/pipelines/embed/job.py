@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from dastur.models.embeddings.settings import Settings, Unit
 from dastur.storage.folder import Folder
-from dastur.storage.options import Reading
+from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.urls import locate, reporting
-from dastur.transforms.labelling import ModelChoice
+from dastur.transforms.labelling import ModelSpec
 
 _SCRATCH = re.compile(r"_embedding-[0-9a-f]{12}")
 
@@ -25,8 +25,8 @@ class EmbedJob:
     output: Folder
     settings: Settings = field(default_factory=Settings)
     unit: Unit = "word"
-    choice: ModelChoice = field(default_factory=ModelChoice)
-    reading: Reading = field(default_factory=Reading)
+    choice: ModelSpec = field(default_factory=ModelSpec)
+    reading: ReadOptions = field(default_factory=ReadOptions)
     workers: int | None = None
     max_rejected: float = 0.001
     allow_empty: bool = False

@@ -14,22 +14,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dastur.errors import DasturError
-from dastur.explore.reader import Piece, Reader
 from dastur.explore.words import WordColumns
 from dastur.models.embeddings.files import PARQUET_FILE, TEXT_FILE, check_replaceable
 from dastur.models.embeddings.settings import UNIT_LAYERS, Unit
 from dastur.models.embeddings.vocabulary import count_words
 from dastur.pipelines.embed.job import EmbedJob
-from dastur.storage.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.reader import Piece, Reader
 from dastur.storage.folder import Folder
-from dastur.storage.formats import format_of
+from dastur.storage.inputs.formats import format_of
+from dastur.storage.inputs.sources import list_sources
+from dastur.storage.inputs.splits import Split, read_split
+from dastur.storage.inputs.staging import Batch, Pending, Staged, Stager, make_batches
 from dastur.storage.records import Reject
-from dastur.storage.sources import list_sources
-from dastur.storage.splits import Split, read_split
-from dastur.storage.staging import Batch, Pending, Staged, Stager, make_batches
 from dastur.storage.urls import locate, reporting
 from dastur.text.arrays import respelt
-from dastur.text.morphology import Analysis
+from dastur.text.morphology.analysis import Analysis
 from dastur.transforms.labelling import in_calls, label
 
 UNIT_FIELDS = {

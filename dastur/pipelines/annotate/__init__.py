@@ -1,0 +1,1 @@
+"""The job that annotates raw text into a dataset."""

@@ -1,0 +1,1 @@
+"""The Parquet dataset: its parts, its manifest and its reader."""

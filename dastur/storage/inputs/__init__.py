@@ -1,0 +1,1 @@
+"""Raw inputs: listing them, reading them and staging their records."""

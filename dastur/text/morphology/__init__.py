@@ -1,0 +1,1 @@
+"""The inflection of Persian words."""

@@ -1,0 +1,58 @@
+"""From the decider's sentence ends to the tokens that open a sentence."""
+
+from enum import IntEnum, auto
+
+import numpy as np
+import regex
+
+from dastur.text.arrays import Flags, Ints
+from dastur.text.letters import ALPHABET, FINAL_MARKS
+from dastur.text.segmentation.scanning import Gap
+from dastur.text.words import Words
+
+
+class Kind(IntEnum):
+    OTHER = auto()
+    LATIN_WORD = auto()
+    NUMBER = auto()
+    INITIAL = auto()
+    """A letter and a dot. It ends a sentence only as the era of a year: ۱۹۲۰ م."""
+    FINAL_MARK = auto()
+    TRAILING = auto()
+    """It belongs with the sentence before it: a closing bracket, an ellipsis or an emoji."""
+    STRAIGHT_QUOTE = auto()
+    """It trails only if no space stands before it."""
+    CONTINUING = auto()
+    """No sentence starts with it."""
+
+
+_PATTERNS = {
+    Kind.LATIN_WORD: "[A-Za-z].",
+    Kind.NUMBER: r"\d+$",
+    Kind.INITIAL: f"[{ALPHABET}][.]$",
+    Kind.FINAL_MARK: f"[{''.join(FINAL_MARKS)}]$",
+    Kind.TRAILING: r"[.…»”’)\]}\p{Extended_Pictographic}]|[:;]-?[()DP]",
+    Kind.STRAIGHT_QUOTE: "[\"']",
+    Kind.CONTINUING: "[،,؛;:]|را$",
+}
+_ANY_KIND = regex.compile("|".join(f"(?P<{kind.name}>{x})" for kind, x in _PATTERNS.items()))
+
+
+def openers(ends: Flags, tokens: Words, gaps: Ints) -> Flags:
+    """The first token after each end that does not trail it."""
+    kinds = tokens.column.map(_kind).to_numpy(np.int8)
+    is_final, is_attached = kinds == Kind.FINAL_MARK, gaps == Gap.NOTHING
+    # The decider knows little of other scripts, whose abbreviations keep their dots anyway.
+    before = np.roll(kinds, 1)
+    ends = ends | (before == Kind.LATIN_WORD) & is_final & is_attached & ~np.roll(is_attached, -1)
+    ends &= (kinds != Kind.INITIAL) | (before == Kind.NUMBER)
+    trailing = is_final | (kinds == Kind.TRAILING) | (kinds == Kind.STRAIGHT_QUOTE) & is_attached
+    candidates = np.append(np.flatnonzero(~trailing | (gaps == Gap.SURE_BREAK)), len(ends))
+    opens = np.zeros(len(ends) + 1, bool)
+    opens[candidates[np.searchsorted(candidates, np.flatnonzero(ends), "right")]] = True
+    return opens[:-1] & (kinds != Kind.CONTINUING)
+
+
+def _kind(norm: str) -> Kind:
+    match = _ANY_KIND.match(norm)
+    return Kind[match.lastgroup] if match else Kind.OTHER

@@ -1,0 +1,1 @@
+"""Training and scoring models: datasets, augmentation, trainers, export and recipes."""

@@ -1,0 +1,89 @@
+"""Scoring a model on a labelled corpus, through the same annotator that users run."""
+
+from collections.abc import Callable, Collection
+from itertools import chain
+
+import pyarrow.compute as pc
+
+from dastur.corpora.conll18 import official_scores
+from dastur.corpora.conllu_writer import conllu_of
+from dastur.corpora.files import Corpus, read_lines
+from dastur.corpora.scores import Scores, accuracy, flag_scores, tag_scores
+from dastur.errors import DasturError
+from dastur.models.annotator import Annotator
+from dastur.models.folder import Location, ModelFolder
+from dastur.options import LAYER_COLUMNS, LAYERS, Device
+from dastur.text.syntax.roles import NO_ROLE
+
+SENTENCES_A_DOCUMENT = 10
+
+# What is scored for each task that a model has learned, and the column that holds it.
+SCORED = {
+    "tag": {"upos": "upos", "pos": "xpos"},
+    "tree": {"role": "role", "phrase_role": "phrase_role"},
+    "pos": {"pos": "xpos"},
+    "ezafe": {"ezafe": "ezafe"},
+    "role": {"role": "role"},
+    "phrase_role": {"phrase_role": "phrase_role"},
+}
+
+
+def evaluate(
+    corpus: Corpus, model: Location = None, device: Device = "auto", *, raw_text: bool = True
+) -> dict[str, Scores]:
+    """Scores by task, on the corpus's own words. A parser also gets `conll18`, from raw text."""
+    folder = ModelFolder(model)
+    tasks = folder.read("tagger").settings["tasks"] if "tagger" in folder else []
+    columns = {
+        name: column
+        for task in tasks
+        for name, column in SCORED.get(task, {}).items()
+        if corpus.labels(column) and (name != "pos" or folder.tagset == corpus.tagset)
+    }
+    parses = "tree" in tasks and corpus.labels("head")
+    if not columns:
+        raise DasturError(f"{corpus.name} labels nothing that the model {folder.name} has learned.")
+    layers = [x for x in LAYERS if parses or set(LAYER_COLUMNS[x]) & set(columns.values())]
+    annotator = Annotator(model, device=device, layers=layers, sentences="lines")
+    known = set(folder.read("vocabulary").settings["words"])
+    scores = _on_gold_words(corpus, annotator, columns, known, parses)
+    return {"conll18": from_raw_text(corpus, annotator)} | scores if parses and raw_text else scores
+
+
+def from_raw_text(
+    corpus: Corpus, annotator: Annotator, respell: Callable[[str], str] = str
+) -> Scores:
+    """`respell` changes how the text is typed, letter for letter."""
+    texts = [respell(sentence.text) for sentence in corpus.sentences]
+    starts = range(0, len(texts), SENTENCES_A_DOCUMENT)
+    table = annotator.annotate(" ".join(texts[i : i + SENTENCES_A_DOCUMENT]) for i in starts)
+    rows = (line.split("\t") for line in read_lines(corpus.url))
+    gold = ("\t".join([*row[:1], *map(respell, row[1:2]), *row[2:]]) for row in rows)
+    return official_scores(gold, conllu_of(table).split("\n"))
+
+
+def _on_gold_words(
+    corpus: Corpus,
+    annotator: Annotator,
+    columns: dict[str, str],
+    known: Collection[str],
+    parses: bool,
+) -> dict[str, Scores]:
+    words = pc.list_flatten(annotator.annotate_words(s.forms for s in corpus.sentences)["words"])
+
+    def gold(layer: str) -> list:
+        return [*chain.from_iterable(sentence.labels(layer) for sentence in corpus.sentences)]
+
+    def predicted(column: str) -> list:
+        return [NO_ROLE if x is None else x for x in pc.struct_field(words, column).to_pylist()]
+
+    scores = {
+        name: flag_scores(gold(column), predicted(column))
+        if name == "ezafe"
+        else tag_scores(gold(column), predicted(column), predicted("norm"), known)
+        for name, column in columns.items()
+    }
+    if parses:
+        arcs = ([*zip(side("head"), side("deprel"), strict=True)] for side in (gold, predicted))
+        scores["tree"] = {"uas": accuracy(gold("head"), predicted("head")), "las": accuracy(*arcs)}
+    return scores

@@ -1,0 +1,1 @@
+"""Training a network: the loop, calibration and export to ONNX."""

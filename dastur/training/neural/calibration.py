@@ -1,0 +1,40 @@
+"""Temperature scaling (Guo et al. 2017), so that a label of probability 0.9 is right that often."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dastur.models.neural.batches import Batch
+from dastur.models.neural.heads import Head
+from dastur.models.neural.network import Network
+from dastur.training.examples import Examples, is_auxiliary
+
+SHARPNESSES = np.geomspace(0.1, 1.6, 49).tolist()
+MOST_BATCHES = 30
+
+
+@torch.no_grad()
+def calibrate(network: Network, dev: Sequence[Examples]) -> None:
+    """Choose each head's sharpness by its loss on dev. No label changes."""
+    network.eval()
+    read: dict[str, list[tuple[Tensor, Batch]]] = {}
+    for examples in dev:
+        packed = [*network.shape.windows(examples.words).packed(network.budget)]
+        for windows in packed[:: 1 + len(packed) // MOST_BATCHES]:
+            batch = Batch(examples.words, windows, network.device)
+            states = network.states(batch)
+            for task in filter(lambda task: not is_auxiliary(task), examples.tasks):
+                read.setdefault(task, []).append((states, batch))
+    for task, batches in read.items():
+        _fit(network.head(task), batches)
+
+
+def _fit(head: Head, batches: Sequence[tuple[Tensor, Batch]]) -> None:
+    for sharpness in head.sharpness:
+        losses = []
+        for value in SHARPNESSES:
+            sharpness.fill_(value)
+            losses.append(sum(head.loss(*each).item() for each in batches))
+        sharpness.fill_(SHARPNESSES[int(np.argmin(losses))])

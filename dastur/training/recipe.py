@@ -1,0 +1,119 @@
+"""A recipe: the few lines of TOML that say which model to train, on what, and how."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from dastur.errors import DasturError
+from dastur.models.settings import Settings, Table, parse
+
+RECIPES = Path(__file__).with_name("recipes")
+
+
+class CorpusEntry(Table):
+    path: str
+    tasks: list[str]
+    """What to learn from it. `tree@perdt` is learned in a scheme of its own, and then dropped."""
+    share: PositiveFloat = 1
+    """How much of it each epoch sees."""
+    vowelled: str | None = None
+    """This treebank's text with vowel marks. Its ezafe is read from that and from its trees."""
+    upos_only: bool = False
+    """Its tags are in a like scheme. Learn their UPOS, where the first corpus does not differ."""
+
+
+class Schedule(Table):
+    epochs: PositiveInt = 10
+    patience: PositiveInt | None = None
+    """Stop after this many epochs with no gain on dev."""
+    batch_words: PositiveInt = 1000
+    learning_rate: PositiveFloat = 1e-3
+    weight_decay: float = 0.01
+
+
+class TaggerRecipe(Table):
+    kind: Literal["neural", "mle", "crf", "hmm"] = "neural"
+    tasks: list[str] = ["pos"]
+    inputs: list[str] = []
+    """Layers that the tagger reads beside the words."""
+    seed: int = 0
+    model: Settings = {}
+    schedule: Schedule = Schedule()
+
+
+class TextSource(Table):
+    path: str
+    raw: bool = False
+    """JSON Lines, rather than a labelled corpus."""
+    tasks: list[str] = []
+    """Which of the splitter's decisions to learn from it, if not all."""
+    copies: PositiveInt = 1
+    """How many times to type it badly, each time in another way."""
+    share: PositiveFloat = 1
+
+
+class TextRecipe(Table):
+    """What the lexicon and the splitter learn from."""
+
+    treebanks: list[str]
+    word_list: str
+    verb_stems: list[str]
+    train: list[TextSource]
+    dev: list[TextSource]
+    splitter: TaggerRecipe
+
+
+class Recipe(TaggerRecipe):
+    name: str
+    about: str = ""
+    train: list[CorpusEntry] = []
+    dev: list[CorpusEntry] = []
+    misspelt: float = Field(0, ge=0, le=1)
+    """The share of the training words that lose their half-spaces or their written ezafe."""
+    text: TextRecipe | None = None
+
+
+def recipe_names() -> list[str]:
+    return sorted(path.stem for path in RECIPES.glob("*.toml"))
+
+
+def read_recipe(name: str, changes: Sequence[str] = ()) -> Recipe:
+    """Read a bundled recipe or a TOML file, and apply changes such as `schedule.epochs=3`."""
+    try:
+        table = _read_table(name)
+        for change in changes:
+            _apply(change, table)
+    except ValueError as error:
+        raise DasturError(f"Recipe {name}: {error}.") from None
+    return parse(Recipe, table)
+
+
+def _read_table(name: str) -> Settings:
+    """A recipe that `extends` a bundled one takes from it the keys that it does not set."""
+    path = RECIPES / f"{name}.toml" if name in recipe_names() else Path(name)
+    if not path.is_file():
+        raise DasturError(
+            f"There is no recipe {name}. Give a file, or {', '.join(recipe_names())}."
+        )
+    table = {"name": path.stem} | tomllib.loads(path.read_text("utf-8-sig"))
+    if "extends" in table and table["extends"] not in recipe_names():
+        raise ValueError(f"it can extend only {', '.join(recipe_names())}")
+    return _read_table(table.pop("extends")) | table if "extends" in table else table
+
+
+def _apply(change: str, table: Settings) -> None:
+    keys, equals, value = change.partition("=")
+    *parents, last = keys.strip().split(".")
+    for key in parents:
+        table = table.setdefault(key, {})
+        if not isinstance(table, dict):
+            raise ValueError(f"{key} has no settings of its own")
+    if not equals:
+        raise ValueError(f"write {change} as KEY=VALUE")
+    try:
+        table[last] = tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        table[last] = value

@@ -1,0 +1,1 @@
+"""Training the text layer: its lexicon and its splitter."""
