@@ -5,11 +5,9 @@ from collections.abc import Collection
 from pkgutil import resolve_name
 from typing import Self
 
-from dastur.errors import DasturError as DasturError
 from dastur.models.device import Place
 from dastur.models.folder import Component
 from dastur.text.words import Column, Words
-from dastur.training.recipe import TaggerRecipe as TaggerRecipe
 
 # By name, so that a kind's libraries load only when it is used.
 KINDS = {

@@ -1,7 +1,8 @@
 import pytest
 
 from dastur.cli import main
-from dastur.pipelines import annotate, workers
+from dastur.pipelines import workers
+from dastur.pipelines.annotate import run as annotate
 
 
 def test_workers_share_the_cards_evenly(monkeypatch):
@@ -20,7 +21,7 @@ def test_a_card_holds_one_transformer_but_many_small_models(
         counts.append(count)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(annotate, "cards", lambda device: ["0", "1"])
+    monkeypatch.setattr(annotate, "usable_gpus", lambda device: ["0", "1"])
     monkeypatch.setattr(annotate, "Workers", note)
     if is_transformer:
         monkeypatch.setattr(annotate, "has_transformer", lambda model: True)
