@@ -20,7 +20,9 @@ FORMAT_VERSION = 1
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).with_name("bundled")
 DEFAULT = "fast"
-NAMES = (DEFAULT, "open")
+NAMES = (DEFAULT,)
+# The bundled folders that every model builds on.
+SHARED = ("lemmas", "text")
 
 Location = str | PathLike[str] | None
 """A folder, an fsspec URL or one of NAMES. None is the default model."""
@@ -105,7 +107,7 @@ def for_workers(model: str | None) -> str | None:
 def folders_of(model: Location) -> list[ModelFolder]:
     """The model, and after it the bundled ones that supply whatever it lacks."""
     beneath = [] if is_bundled(model) else [BUNDLED / DEFAULT]
-    return [*map(ModelFolder, [model, *beneath, BUNDLED / "text"])]
+    return [*map(ModelFolder, [model, *beneath, *(BUNDLED / name for name in SHARED)])]
 
 
 def folder_with(component: str, model: Location) -> ModelFolder:

@@ -11,7 +11,6 @@ from dastur.corpora.tagsets import Tagset
 from dastur.errors import DasturError
 from dastur.models.device import Place
 from dastur.models.folder import MANIFEST, Component, Location, ModelFolder, write_model
-from dastur.models.lemmas import learn_lemmas
 from dastur.models.processors import ProcessorChain, model_processors, tagger_processor
 from dastur.models.taggers import layers_of
 from dastur.models.text_layer import load_normaliser
@@ -23,6 +22,7 @@ from dastur.text.words import Column
 from dastur.training.checkpoints import Checkpoints
 from dastur.training.datasets import TaskCorpus, given_datasets, named_datasets
 from dastur.training.examples import Examples, TrainingRun, is_auxiliary
+from dastur.training.lemmas import learn_lemmas
 from dastur.training.recipe import Recipe
 from dastur.training.taggers import train_tagger
 

@@ -31,9 +31,7 @@ RECIPES = {
     "xlmr": ENCODER,
     "hmm": "--task pos",
     "fast": FAST,
-    "open": FAST,
     "accurate": ACCURATE,
-    "open-teacher": ACCURATE,
 }
 
 
@@ -49,7 +47,7 @@ def train(run, toy, toy_encoder, tmp_path):
 
 def test_every_recipe_is_listed_and_tested(run):
     listed = [line.split()[0] for line in run("train", "--list").splitlines()]
-    assert listed == recipe_names() == sorted([*RECIPES, "text"])
+    assert listed == recipe_names() == sorted([*RECIPES, "lemmas", "text"])
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
@@ -260,6 +258,6 @@ def test_a_bundled_model_is_small_and_holds_no_pickle(name):
 
 def test_a_model_in_the_working_directory_comes_before_a_bundled_one(train, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert identify("open").name == "open"
-    train("mle", name="open")
-    assert identify("open").name == "mle"
+    assert identify("fast").name == "fast"
+    train("mle", name="fast")
+    assert identify("fast").name == "mle"

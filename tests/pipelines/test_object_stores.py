@@ -73,7 +73,7 @@ def upload(store, folder, prefix):
 def test_inputs_output_and_model_in_a_bucket(request, protocol, inbox, capsys):
     store, bucket = request.getfixturevalue(protocol), f"{protocol}://corpus"
     upload(store, inbox, "in")
-    upload(store, BUNDLED / "open", "model")
+    upload(store, BUNDLED / "fast", "model")
     store.pipe_file("corpus/in/اخبار [1].jsonl.gz", gzip.compress('"باران آمد."'.encode()))
     news = [("اخبار [1].jsonl.gz", 0, "باران آمد.")]
     options = ("-o", f"{bucket}/in/out", "--model", f"{bucket}/model")
