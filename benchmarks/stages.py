@@ -22,7 +22,7 @@ STAGES = {
     "text.segmentation.splitter.scan": "Cutting tokens",
     "text.segmentation.features.Features.gather": "Spelling and analysing each new word",
     "text.segmentation.splitter.Splitter.split": "The splitter's network, and assembling words",
-    "models.processors.ProcessorChain.__call__": "The tagger's network",
+    "models.chain.ProcessorChain.__call__": "The tagger's network",
     "models.inference.onnx.OnnxBackend.embed": "A vector for each distinct word",
     "models.inference.trees.decode": "Decoding trees",
     "models.lemmas.Lemmatiser.lemmatise": "Lemmas, morphology and roles",

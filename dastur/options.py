@@ -15,6 +15,9 @@ LAYER_COLUMNS = {
     "ezafe": ("ezafe",),
     "tree": ("head", "deprel"),
     "roles": ("role", "phrase_role"),
+    "formal": ("formal",),
+    "lexeme": ("lexeme",),
+    "entities": ("entity",),
 }
 LAYERS = tuple(LAYER_COLUMNS)
 

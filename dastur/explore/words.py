@@ -17,7 +17,6 @@ COLUMNS = pa.schema(
         *map(SCHEMA.field, PLACE),
         *WORD,
         ("head_lemma", pa.string()),
-        ("lexeme", pa.string()),
         SCHEMA.field("meta"),
     ]
 )

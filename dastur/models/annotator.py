@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from dastur.errors import DasturError
+from dastur.models.chain import ProcessorChain
 from dastur.models.device import choose_device
 from dastur.models.folder import Location
-from dastur.models.processors import ProcessorChain, model_processors
+from dastur.models.processors import model_processors
 from dastur.models.table import sentence_table
 from dastur.models.text_layer import load_normaliser, load_splitter
 from dastur.options import LAYER_COLUMNS, Device, SentenceMode, check_layers
@@ -41,7 +42,10 @@ class Annotator:
         place = choose_device(device)
         self._normaliser = load_normaliser(model)
         self._splitter = load_splitter(model, self._normaliser, place)
-        self._plan = ProcessorChain(model_processors(model, self._normaliser, place), self._columns)
+        processors = model_processors(model, self._normaliser, place)
+        given = {layer for processor in processors for layer in processor.gives}
+        self._columns = [column for column in self._columns if column in given]
+        self._plan = ProcessorChain(processors, self._columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._reload, ()
@@ -77,7 +81,9 @@ class Annotator:
     def _rows(self, split: Segmentation, first_record: int) -> pa.Table:
         if not len(split.forms):
             return sentence_table(split, {}, None, first_record)
-        words = self._plan(split.forms.respell(self._normaliser.normalise))
+        clitics = Column([False, True], split.clitics.astype(np.int8))
+        words = split.forms.respell(self._normaliser.normalise).with_layers({"clitic": clitics})
+        words = self._plan(words)
         if "ezafe" in self._columns:
             words = words.with_layers(
                 {"ezafe": self._with_sure_ezafe(words.layers["ezafe"], split)}

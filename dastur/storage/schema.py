@@ -26,6 +26,9 @@ WORD = pa.struct(
         ("role", pa.string()),
         ("phrase_role", pa.string()),
         ("confidence", pa.float32()),
+        ("formal", pa.string()),
+        ("lexeme", pa.string()),
+        ("entity", pa.string()),
     ]
 )
 
@@ -39,5 +42,6 @@ SCHEMA = pa.schema(
         ("text", pa.string()),
         ("words", pa.list_(WORD)),
         ("meta", pa.map_(pa.string(), pa.string())),
+        ("language", pa.string()),
     ]
 )

@@ -9,10 +9,12 @@ from dastur.corpora.files import Corpus
 from dastur.corpora.sentence import words_of
 from dastur.corpora.tagsets import Tagset
 from dastur.errors import DasturError
+from dastur.models.chain import ProcessorChain
 from dastur.models.device import Place
 from dastur.models.folder import MANIFEST, Component, Location, ModelFolder, write_model
-from dastur.models.processors import ProcessorChain, model_processors, tagger_processor
+from dastur.models.processors import model_processors
 from dastur.models.taggers import layers_of
+from dastur.models.tagging import tagger_processor
 from dastur.models.text_layer import load_normaliser
 from dastur.storage.urls import locate
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE

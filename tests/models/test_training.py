@@ -7,8 +7,8 @@ import dastur
 from dastur.cli import main
 from dastur.corpora.files import read_corpus
 from dastur.models.folder import BUNDLED, NAMES, ModelFolder, identify
-from dastur.models.processors import has_transformer
 from dastur.models.taggers import Tagger
+from dastur.models.tagging import has_transformer
 from dastur.text.words import Words
 from dastur.training.neural import loop as training
 from dastur.training.recipe import recipe_names

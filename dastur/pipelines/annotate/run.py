@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dastur.errors import DasturError
 from dastur.models.device import usable_gpus
-from dastur.models.processors import has_transformer
+from dastur.models.tagging import has_transformer
 from dastur.pipelines.annotate.job import AnnotateJob
 from dastur.pipelines.annotate.phases import Round, begin, clear, commit
 from dastur.pipelines.annotate.planning import Plan

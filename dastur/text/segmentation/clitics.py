@@ -1,17 +1,38 @@
 """Cutting a clitic off its host, in the raw text."""
 
+from dataclasses import replace
+
+import numpy as np
 import regex
 
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology.affixes import PERSONS
 from dastur.text.normaliser import Normaliser
 from dastur.text.spelling import standardise
+from dastur.text.words import Column, Words
 
 # With vowel marks and tatweel, a clitic of three letters can be typed far longer.
 LONGEST_FORM = 16
 
 _LAST_VISIBLE = regex.compile(r"(?r)[^\s\p{Cf}]")
 _LETTER = regex.compile(r"[^\s\p{Cf}\p{M}ـ]")
+
+
+# In speech the copula and the object marker are clitics, and one of them looks like "and".
+SPELT_OUT = {"ه": "است", "و": "را"}
+
+
+def with_clitics_spelt_out(words: Words) -> Words:
+    """The words as a tagger reads them. The layer `clitic` tells which were cut off a host."""
+    if "clitic" not in words.layers or not words.layers["clitic"].ids.any():
+        return words
+    cut = np.flatnonzero(words.layers["clitic"].to_numpy(bool))
+    clitics = Column.of(
+        SPELT_OUT.get(words.vocabulary[i], words.vocabulary[i]) for i in words.ids[cut]
+    )
+    ids = words.ids.copy()
+    ids[cut] = len(words.vocabulary) + clitics.ids
+    return replace(words, vocabulary=[*words.vocabulary, *clitics.labels], ids=ids)
 
 
 def cut_clitic(form: str, clitic: str, normaliser: Normaliser) -> tuple[int, int] | None:
