@@ -2,7 +2,7 @@
 # Sourced by .ci/run. Installs the servers, linters and browser that the tests need, outside the
 # checkout, and puts them on PATH. The tests start and stop the servers themselves.
 
-tools=${XDG_CACHE_HOME:-$HOME/.cache}/dastur/tools
+: "${tools:?the folder to install into}"
 
 if [[ ! -x $tools/conda/bin/minio || ! -x $tools/conda/bin/shellcheck ]]; then
   micromamba create --quiet --yes --prefix "$tools/conda" --channel conda-forge \
