@@ -129,7 +129,10 @@ def test_the_cron_job_has_only_options_that_dastur_or_beam_knows():
 @pytest.mark.parametrize(
     ("linter", "files"),
     [
-        ("shellcheck", [*DEPLOY.rglob("*.sh"), *ROOT.glob("examples/*.sh"), ROOT / ".ci/servers"]),
+        (
+            "shellcheck",
+            [*DEPLOY.rglob("*.sh"), *ROOT.glob("examples/*.sh"), *ROOT.glob(".ci/servers/*.sh")],
+        ),
         ("dockerfile-utils lint", [DEPLOY / "Dockerfile"]),
         (
             "kubernetes-validate --strict",
