@@ -40,6 +40,18 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
     return np.repeat(starts, lengths) + places(offsets_of(lengths))
 
 
+def previous(values: np.ndarray) -> np.ndarray:
+    """Each item's neighbour before it. The first has a zero."""
+    shifted = np.zeros_like(values)
+    shifted[1:] = values[:-1]
+    return shifted
+
+
+def following(values: np.ndarray) -> np.ndarray:
+    """Each item's neighbour after it. The last has a zero."""
+    return previous(values[::-1])[::-1]
+
+
 def distinct(values: Iterable[T]) -> tuple[list[T], Ints]:
     """The distinct values in the order met, and each value's place among them."""
     index: dict[T, int] = defaultdict(count().__next__)

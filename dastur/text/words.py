@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -29,6 +29,13 @@ class Column(NamedTuple):
         """The same labels, with none listed twice."""
         labels, ids = distinct(self.labels)
         return self._replace(labels=labels, ids=ids[self.ids])
+
+    def compacted(self) -> "Column":
+        """The same labels, less those that no word has."""
+        used = np.zeros(len(self.labels), bool)
+        used[self.ids] = True
+        labels = [*compress(self.labels, used.tolist())]
+        return self._replace(labels=labels, ids=(np.cumsum(used) - 1)[self.ids])
 
     def map(self, function: Callable[[Any], Any]) -> "Column":
         return self._replace(labels=[*map(function, self.labels)])

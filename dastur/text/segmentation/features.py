@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from dastur.text.arrays import Flags, Ints, owners, transposed
+from dastur.text.arrays import Flags, Ints, owners, previous, transposed
 from dastur.text.cache import cached
 from dastur.text.letters import HALF_SPACE
 from dastur.text.normaliser import Normaliser
@@ -71,7 +71,7 @@ class Features:
         facts = self._columns(forms)
         persian = facts["is_persian"].to_numpy(bool)
         is_space = (scan.gaps == Gap.SPACE) | (scan.gaps == Gap.SOFT_BREAK)
-        joinable = persian & np.roll(persian, 1) & is_space
+        joinable = persian & previous(persian) & is_space
         # A writer who types half-spaces elsewhere in the passage probably means this space.
         careful = np.logical_or.reduceat(facts["has_half_space"].to_numpy(bool), forms.offsets[:-1])
         words, stems = (keys * joinable for keys in _pair_keys(facts))
@@ -117,6 +117,6 @@ def _hash(part: str) -> int:
 
 
 def _pair_keys(facts: Mapping[str, Column]) -> tuple[Ints, Ints]:
-    before = np.roll(facts["last_part"].to_numpy(np.int64), 1) << 32
+    before = previous(facts["last_part"].to_numpy(np.int64)) << 32
     words, stems = (facts[name].to_numpy(np.int64) for name in ("first_part", "first_stem"))
     return before | words, before | stems

@@ -9,7 +9,16 @@ from itertools import chain
 import numpy as np
 
 from dastur.options import SentenceMode
-from dastur.text.arrays import Ints, code_points, distinct, offsets_of, owners, spans, transposed
+from dastur.text.arrays import (
+    Ints,
+    code_points,
+    distinct,
+    offsets_of,
+    owners,
+    places,
+    spans,
+    transposed,
+)
 from dastur.text.cache import cached
 from dastur.text.segmentation.tokens import tokenise
 from dastur.text.words import Column, Words
@@ -53,11 +62,11 @@ def scan(documents: Sequence[str], mode: SentenceMode) -> Scan:
     runs, run_ids = distinct(text.split())
     cut_runs = [*map(_cut, runs)]
     first_tokens = offsets_of([*map(len, cut_runs)])
-    places, spellings = transposed([*chain.from_iterable(cut_runs)], 2)
+    token_starts, spellings = transposed([*chain.from_iterable(cut_runs)], 2)
     counts = np.diff(first_tokens)[run_ids]
     tokens = spans(first_tokens[run_ids], counts)
     run = owners(offsets_of(counts))
-    starts = run_starts[run] + np.array(places, np.int64)[tokens]
+    starts = run_starts[run] + np.array(token_starts, np.int64)[tokens]
     forms = Column(spellings, tokens).merged()
     ends = starts + forms.map(len).to_numpy(np.int64)
 
@@ -67,6 +76,17 @@ def scan(documents: Sequence[str], mode: SentenceMode) -> Scan:
     gaps[_count_before(starts, document_starts - 1) > 0] = Gap.SURE_BREAK
     passages = np.append(np.flatnonzero(gaps == Gap.SURE_BREAK), len(gaps))
     return Scan(text, document_starts, starts, ends, gaps, Words(forms.labels, forms.ids, passages))
+
+
+def scan_words(sentences: Sequence[Sequence[str]]) -> Scan:
+    """Each list of words as a document, with spaces between its words."""
+    forms, texts = Words.of(sentences), [*map(" ".join, sentences)]
+    documents = offsets_of([len(text) + 1 for text in texts])[:-1]
+    lengths = forms.column.map(len).to_numpy(np.int64)
+    packed = offsets_of(lengths + 1)
+    starts = packed[:-1] + (documents - packed[forms.offsets[:-1]])[owners(forms.offsets)]
+    gaps = np.where(places(forms.offsets), Gap.SPACE, Gap.SURE_BREAK)
+    return Scan("\n".join(texts), documents, starts, starts + lengths, gaps, forms)
 
 
 def _widen(gaps: Ints, starts: Ints, points: Ints, spaces: Ints, mode: SentenceMode) -> None:

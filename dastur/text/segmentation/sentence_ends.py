@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 import numpy as np
 import regex
 
-from dastur.text.arrays import Flags, Ints
+from dastur.text.arrays import Flags, Ints, following, previous
 from dastur.text.letters import ALPHABET, FINAL_MARKS
 from dastur.text.segmentation.scanning import Gap
 from dastur.text.words import Words
@@ -43,8 +43,8 @@ def openers(ends: Flags, tokens: Words, gaps: Ints) -> Flags:
     kinds = tokens.column.map(_kind).to_numpy(np.int8)
     is_final, is_attached = kinds == Kind.FINAL_MARK, gaps == Gap.NOTHING
     # The decider knows little of other scripts, whose abbreviations keep their dots anyway.
-    before = np.roll(kinds, 1)
-    ends = ends | (before == Kind.LATIN_WORD) & is_final & is_attached & ~np.roll(is_attached, -1)
+    before = previous(kinds) * (gaps != Gap.SURE_BREAK)
+    ends = ends | (before == Kind.LATIN_WORD) & is_final & is_attached & ~following(is_attached)
     ends &= (kinds != Kind.INITIAL) | (before == Kind.NUMBER)
     trailing = is_final | (kinds == Kind.TRAILING) | (kinds == Kind.STRAIGHT_QUOTE) & is_attached
     candidates = np.append(np.flatnonzero(~trailing | (gaps == Gap.SURE_BREAK)), len(ends))
