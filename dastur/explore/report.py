@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from jinja2 import PackageLoader
 
-from dastur.explore.drawing import render_page
 from dastur.explore.words import WordColumns
+from dastur.models.drawing import render
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 
@@ -52,15 +53,16 @@ def report(reader: Reader) -> str:
         reject._replace(content=reject.content[:REJECT_BYTES])
         for reject in islice(reader.dataset.rejects(), REJECTS_SHOWN)
     ]
-    return render_page(
+    return render(
         "report.html",
+        PackageLoader("dastur.explore"),
         name=reader.dataset.name.rpartition("/")[2],
         footer=reader.footer,
         complete=reader.dataset.is_complete(),
         sources=len(reader.manifest.sources),
         totals=totals,
         charts={title: bars for title, bars in charts.items() if bars},
-        samples=list(_samples(reader)),
+        sentences=list(_samples(reader)),
         rejects=rejects,
     )
 
