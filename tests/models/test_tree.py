@@ -34,14 +34,14 @@ def test_the_hmm_agrees_with_trying_every_path(seed, length):
     random = np.random.default_rng(seed)
     transitions, emissions = random.random((4, 4, 4)), random.random((length, 3))
 
-    def chance(path):
+    def probability(path):
         edged = [3, 3, *path, 3]
         moves = transitions[edged[:-2], edged[1:-1], edged[2:]]
         return moves.prod() * emissions[range(length), path].prod()
 
     paths = list(product(range(3), repeat=length))
-    assert tuple(viterbi(transitions, emissions)) == max(paths, key=chance)
-    share = sum(chance(path) for path in paths if path[0] == 1) / sum(map(chance, paths))
+    assert tuple(viterbi(transitions, emissions)) == max(paths, key=probability)
+    share = sum(probability(path) for path in paths if path[0] == 1) / sum(map(probability, paths))
     assert np.isclose(posteriors(transitions, emissions)[0, 1], share)
 
 
@@ -51,11 +51,11 @@ def test_the_hmm_agrees_with_trying_every_path(seed, length):
     st.integers(0, 3),
     st.integers(1, 60),
 )
-def test_batches_label_every_word_once_within_the_budget(lengths, longest, margin, budget):
+def test_batches_label_every_word_once_within_the_budget(lengths, longest, margin, max_tokens):
     offsets = np.cumsum([0, *lengths])
     labelled = []
-    for batch in Windows.over(offsets, longest, margin).packed(budget):
-        assert len(batch.starts) == 1 or len(batch.starts) * batch.lengths.max() <= budget
+    for batch in Windows.over(offsets, longest, margin).packed(max_tokens):
+        assert len(batch.starts) == 1 or len(batch.starts) * batch.lengths.max() <= max_tokens
         assert batch.lengths.max() <= longest + 2 * margin
         for start, end, first, last in zip(*batch, strict=True):
             assert not any(start < offset < end for offset in offsets)

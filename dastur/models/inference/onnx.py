@@ -26,7 +26,7 @@ class OnnxBackend:
         self, shape: NetworkConfig, labels: Labels, arrays: Mapping[str, np.ndarray]
     ) -> None:
         self.shape, self.labels = shape, labels
-        self.budget = BATCH_NUMBERS // (shape.width or shape.context["size"])
+        self.max_tokens = BATCH_NUMBERS // (shape.width or shape.context["size"])
         self._words, self._inputs = (
             [_Table(part, arrays[f"{place}.{name}.table.weight"]) for name, part in parts.items()]
             for place, parts in (("words", shape.words), ("inputs", shape.inputs))
@@ -43,24 +43,24 @@ class OnnxBackend:
 
     def embed(self, columns: Sequence[Column]) -> list[Floats]:
         words, *inputs = (column.labels for column in columns)
-        starts = range(0, len(words), self.budget)
-        vectors = np.concatenate([self._vectors(words[i : i + self.budget]) for i in starts])
+        starts = range(0, len(words), self.max_tokens)
+        vectors = np.concatenate([self._vectors(words[i : i + self.max_tokens]) for i in starts])
         return [vectors, *(table(x) for table, x in zip(self._inputs, inputs, strict=True))]
 
     def _vectors(self, words: Sequence[str]) -> Floats:
         vectors = np.concatenate([table(words) for table in self._words], axis=-1)
         return self._graphs["project"](vectors)[0] if self.shape.width else vectors
 
-    def guess(
-        self, grid: PaddedBatch, tables: Sequence[Floats], tasks: Collection[str]
+    def predict(
+        self, padded: PaddedBatch, tables: Sequence[Floats], tasks: Collection[str]
     ) -> dict[str, Predictions]:
-        cells = (column.ids[grid.places] for column in self.shape.columns(grid.words))
+        cells = (column.ids[padded.places] for column in self.shape.columns(padded.words))
         vectors = [table.take(ids, axis=0) for table, ids in zip(tables, cells, strict=True)]
-        lengths = grid.windows.lengths
+        lengths = padded.windows.lengths
         [states] = self._graphs["context"](lengths, *vectors)
-        return {task: self._guess(task, states, lengths) for task in tasks}
+        return {task: self._predict(task, states, lengths) for task in tasks}
 
-    def _guess(self, task: str, states: Floats, lengths: Ints) -> Predictions:
+    def _predict(self, task: str, states: Floats, lengths: Ints) -> Predictions:
         outputs = self._graphs[f"heads.{task}"](lengths, states)
         if self.shape.heads[task]["kind"] != "tree":
             return tuple(outputs)

@@ -23,7 +23,7 @@ class Backend(Protocol):
     labels: Labels
 
     @property
-    def budget(self) -> int:
+    def max_tokens(self) -> int:
         """The words in a batch."""
 
     @property
@@ -33,33 +33,33 @@ class Backend(Protocol):
     def embed(self, columns: Sequence[Column]) -> list[Any]:
         """For each column, a table with a vector for each of its labels."""
 
-    def guess(
-        self, grid: PaddedBatch, tables: Sequence[Any], tasks: Collection[str]
+    def predict(
+        self, padded: PaddedBatch, tables: Sequence[Any], tasks: Collection[str]
     ) -> dict[str, Predictions]:
-        """Raises MemoryError if the grid is too large."""
+        """Raises MemoryError if the batch is too large."""
 
 
 def predict(backend: Backend, words: Words, tasks: Collection[str]) -> dict[str, Column]:
     tables = backend.embed(backend.shape.columns(words))
 
-    def guessed(windows: Windows) -> list[tuple[PaddedBatch, dict[str, Predictions]]]:
-        grid = PaddedBatch(words, windows)
+    def predicted(windows: Windows) -> list[tuple[PaddedBatch, dict[str, Predictions]]]:
+        padded = PaddedBatch(words, windows)
         try:
-            return [(grid, backend.guess(grid, tables, tasks))]
+            return [(padded, backend.predict(padded, tables, tasks))]
         except MemoryError:
-            if len(grid.places) == 1:
+            if len(padded.places) == 1:
                 raise
-        return [*chain.from_iterable(map(guessed, windows.packed(grid.places.size // 2)))]
+        return [*chain.from_iterable(map(predicted, windows.packed(padded.places.size // 2)))]
 
-    batches = [*backend.shape.windows(words).packed(backend.budget)]
+    batches = [*backend.shape.windows(words).packed(backend.max_tokens)]
     results: dict[str, Predictions] = {}
-    for grid, predictions in chain.from_iterable(_map(guessed, batches, backend.threads)):
-        places = grid.places[grid.labelled]
+    for padded, predictions in chain.from_iterable(_map(predicted, batches, backend.threads)):
+        places = padded.places[padded.labelled]
         for task, arrays in predictions.items():
             if task not in results:
                 results[task] = tuple(np.empty(len(words), array.dtype) for array in arrays)
             for result, array in zip(results[task], arrays, strict=True):
-                result[places] = array[grid.labelled]
+                result[places] = array[padded.labelled]
 
     columns: dict[str, Column] = {}
     for task, arrays in results.items():

@@ -24,21 +24,25 @@ def parse(
 ) -> tuple[Ints, Ints, Floats]:
     """Each word's distance to its head, its relation, and the lower of their probabilities."""
     heads = decode(scores, lengths)
-    relations, sure = name_arcs(heads)
-    steps = heads - np.arange(heads.shape[1])
-    sure_of_head = np.exp(np.take_along_axis(scores, heads[..., None], axis=-1)[..., 0])
-    return steps, relations, np.where(steps, np.minimum(sure, sure_of_head), sure_of_head)
+    relations, confidence = name_arcs(heads)
+    distances = heads - np.arange(heads.shape[1])
+    head_confidence = np.exp(np.take_along_axis(scores, heads[..., None], axis=-1)[..., 0])
+    return (
+        distances,
+        relations,
+        np.where(distances, np.minimum(confidence, head_confidence), head_confidence),
+    )
 
 
 def tree_columns(
     parsed: Sequence[np.ndarray], labels: Sequence[str], words: Words
 ) -> dict[str, Column]:
     """The layers, once what `parse` gave for each batch is gathered in the order of the words."""
-    steps, relations, confidence = parsed
+    distances, relations, confidence = parsed
     names = [*relations_among(labels), LOOSE_LINK, ROOT]
     place = places(words.offsets) + 1
-    heads = place + steps
-    roots = np.flatnonzero(steps == 0)
+    heads = place + distances
+    roots = np.flatnonzero(distances == 0)
     _, firsts, sentence = np.unique(owners(words.offsets)[roots], True, True)
     heads[roots], relations[roots] = place[roots[firsts]][sentence], len(names) - 2
     heads[roots[firsts]], relations[roots[firsts]] = 0, len(names) - 1

@@ -1,4 +1,4 @@
-"""Cutting sentences into windows, and packing windows of like length by a budget of words."""
+"""Cutting sentences into windows, and packing windows of like length into batches."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,12 +41,12 @@ class Windows(NamedTuple):
     def take(self, chosen: Ints | slice) -> "Windows":
         return Windows(*(column[chosen] for column in self))
 
-    def packed(self, budget: int) -> Iterator["Windows"]:
-        """Groups that fill at most `budget` places once padded, longest first."""
+    def packed(self, max_tokens: int) -> Iterator["Windows"]:
+        """Groups that fill at most `max_tokens` places once padded, longest first."""
         ordered = self.take(np.argsort(-self.lengths, kind="stable"))
         lengths, start = ordered.lengths, 0
         while start < len(lengths):
-            end = start + max(1, budget // int(lengths[start]))
+            end = start + max(1, max_tokens // int(lengths[start]))
             yield ordered.take(slice(start, end))
             start = end
 
@@ -63,16 +63,16 @@ class PaddedBatch:
         return int(self.windows.lengths.max())
 
     @cached_property
-    def _grid(self) -> Ints:
+    def _cells(self) -> Ints:
         return self.windows.starts[:, None] + np.arange(self.width)
 
     @cached_property
     def places(self) -> Ints:
         """Each cell's place in `words`. Padding repeats its row's last word."""
-        return np.minimum(self._grid, self.windows.ends[:, None] - 1)
+        return np.minimum(self._cells, self.windows.ends[:, None] - 1)
 
     @cached_property
     def labelled(self) -> Flags:
         """The cells that are neither padding nor margin."""
         firsts, lasts = self.windows.firsts[:, None], self.windows.lasts[:, None]
-        return (self._grid >= firsts) & (self._grid < lasts)
+        return (self._cells >= firsts) & (self._cells < lasts)

@@ -1,4 +1,4 @@
-"""A grid of words as torch's modules see it."""
+"""A padded batch of words as torch's modules see it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from dastur.models.inference.windows import PaddedBatch, Windows
 from dastur.text.words import Column
 
 
-def padded(length: int) -> int:
+def round_up(length: int) -> int:
     """Round up to three binary digits. A kernel is compiled or chosen for each shape."""
     step = 1 << max(length.bit_length() - 3, 0)
     return -(-length // step) * step
@@ -21,7 +21,7 @@ def padded(length: int) -> int:
 def with_few_shapes(windows: Windows) -> Windows:
     """Repeat the last window, up to a round number of rows."""
     count = len(windows.starts)
-    return windows.take(np.arange(padded(count)).clip(max=count - 1))
+    return windows.take(np.arange(round_up(count)).clip(max=count - 1))
 
 
 class Rows(Protocol):
@@ -39,12 +39,12 @@ def mask_of(lengths: Tensor, width: int) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Batch(PaddedBatch):
+class TensorBatch(PaddedBatch):
     device: torch.device
 
     @property
     def width(self) -> int:
-        return padded(super().width)
+        return round_up(super().width)
 
     @cached_property
     def lengths(self) -> Tensor:

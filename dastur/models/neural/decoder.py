@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dastur.models.inference.prediction import Predictions
-from dastur.models.neural.batches import Batch
+from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.encoders import drop_features, neighbours
 from dastur.models.neural.heads import UNKNOWN, Head, as_arrays, likeliest, summed_loss
 
@@ -45,7 +45,7 @@ class AttentiveDecoder(Head):
         self.scores = nn.Linear(width, len(labels))
         nn.init.normal_(self.tags.weight, std=0.1)
 
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
+    def loss(self, states: Tensor, batch: TensorBatch) -> Tensor:
         gold = self.gold(batch)
         tags = np.where(gold == UNKNOWN, self.no_tag, gold)
         before = batch.tensor(np.pad(tags[:, :-1], ((0, 0), (1, 0)), constant_values=self.no_tag))
@@ -53,7 +53,7 @@ class AttentiveDecoder(Head):
             self._decode(before, 0, states, batch, self._no_past(states)), batch.tensor(gold)
         )
 
-    def predict(self, states: Tensor, batch: Batch) -> Predictions:
+    def predict(self, states: Tensor, batch: TensorBatch) -> Predictions:
         before = torch.full((len(states), 1), self.no_tag, device=states.device)
         past, steps = self._no_past(states), []
         for place in range(states.shape[1]):
@@ -65,7 +65,7 @@ class AttentiveDecoder(Head):
         return [states.new_zeros(len(states), 2, states.shape[2])] * len(self.convolutions)
 
     def _decode(
-        self, before: Tensor, start: int, states: Tensor, batch: Batch, past: list[Tensor]
+        self, before: Tensor, start: int, states: Tensor, batch: TensorBatch, past: list[Tensor]
     ) -> Tensor:
         """Scores from `start` on. This updates `past`, each layer's last two inputs."""
         places = torch.arange(start, start + before.shape[1], device=states.device)
@@ -85,4 +85,4 @@ class AttentiveDecoder(Head):
                 ~batch.mask[:, None], -torch.inf
             )
             hidden = hidden + gated + affinity.softmax(dim=-1).to(states.dtype) @ states
-        return self.scores(hidden) * self.sharpness
+        return self.scores(hidden) * self.inverse_temperature

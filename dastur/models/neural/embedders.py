@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from dastur.models.inference.hashing import hashed_rows, letters_of
-from dastur.models.neural.parts import Part
+from dastur.models.neural.blocks import Block
 
 
-class HashedAffixes(Part):
+class HashedAffixes(Block):
     """The sum of hashed vectors for a word, its shape, and its first and last letters."""
 
     def __init__(self, rows: int, size: int, forget: float = 0.0) -> None:
@@ -29,7 +29,7 @@ class HashedAffixes(Part):
         return self.table(ids)
 
 
-class CharacterCnn(Part):
+class CharacterCnn(Block):
     """Doostmohammadi et al. 2020, section 3.1: two convolutions, each followed by max pooling."""
 
     LETTERS = 16

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dastur.models.neural.batches import Rows
-from dastur.models.neural.parts import Part
+from dastur.models.neural.blocks import Block
 
 
 class Widths(NamedTuple):
@@ -30,7 +30,7 @@ def drop_features(states: Tensor, rate: float, training: bool) -> Tensor:
     return states * functional.dropout(torch.ones_like(states[:, :1]), rate)
 
 
-class BothWays(nn.Module):
+class BiLstmLayer(nn.Module):
     def __init__(self, width: int, size: int) -> None:
         super().__init__()
         self.forwards = nn.LSTM(width, size, batch_first=True)
@@ -48,14 +48,14 @@ class BothWays(nn.Module):
         return torch.cat([self.forwards(states)[0], backwards], dim=-1)
 
 
-class BiLstm(Part):
+class BiLstm(Block):
     """Bidirectional LSTM layers, each added to its input where their widths agree."""
 
     def __init__(self, widths: Widths, size: int, layers: int, dropout: float) -> None:
         super().__init__()
         self.size, self.dropout = 2 * size, dropout
         widths_in = [widths.total, *[self.size] * (layers - 1)]
-        self.layers = nn.ModuleList(BothWays(width, size) for width in widths_in)
+        self.layers = nn.ModuleList(BiLstmLayer(width, size) for width in widths_in)
 
     def forward(self, states: Tensor, rows: Rows) -> Tensor:
         for layer in self.layers:
@@ -64,7 +64,7 @@ class BiLstm(Part):
         return drop_features(states, self.dropout, self.training)
 
 
-class GatedConvolutions(Part):
+class GatedConvolutions(Block):
     """Residual convolutions with gated linear units, after Gehring et al. 2017."""
 
     def __init__(
@@ -91,7 +91,7 @@ class GatedConvolutions(Part):
         return states
 
 
-class WindowPerceptron(Part):
+class WindowPerceptron(Block):
     """Passban et al. 2016, section 3: tanh layers over nearby words and the word's own inputs."""
 
     def __init__(

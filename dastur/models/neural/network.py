@@ -9,35 +9,35 @@ from torch.nn import functional
 from dastur.models.inference.config import Labels, NetworkConfig
 from dastur.models.inference.prediction import Predictions
 from dastur.models.inference.windows import PaddedBatch
-from dastur.models.neural import parts
-from dastur.models.neural.batches import Batch, padded, with_few_shapes
+from dastur.models.neural import blocks
+from dastur.models.neural.batches import TensorBatch, round_up, with_few_shapes
 from dastur.models.neural.encoders import Widths
 from dastur.models.neural.heads import Head
 from dastur.text.arrays import Ints
 from dastur.text.words import Column
 
 # Words in a batch at inference. On a CPU, the batch should stay in the cache.
-BUDGETS = {"cpu": 2048, "cuda": 32768}
+MAX_TOKENS = {"cpu": 2048, "cuda": 32768}
 
 
 class Network(nn.Module):
     def __init__(self, shape: NetworkConfig, labels: Labels) -> None:
         super().__init__()
         self.shape, self.labels = shape, labels
-        self.words = nn.ModuleDict({name: parts.build(part) for name, part in shape.words.items()})
+        self.words = nn.ModuleDict({name: blocks.build(part) for name, part in shape.words.items()})
         self.inputs = nn.ModuleDict(
-            {name: parts.build(part) for name, part in shape.inputs.items()}
+            {name: blocks.build(part) for name, part in shape.inputs.items()}
         )
         width = _total_size(self.words)
         self.project = nn.Sequential()
         if shape.width:
             self.project.extend([nn.Linear(width, shape.width), nn.LayerNorm(shape.width)])
         widths = Widths(shape.width or width, _total_size(self.inputs))
-        self.encoder = parts.build(shape.encoder, widths.word) if shape.encoder else None
-        self.context = parts.build(shape.context, widths)
+        self.encoder = blocks.build(shape.encoder, widths.word) if shape.encoder else None
+        self.context = blocks.build(shape.context, widths)
         self.heads = nn.ModuleDict(
             {
-                task: parts.build(shape.heads[task], *labels[task], self.context.size)
+                task: blocks.build(shape.heads[task], *labels[task], self.context.size)
                 for task in labels
             }
         )
@@ -47,19 +47,19 @@ class Network(nn.Module):
         return next(self.heads.parameters()).device
 
     @property
-    def budget(self) -> int:
-        return BUDGETS[self.device.type]
+    def max_tokens(self) -> int:
+        return MAX_TOKENS[self.device.type]
 
     @property
     def threads(self) -> int:
         """One batch's trees are decoded while a GPU scores the next."""
         return 2 if self.device.type == "cuda" else 1
 
-    def loss(self, batch: Batch, tasks: Sequence[str]) -> Tensor:
+    def loss(self, batch: TensorBatch, tasks: Sequence[str]) -> Tensor:
         states = self.states(batch)
         return torch.stack([self.head(task).loss(states, batch) for task in tasks]).sum()
 
-    def states(self, batch: Batch) -> Tensor:
+    def states(self, batch: TensorBatch) -> Tensor:
         columns = [batch.used(column) for column in self.shape.columns(batch.words)]
         return self._read(batch, self._embed(columns), [column.ids for column in columns])
 
@@ -68,17 +68,17 @@ class Network(nn.Module):
         return self._embed(columns)
 
     @torch.inference_mode()
-    def guess(
-        self, grid: PaddedBatch, tables: Sequence[Tensor], tasks: Collection[str]
+    def predict(
+        self, padded: PaddedBatch, tables: Sequence[Tensor], tasks: Collection[str]
     ) -> dict[str, Predictions]:
-        batch = Batch(grid.words, with_few_shapes(grid.windows), self.device)
+        batch = TensorBatch(padded.words, with_few_shapes(padded.windows), self.device)
         cells = [column.ids[batch.places] for column in self.shape.columns(batch.words)]
         try:
             states = self._read(batch, tables, cells)
             predictions = {task: self.head(task).predict(states, batch) for task in tasks}
         except torch.OutOfMemoryError as error:
             raise MemoryError(str(error)) from None
-        rows, columns = grid.places.shape
+        rows, columns = padded.places.shape
         return {task: tuple(x[:rows, :columns] for x in predictions[task]) for task in tasks}
 
     def _embed(self, columns: Sequence[Column]) -> list[Tensor]:
@@ -87,10 +87,10 @@ class Network(nn.Module):
         nothing = next(self.heads.parameters()).new_zeros(len(words), 0)
         vectors = torch.cat([nothing, *(embed(words) for embed in self.words.values())], dim=-1)
         tables = (embed(values) for embed, values in zip(self.inputs.values(), inputs, strict=True))
-        vectors = functional.pad(vectors, (0, 0, 0, padded(len(words)) - len(words)))
+        vectors = functional.pad(vectors, (0, 0, 0, round_up(len(words)) - len(words)))
         return [self.project(vectors), *tables]
 
-    def _read(self, batch: Batch, tables: Sequence[Tensor], cells: Sequence[Ints]) -> Tensor:
+    def _read(self, batch: TensorBatch, tables: Sequence[Tensor], cells: Sequence[Ints]) -> Tensor:
         vectors = [*map(functional.embedding, map(batch.tensor, cells), tables)]
         if self.encoder:
             vectors[0] = vectors[0] + self.encoder(batch)
@@ -103,4 +103,4 @@ class Network(nn.Module):
 
 
 def _total_size(embedders: nn.ModuleDict) -> int:
-    return sum(part.size for part in embedders.values() if isinstance(part, parts.Part))
+    return sum(part.size for part in embedders.values() if isinstance(part, blocks.Block))

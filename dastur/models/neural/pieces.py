@@ -9,12 +9,12 @@ from torch import Tensor, nn
 
 from dastur.errors import DasturError
 from dastur.models.inference.lookups import WORD_START, PieceRows
-from dastur.models.neural.parts import Part, Prepared
+from dastur.models.neural.blocks import Block, Prepared
 from dastur.text.letters import ALPHABET
 from dastur.text.words import Words
 
 
-class Pieces(Part):
+class Pieces(Block):
     """The mean of the frozen vectors of a word's SentencePiece pieces."""
 
     def __init__(self, pieces: Sequence[Sequence[Any]], size: int) -> None:

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig
 
-from dastur.models.neural.batches import Batch
+from dastur.models.neural.batches import TensorBatch
+from dastur.models.neural.blocks import Block, Prepared
 from dastur.models.neural.encoders import Widths, drop_features
-from dastur.models.neural.parts import Part, Prepared
 from dastur.models.neural.quantisation import QuantisedLinear
 from dastur.models.neural.transformer import PIECES_A_WORD, Transformer
 from dastur.models.settings import Settings
@@ -23,7 +23,7 @@ _LAYER = re.compile(r"layers?\.(\d+)\.")
 SAMPLE_SENTENCES = 100
 
 
-class Encoder(Part):
+class Encoder(Block):
     """A word is read from its first piece. An input ezafe is written as a kasra."""
 
     def __init__(self, widths: Widths, transformer: Settings, frozen_layers: int) -> None:
@@ -44,7 +44,7 @@ class Encoder(Part):
         settings = {"transformer": transformer, "frozen_layers": round(frozen_share * layers)}
         return settings, {f"transformer.{key}": value for key, value in weights.items()}
 
-    def forward(self, _: Tensor, batch: Batch) -> Tensor:
+    def forward(self, _: Tensor, batch: TensorBatch) -> Tensor:
         sentences = batch.sentences()
         if self.marks_ezafe:
             ezafes = batch.sentences(batch.words.layers["ezafe"])
@@ -55,7 +55,7 @@ class Encoder(Part):
         return _in_rows(self.transformer(sentences, layers=1, pieces=1), batch)
 
 
-class FrozenEncoder(Part):
+class FrozenEncoder(Block):
     """The lower layers of an encoder, in integers. A word is the mean of its pieces.
 
     Training reads each sentence once and remembers its vectors, so that later epochs are cheap.
@@ -103,7 +103,7 @@ class FrozenEncoder(Part):
         weights |= {"centres": vectors.mean(dim=0), "spreads": vectors.std(dim=0).clamp(min=1e-3)}
         return {"transformer": settings, "mixed": mixed, "dropout": dropout}, weights
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: TensorBatch) -> Tensor:
         if self.training and self.cached is None:
             self.cached = {}
         known = {} if self.cached is None else self.cached
@@ -126,7 +126,7 @@ def _linears(transformer: Transformer) -> dict[str, nn.Linear]:
     return {name: x for name, x in modules if isinstance(x, nn.Linear) and _LAYER.search(name)}
 
 
-def _in_rows(vectors: Tensor, batch: Batch) -> Tensor:
+def _in_rows(vectors: Tensor, batch: TensorBatch) -> Tensor:
     """From the batch's words end to end, to its rows."""
     cells = batch.places + (offsets_of(batch.windows.lengths)[:-1] - batch.windows.starts)[:, None]
     return nn.functional.embedding(batch.tensor(cells), vectors)

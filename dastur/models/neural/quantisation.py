@@ -15,7 +15,7 @@ class QuantisedLinear(nn.Module):
     """Each row of the input is rounded to its own scale, so rows do not affect one another."""
 
     weight: Tensor
-    steps: Tensor
+    scales: Tensor
     bias: Tensor
     gains: Tensor
     shifts: Tensor
@@ -23,7 +23,7 @@ class QuantisedLinear(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         self.register_buffer("weight", torch.zeros(outputs, inputs, dtype=torch.int8))
-        sizes = {"steps": outputs, "bias": outputs, "gains": inputs, "shifts": inputs}
+        sizes = {"scales": outputs, "bias": outputs, "gains": inputs, "shifts": inputs}
         for name, size in sizes.items():
             self.register_buffer(name, torch.zeros(size))
         self._packed: Any = None
@@ -38,10 +38,10 @@ class QuantisedLinear(nn.Module):
         ranges = (sample - centres).abs().amax(dim=0).clamp(min=0.1)
         gains = (linear.weight.abs().amax(dim=0) / ranges).sqrt().clamp(min=1e-3)
         weight = linear.weight / gains
-        steps = weight.abs().amax(dim=1).clamp(min=1e-3) / LARGEST_WEIGHT
+        scales = weight.abs().amax(dim=1).clamp(min=1e-3) / LARGEST_WEIGHT
         return {
-            "weight": (weight / steps[:, None]).round().to(torch.int8),
-            "steps": steps,
+            "weight": (weight / scales[:, None]).round().to(torch.int8),
+            "scales": scales,
             "bias": linear(centres),
             "gains": gains,
             "shifts": -centres * gains,
@@ -52,7 +52,7 @@ class QuantisedLinear(nn.Module):
         if rows.is_cpu and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
             product = self._in_integers(rows.float()).to(states.dtype)
         else:
-            product = functional.linear(rows, self.weight * self.steps[:, None], self.bias)
+            product = functional.linear(rows, self.weight * self.scales[:, None], self.bias)
         return product.unflatten(0, states.shape[:-1])
 
     def _in_integers(self, rows: Tensor) -> Tensor:
@@ -60,12 +60,12 @@ class QuantisedLinear(nn.Module):
             packed = torch.ops.onednn.qlinear_prepack(self.weight, None)
             self._packed = (
                 packed,
-                self.steps.float(),
-                torch.zeros(len(self.steps), dtype=torch.long),
+                self.scales.float(),
+                torch.zeros(len(self.scales), dtype=torch.long),
             )
-        steps = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-9) / (_ZERO - 1)
-        rounded = torch.addcdiv(torch.tensor(_ZERO + 0.5), rows, steps).to(torch.uint8)
+        scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-9) / (_ZERO - 1)
+        rounded = torch.addcdiv(torch.tensor(_ZERO + 0.5), rows, scales).to(torch.uint8)
         product = torch.ops.onednn.qlinear_pointwise(
             rounded, 1.0, _ZERO, *self._packed, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        return torch.addcmul(self.bias, product, steps, out=product)
+        return torch.addcmul(self.bias, product, scales, out=product)

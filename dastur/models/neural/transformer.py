@@ -20,7 +20,7 @@ from dastur.text.arrays import Ints, distinct, offsets_of, spans
 # The tail of a very long word, such as a URL, is not read.
 PIECES_A_WORD = 12
 # Pieces in one pass. On a CPU, few enough that the rows of a pass are of one length.
-BUDGETS = {"cpu": 768, "cuda": 65536}
+MAX_TOKENS = {"cpu": 768, "cuda": 65536}
 
 
 def load_pretrained(name: str) -> tuple[Any, Any]:
@@ -100,7 +100,7 @@ class Transformer(nn.Module):
         starts = np.zeros(len(rows), np.int64)
         while len(pending):
             longest = lengths[pending[0]]
-            taken, pending = np.split(pending, [max(1, BUDGETS[device.type] // longest)])
+            taken, pending = np.split(pending, [max(1, MAX_TOKENS[device.type] // longest)])
             mask = np.arange(longest) < lengths[taken, None]
             ids = np.full(mask.shape, self.model.config.pad_token_id or 0)
             framed = (self.frame[:1] + rows[row] + self.frame[1:] for row in taken)

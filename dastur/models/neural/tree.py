@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from dastur.models.inference.prediction import Predictions
 from dastur.models.inference.trees import IMPOSSIBLE, parse, relations_among
-from dastur.models.neural.batches import Batch, Rows
+from dastur.models.neural.batches import Rows, TensorBatch
 from dastur.models.neural.encoders import drop_features
 from dastur.models.neural.heads import UNKNOWN, Head, as_arrays, likeliest, summed_loss
 from dastur.text.arrays import Ints
@@ -30,7 +30,7 @@ class Biaffine(Head):
         self.relations = nn.Linear(size, len(self.labels))
         nn.init.zeros_(self.affinity.weight)
 
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
+    def loss(self, states: Tensor, batch: TensorBatch) -> Tensor:
         arcs, dependents, governors = self._arcs(states, batch)
         words, windows = batch.words, batch.windows
         column = words.layers["head"]
@@ -43,7 +43,7 @@ class Biaffine(Head):
         gold_relations = batch.tensor(np.where(inside, self.gold(batch), UNKNOWN))
         return summed_loss(arcs, gold_arcs) + summed_loss(relations, gold_relations)
 
-    def predict(self, states: Tensor, batch: Batch) -> Predictions:
+    def predict(self, states: Tensor, batch: TensorBatch) -> Predictions:
         scores, dependents, governors = self(states, batch)
 
         def name_arcs(heads: Ints) -> Predictions:
@@ -63,15 +63,19 @@ class Biaffine(Head):
     def _arcs(self, states: Tensor, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
         """Each word's score for each head, and the two views of it that label an arc."""
         views = drop_features(self.views(states), self.dropout, self.training)
-        seeking, sought, dependents, governors = views.split(self.size, dim=-1)
-        seeking, sought = functional.relu(seeking), functional.relu(sought)
+        arc_dependent, arc_head, dependents, governors = views.split(self.size, dim=-1)
+        arc_dependent, arc_head = functional.relu(arc_dependent), functional.relu(arc_head)
         place = torch.arange(states.shape[1], device=states.device)
         distance = (place - place[:, None]).clamp(-FARTHEST, FARTHEST) + FARTHEST
-        by_length = self.lengths(seeking).gather(-1, distance.expand(states.shape[0], -1, -1))
-        scores = (self.affinity(seeking) @ sought.transpose(1, 2)).float() + by_length
-        return scores * self.sharpness[0] + IMPOSSIBLE * ~rows.mask[:, None], dependents, governors
+        by_length = self.lengths(arc_dependent).gather(-1, distance.expand(states.shape[0], -1, -1))
+        scores = (self.affinity(arc_dependent) @ arc_head.transpose(1, 2)).float() + by_length
+        return (
+            scores * self.inverse_temperature[0] + IMPOSSIBLE * ~rows.mask[:, None],
+            dependents,
+            governors,
+        )
 
     def _relations(self, dependents: Tensor, governors: Tensor, heads: Tensor) -> Tensor:
         rows = torch.arange(heads.shape[0], device=heads.device)[:, None] * heads.shape[1]
         chosen = functional.embedding(rows + heads, governors.flatten(0, 1))
-        return self.relations(functional.relu(dependents + chosen)) * self.sharpness[1]
+        return self.relations(functional.relu(dependents + chosen)) * self.inverse_temperature[1]

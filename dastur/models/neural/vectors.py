@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from dastur.models.inference.lookups import KeyRows
-from dastur.models.neural.parts import Part, Prepared
+from dastur.models.neural.blocks import Block, Prepared
 from dastur.text.arrays import Floats
 from dastur.text.words import Column, Words
 
 
-class Vectors(Part):
+class Vectors(Block):
     def __init__(
         self,
         keys: Sequence[Any],

@@ -35,7 +35,7 @@ class HmmTagger(Tagger):
         for gram, counts in self._grams.items():
             self._kinds[gram[:-1]] += counts > 0
             self._totals[gram[:-1]] += counts
-        self._spelling = cached(self._chance_of_letters)
+        self._spelling = cached(self._letter_probabilities)
 
     def tag(self, words: Words, tasks: Collection[str]) -> dict[str, Column]:
         anything = np.ones(len(self._roles))
@@ -43,21 +43,23 @@ class HmmTagger(Tagger):
         emissions = words.column.map(self._spelling).to_numpy(float) * by_pos.to_numpy(float)
         sentences = np.split(emissions, words.offsets[1:-1])
         paths = [viterbi(self._transitions, each) for each in sentences if len(each)]
-        chances = np.concatenate([posteriors(self._transitions, each) for each in sentences])
+        probabilities = np.concatenate([posteriors(self._transitions, each) for each in sentences])
         ids = np.concatenate(paths)
-        confidence = chances[np.arange(len(ids)), ids].astype(np.float32)
+        confidence = probabilities[np.arange(len(ids)), ids].astype(np.float32)
         return {self.layer: Column(self._roles, ids, confidence)}
 
-    def _chance_of_letters(self, word: str) -> np.ndarray:
+    def _letter_probabilities(self, word: str) -> np.ndarray:
         """For each role, by Witten-Bell interpolation, and scaled so that the best is 1."""
         total = np.zeros(len(self._roles))
         for gram in letter_grams(word, self._order):
-            chance = np.full(len(self._roles), 1 / LETTERS)
+            probability = np.full(len(self._roles), 1 / LETTERS)
             for start in reversed(range(len(gram))):
                 if (history := gram[start:-1]) in self._totals:
                     count = self._grams.get(gram[start:], 0)
-                    chance = witten_bell(count, self._totals[history], self._kinds[history], chance)
-            total += np.log(chance)
+                    probability = witten_bell(
+                        count, self._totals[history], self._kinds[history], probability
+                    )
+            total += np.log(probability)
         return np.exp(total - total.max()) + np.finfo(np.float32).tiny
 
 
@@ -72,7 +74,7 @@ def witten_bell(count: Any, total: np.ndarray, kinds: np.ndarray, lower: np.ndar
 
 
 def viterbi(transitions: np.ndarray, emissions: np.ndarray) -> np.ndarray:
-    """The likeliest states, given P(c | a, b) and each word's chance in each state."""
+    """The likeliest states, given P(c | a, b) and each word's probability in each state."""
     best, pointers = _start(transitions), []
     for emission in np.pad(emissions, ((0, 0), (0, 1))):
         extended = best[..., None] * transitions
@@ -92,11 +94,11 @@ def posteriors(transitions: np.ndarray, emissions: np.ndarray) -> np.ndarray:
     forward = [_start(transitions)]
     for emission in emissions:
         forward.append(_scaled((forward[-1][..., None] * transitions).sum(axis=0) * emission))
-    backward, chances = transitions[..., -1], np.empty_like(emissions)
+    backward, probabilities = transitions[..., -1], np.empty_like(emissions)
     for place in reversed(range(len(emissions))):
-        chances[place] = _scaled((forward[place + 1] * backward).sum(axis=0))
+        probabilities[place] = _scaled((forward[place + 1] * backward).sum(axis=0))
         backward = _scaled((transitions * (backward * emissions[place])).sum(axis=2))
-    return chances
+    return probabilities
 
 
 def _start(transitions: np.ndarray) -> np.ndarray:
@@ -105,5 +107,5 @@ def _start(transitions: np.ndarray) -> np.ndarray:
     return start
 
 
-def _scaled(chances: np.ndarray) -> np.ndarray:
-    return chances / chances.sum()
+def _scaled(probabilities: np.ndarray) -> np.ndarray:
+    return probabilities / probabilities.sum()

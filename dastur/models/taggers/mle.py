@@ -17,5 +17,5 @@ class MostLikelyTagger(Tagger):
 
     def tag(self, words: Words, tasks: Collection[str]) -> dict[str, Column]:
         predictions = words.column.map(lambda word: self._seen.get(word, self._unseen))
-        confidence = predictions.map(lambda guess: guess[1]).to_numpy(np.float32)
-        return {self.layer: predictions.map(lambda guess: guess[0])._replace(confidence=confidence)}
+        confidence = predictions.map(lambda pair: pair[1]).to_numpy(np.float32)
+        return {self.layer: predictions.map(lambda pair: pair[0])._replace(confidence=confidence)}

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from dastur.models.folder import Component
 from dastur.models.inference.config import GRAPH, Labels, NetworkConfig
-from dastur.models.neural import parts
-from dastur.models.neural.loading import saved_weights
+from dastur.models.neural import blocks
+from dastur.models.neural.loading import saved_weights, weights_to_save
 from dastur.models.neural.network import Network
 from dastur.models.settings import Settings, parse
 from dastur.models.taggers import layers_of
@@ -34,7 +34,7 @@ def train_network(training: TrainingRun) -> Component:
         del network.heads[task], labels[task], shape.heads[task]
     calibrate(network, training.dev)
     network.cpu().half()
-    arrays = {name: value.numpy() for name, value in network.state_dict().items()}
+    arrays = weights_to_save(network)
     if shape.exported:
         graphs = export(network.float(), [examples.words for examples in training.train])
         arrays |= {GRAPH + name: np.frombuffer(graph, np.uint8) for name, graph in graphs.items()}
@@ -58,7 +58,8 @@ def _prepare(training: TrainingRun) -> tuple[NetworkConfig, Labels, dict[str, Te
     pretrained = {
         name: value
         for name, value in saved_weights(training.start.arrays).items()
-        if not name.startswith("heads.") or (name.startswith(tuple(kept)) and "sharp" not in name)
+        if not name.startswith("heads.")
+        or (name.startswith(tuple(kept)) and "inverse_temperature" not in name)
     }
     return shape.model_copy(update={"heads": heads}), labels, pretrained
 
@@ -77,7 +78,7 @@ def _from_recipe(
     pretrained: dict[str, Tensor] = {}
 
     def prepare(path: str, part: Settings) -> Settings:
-        settings, weights = parts.prepare(part, corpora)
+        settings, weights = blocks.prepare(part, corpora)
         pretrained.update({f"{path}.{name}": value for name, value in weights.items()})
         return settings
 

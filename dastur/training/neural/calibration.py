@@ -6,24 +6,24 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dastur.models.neural.batches import Batch
+from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.heads import Head
 from dastur.models.neural.network import Network
 from dastur.training.examples import Examples, is_auxiliary
 
-SHARPNESSES = np.geomspace(0.1, 1.6, 49).tolist()
+INVERSE_TEMPERATURES = np.geomspace(0.1, 1.6, 49).tolist()
 MOST_BATCHES = 30
 
 
 @torch.no_grad()
 def calibrate(network: Network, dev: Sequence[Examples]) -> None:
-    """Choose each head's sharpness by its loss on dev. No label changes."""
+    """Choose each head's inverse_temperature by its loss on dev. No label changes."""
     network.eval()
-    read: dict[str, list[tuple[Tensor, Batch]]] = {}
+    read: dict[str, list[tuple[Tensor, TensorBatch]]] = {}
     for examples in dev:
-        packed = [*network.shape.windows(examples.words).packed(network.budget)]
+        packed = [*network.shape.windows(examples.words).packed(network.max_tokens)]
         for windows in packed[:: 1 + len(packed) // MOST_BATCHES]:
-            batch = Batch(examples.words, windows, network.device)
+            batch = TensorBatch(examples.words, windows, network.device)
             states = network.states(batch)
             for task in filter(lambda task: not is_auxiliary(task), examples.tasks):
                 read.setdefault(task, []).append((states, batch))
@@ -31,10 +31,10 @@ def calibrate(network: Network, dev: Sequence[Examples]) -> None:
         _fit(network.head(task), batches)
 
 
-def _fit(head: Head, batches: Sequence[tuple[Tensor, Batch]]) -> None:
-    for sharpness in head.sharpness:
+def _fit(head: Head, batches: Sequence[tuple[Tensor, TensorBatch]]) -> None:
+    for inverse_temperature in head.inverse_temperature:
         losses = []
-        for value in SHARPNESSES:
-            sharpness.fill_(value)
+        for value in INVERSE_TEMPERATURES:
+            inverse_temperature.fill_(value)
             losses.append(sum(head.loss(*each).item() for each in batches))
-        sharpness.fill_(SHARPNESSES[int(np.argmin(losses))])
+        inverse_temperature.fill_(INVERSE_TEMPERATURES[int(np.argmin(losses))])

@@ -14,15 +14,15 @@ from torch import Tensor, nn
 from dastur.errors import DasturError
 from dastur.models.inference.config import NetworkConfig
 from dastur.models.inference.lookups import LOOKUPS
-from dastur.models.neural.batches import Batch, Rows, mask_of
-from dastur.models.neural.encoders import BothWays
+from dastur.models.neural.batches import Rows, TensorBatch, mask_of
+from dastur.models.neural.encoders import BiLstmLayer
 from dastur.models.neural.network import Network
 from dastur.models.neural.tree import Biaffine
 from dastur.text.words import Words
 from dastur.training.neural.kernels import LinearKernel, LstmKernel
 
 EXPORTABLE = {*LOOKUPS, "bilstm", "convolutions", "window", "softmax", "tree"}
-KERNELS: dict[type, Callable[..., nn.Module]] = {nn.Linear: LinearKernel, BothWays: LstmKernel}
+KERNELS: dict[type, Callable[..., nn.Module]] = {nn.Linear: LinearKernel, BiLstmLayer: LstmKernel}
 
 # The windows of each corpus that show the range of each layer's input.
 SAMPLE_WINDOWS = 64
@@ -82,7 +82,7 @@ def _input_ranges(network: Network, corpora: Sequence[Words]) -> dict[str, tuple
         windows = network.shape.windows(words)
         step = 1 + len(windows.starts) // SAMPLE_WINDOWS
         for packed in windows.take(slice(None, None, step)).packed(256):
-            batch = Batch(words, packed, network.device)
+            batch = TensorBatch(words, packed, network.device)
             states = network.states(batch)
             for task in network.heads:
                 network.head(task).predict(states, batch)

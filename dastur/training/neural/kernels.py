@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dastur.models.neural.encoders import BothWays
+from dastur.models.neural.encoders import BiLstmLayer
 from dastur.models.neural.quantisation import LARGEST_WEIGHT
 
 # Where ONNX has torch's input, forget, cell and output gates.
@@ -20,19 +20,19 @@ SATURATING = 20.0
 class LinearKernel(nn.Module):
     def __init__(self, linear: nn.Linear, lowest: float, highest: float) -> None:
         super().__init__()
-        self.size, step = linear.out_features, (highest - lowest) / 255
-        weight, steps = _rounded(linear.weight.T)
-        self.weight, self.steps, self.bias = map(nn.Buffer, (weight, steps, linear.bias.detach()))
-        self.step = nn.Buffer(torch.tensor(step))
-        self.zero = nn.Buffer(torch.tensor(round(-lowest / step), dtype=torch.uint8))
+        self.size, scale = linear.out_features, (highest - lowest) / 255
+        weight, scales = _rounded(linear.weight.T)
+        self.weight, self.scales, self.bias = map(nn.Buffer, (weight, scales, linear.bias.detach()))
+        self.scale = nn.Buffer(torch.tensor(scale))
+        self.zero = nn.Buffer(torch.tensor(round(-lowest / scale), dtype=torch.uint8))
 
     def forward(self, states: Tensor) -> Tensor:
         rounded = torch.onnx.ops.symbolic(
-            "QuantizeLinear", (states, self.step, self.zero), dtype=torch.uint8, shape=states.shape
+            "QuantizeLinear", (states, self.scale, self.zero), dtype=torch.uint8, shape=states.shape
         )
         return torch.onnx.ops.symbolic(
             "com.microsoft::MatMulIntegerToFloat",
-            (rounded, self.weight, self.step, self.steps, self.zero, None, self.bias),
+            (rounded, self.weight, self.scale, self.scales, self.zero, None, self.bias),
             dtype=torch.float32,
             shape=(*states.shape[:-1], self.size),
             version=1,
@@ -43,17 +43,17 @@ class LstmKernel(nn.Module):
     """This kernel rounds to the range of its whole batch, so two more features pin that range.
 
     In the input they are constants. In the state they are units with every gate open, whose cells
-    move by 1 and -1 at each step, which no real unit can outrun. No weight reads them.
+    move by 1 and -1 at each scale, which no real unit can outrun. No weight reads them.
     """
 
-    def __init__(self, layer: BothWays, lowest: float, highest: float) -> None:
+    def __init__(self, layer: BiLstmLayer, lowest: float, highest: float) -> None:
         super().__init__()
         self.size, self.range = layer.forwards.hidden_size, (lowest, highest)
         inputs, states, biases = map(
             torch.stack, zip(*map(_with_pins, (layer.forwards, layer.backwards)), strict=True)
         )
-        self.inputs, self.input_steps = map(nn.Buffer, _rounded(inputs))
-        self.states, self.state_steps = map(nn.Buffer, _rounded(states))
+        self.inputs, self.input_scales = map(nn.Buffer, _rounded(inputs))
+        self.states, self.state_scales = map(nn.Buffer, _rounded(states))
         self.zeros = nn.Buffer(torch.zeros(biases.shape, dtype=torch.int8))
         self.biases = nn.Buffer(functional.pad(biases, (0, biases.shape[1])))
         self.pins = nn.Buffer(torch.tensor(self.range))
@@ -62,7 +62,7 @@ class LstmKernel(nn.Module):
         rows, columns, _ = states.shape
         pinned = torch.cat([states.clamp(*self.range), self.pins.expand(rows, columns, 2)], dim=-1)
         weights = self.inputs, self.states, self.biases
-        scales = self.input_steps, self.zeros, self.state_steps, self.zeros
+        scales = self.input_scales, self.zeros, self.state_scales, self.zeros
         read = torch.onnx.ops.symbolic(
             "com.microsoft::DynamicQuantizeLSTM",
             (pinned.transpose(0, 1), *weights, lengths.int(), None, None, None, *scales),
@@ -83,6 +83,6 @@ def _with_pins(lstm: nn.LSTM) -> tuple[Tensor, Tensor, Tensor]:
 
 
 def _rounded(weights: Tensor) -> tuple[Tensor, Tensor]:
-    """Integers, and the size of a step for each output."""
-    steps = weights.abs().amax(dim=-2, keepdim=True).clamp(min=1e-6) / LARGEST_WEIGHT
-    return (weights / steps).round().to(torch.int8).contiguous(), steps.squeeze(-2)
+    """Integers, and a scale for each output."""
+    scales = weights.abs().amax(dim=-2, keepdim=True).clamp(min=1e-6) / LARGEST_WEIGHT
+    return (weights / scales).round().to(torch.int8).contiguous(), scales.squeeze(-2)

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from dastur.corpora.scores import headline
 from dastur.models.inference.prediction import predict
-from dastur.models.neural.batches import Batch
+from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.network import Network
 from dastur.models.neural.precision import mixed_precision
 from dastur.models.taggers import layers_of
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Progress:
+class TrainingState:
     epoch: int = 0
     best_epoch: int = 0
     best_score: float = -1
@@ -39,33 +39,31 @@ def fit(network: Network, training: TrainingRun) -> None:
     optimiser = torch.optim.AdamW(
         weights.values(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
     )
-    progress = Progress()
+    state = TrainingState()
     if training.checkpoint and training.checkpoint.exists():
         saved = torch.load(training.checkpoint, training.device, weights_only=True)
         network.load_state_dict(saved["weights"], strict=False)
         optimiser.load_state_dict(saved["optimiser"])
-        progress = Progress(**saved["progress"])
-        log.info("Resuming after epoch %d.", progress.epoch)
+        state = TrainingState(**saved["state"])
+        log.info("Resuming after epoch %d.", state.epoch)
     patience = schedule.patience or schedule.epochs
-    while progress.epoch < min(schedule.epochs, progress.best_epoch + patience):
+    while state.epoch < min(schedule.epochs, state.best_epoch + patience):
         started = time.monotonic()
-        loss = _run_epoch(network, optimiser, training, progress.epoch)
-        progress.epoch += 1
+        loss = _run_epoch(network, optimiser, training, state.epoch)
+        state.epoch += 1
         scores = _dev_scores(network, training)
-        if not scores or fmean(scores.values()) > progress.best_score:
-            progress.best_epoch, progress.best_score = progress.epoch, fmean(scores.values() or [0])
-            progress.best_weights = {
-                name: value.detach().clone() for name, value in weights.items()
-            }
+        if not scores or fmean(scores.values()) > state.best_score:
+            state.best_epoch, state.best_score = state.epoch, fmean(scores.values() or [0])
+            state.best_weights = {name: value.detach().clone() for name, value in weights.items()}
         summary = "".join(f", dev {task} {score:.2f}" for task, score in scores.items())
         seconds = time.monotonic() - started
-        log.info("Epoch %d: loss %.3f%s (%.0f s)", progress.epoch, loss, summary, seconds)
+        log.info("Epoch %d: loss %.3f%s (%.0f s)", state.epoch, loss, summary, seconds)
         if training.checkpoint:
-            state = {"weights": weights, "optimiser": optimiser.state_dict()}
+            saved = {"weights": weights, "optimiser": optimiser.state_dict()}
             partial = training.checkpoint.with_suffix(".partial")
-            torch.save(state | {"progress": vars(progress)}, partial)
+            torch.save(saved | {"state": vars(state)}, partial)
             partial.replace(training.checkpoint)
-    network.load_state_dict(progress.best_weights, strict=False)
+    network.load_state_dict(state.best_weights, strict=False)
 
 
 def _run_epoch(
@@ -94,14 +92,14 @@ def _run_epoch(
 
 def _batches(
     network: Network, training: TrainingRun, random: np.random.Generator
-) -> list[tuple[Batch, Sequence[str]]]:
+) -> list[tuple[TensorBatch, Sequence[str]]]:
     batches = []
     for examples in training.train:
         windows = network.shape.windows(examples.words)
         count = len(windows.starts)
         chosen = np.resize(random.permutation(count), max(1, round(count * examples.share)))
         for packed in windows.take(chosen).packed(training.recipe.schedule.batch_words):
-            batches.append((Batch(examples.words, packed, network.device), examples.tasks))
+            batches.append((TensorBatch(examples.words, packed, network.device), examples.tasks))
     return [batches[i] for i in random.permutation(len(batches))]
 
 

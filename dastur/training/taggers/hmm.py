@@ -51,9 +51,9 @@ def _transitions(paths: Sequence[list[int]], roles: int, order: int) -> np.ndarr
     for path in paths:
         padded = [roles, roles, *path, roles]
         np.add.at(counts, (padded[:-2], padded[1:-1], padded[2:]), 1)
-    chances = np.full_like(counts, 1 / (roles + 1))
+    probabilities = np.full_like(counts, 1 / (roles + 1))
     for forgotten in [(0, 1), (0,), ()][:order]:
         seen = counts.sum(axis=forgotten, keepdims=True)
         total, kinds = seen.sum(axis=2, keepdims=True), (seen > 0).sum(axis=2, keepdims=True)
-        chances = witten_bell(seen, total, kinds, chances)
-    return chances
+        probabilities = witten_bell(seen, total, kinds, probabilities)
+    return probabilities

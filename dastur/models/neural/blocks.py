@@ -30,7 +30,7 @@ KINDS = {
 Prepared = tuple[Settings, dict[str, Tensor]]
 
 
-class Part(nn.Module):
+class Block(nn.Module):
     size: int
     """The width of the vectors that it gives."""
 
@@ -59,7 +59,7 @@ def _split(settings: Settings) -> tuple[str, Settings]:
     return options.pop("kind", ""), options
 
 
-def _class(kind: str) -> type[Part]:
+def _class(kind: str) -> type[Block]:
     if kind not in KINDS:
         raise DasturError(f"The recipe names a part {kind!r}. Choose from {', '.join(KINDS)}.")
     return resolve_name(f"dastur.models.neural.{KINDS[kind]}")
