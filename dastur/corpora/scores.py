@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import Any
 
+from dastur.text.spans import spans_in
 from dastur.text.syntax.roles import NO_ROLE
 from dastur.text.words import Column
 
@@ -17,12 +18,7 @@ def by_label(gold: Sequence[Any], predicted: Sequence[Any]) -> dict[Any, Scores]
     wanted, given = Counter(g for g, _ in pairs), Counter(p for _, p in pairs)
     right = Counter(g for g, p in pairs if g == p)
     return {
-        label: {
-            "precision": percent(right[label], given[label]),
-            "recall": percent(right[label], wanted[label]),
-            "f1": percent(2 * right[label], given[label] + wanted[label]),
-            "count": wanted[label],
-        }
+        label: _f1(right[label], given[label], wanted[label])
         for label in sorted(wanted | given, key=lambda label: -wanted[label])
     }
 
@@ -52,6 +48,30 @@ def tag_scores(
         "unknown": among(seen=False),
         "macro_f1": round(fmean([tag["f1"] for tag in tags.values() if tag["count"]] or [0]), 2),
         "tags": tags,
+    }
+
+
+def span_scores(
+    gold: Sequence[str | None], predicted: Sequence[str | None], types: Collection[str]
+) -> Scores:
+    """Scores for the spans of these types, each of which must be right in its ends and its type."""
+    wanted, given = ({x for x in spans_in(tags) if x[2] in types} for tags in (gold, predicted))
+
+    def among(*kinds: str) -> Scores:
+        right, found, count = (
+            sum(span[2] in kinds for span in spans) for spans in (wanted & given, given, wanted)
+        )
+        return _f1(right, found, count)
+
+    return among(*types) | {"tags": {kind: among(kind) for kind in sorted(types)}}
+
+
+def _f1(right: int, given: int, wanted: int) -> Scores:
+    return {
+        "precision": percent(right, given),
+        "recall": percent(right, wanted),
+        "f1": percent(2 * right, given + wanted),
+        "count": wanted,
     }
 
 

@@ -8,12 +8,13 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from dastur.models.inference.config import Labels, NetworkConfig
+from dastur.models.inference.spans import span_column
 from dastur.models.inference.trees import tree_columns
 from dastur.models.inference.windows import PaddedBatch, Windows
 from dastur.text.words import Column, Words
 
 Predictions = tuple[np.ndarray, ...]
-"""A head's arrays of results, with one entry for each word. The last is the confidence."""
+"""A head's arrays of results, each with an entry for each word."""
 
 T = TypeVar("T")
 
@@ -57,15 +58,19 @@ def predict(backend: Backend, words: Words, tasks: Collection[str]) -> dict[str,
         places = padded.places[padded.labelled]
         for task, arrays in predictions.items():
             if task not in results:
-                results[task] = tuple(np.empty(len(words), array.dtype) for array in arrays)
+                results[task] = tuple(
+                    np.empty((len(words), *array.shape[2:]), array.dtype) for array in arrays
+                )
             for result, array in zip(results[task], arrays, strict=True):
                 result[places] = array[padded.labelled]
 
     columns: dict[str, Column] = {}
     for task, arrays in results.items():
         layer, labels = backend.labels[task]
-        if backend.shape.heads[task]["kind"] == "tree":
+        if (kind := backend.shape.heads[task]["kind"]) == "tree":
             columns |= tree_columns(arrays, labels, words)
+        elif kind == "spans":
+            columns[layer] = span_column(arrays[0], labels, words.offsets)
         else:
             columns[layer] = Column(labels, *arrays)
     return columns

@@ -6,6 +6,7 @@ import numpy as np
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 from dastur.text.arrays import Flags, Floats, Ints, owners, places
+from dastur.text.syntax.arguments import grammatical_relations
 from dastur.text.words import Column, Words
 
 ROOT = "root"
@@ -21,24 +22,19 @@ def relations_among(labels: Sequence[str]) -> list[str]:
 
 def parse(
     scores: Floats, lengths: Ints, name_arcs: Callable[[Ints], Sequence[np.ndarray]]
-) -> tuple[Ints, Ints, Floats]:
-    """Each word's distance to its head, its relation, and the lower of their probabilities."""
+) -> tuple[np.ndarray, ...]:
+    """Each word's distance to its head, that arc's probability, and what `name_arcs` says of it."""
     heads = decode(scores, lengths)
-    relations, confidence = name_arcs(heads)
-    distances = heads - np.arange(heads.shape[1])
-    head_confidence = np.exp(np.take_along_axis(scores, heads[..., None], axis=-1)[..., 0])
-    return (
-        distances,
-        relations,
-        np.where(distances, np.minimum(confidence, head_confidence), head_confidence),
-    )
+    confidence = np.exp(np.take_along_axis(scores, heads[..., None], axis=-1)[..., 0])
+    return heads - np.arange(heads.shape[1]), confidence, *name_arcs(heads)
 
 
 def tree_columns(
     parsed: Sequence[np.ndarray], labels: Sequence[str], words: Words
 ) -> dict[str, Column]:
     """The layers, once what `parse` gave for each batch is gathered in the order of the words."""
-    distances, relations, confidence = parsed
+    # The graphs that release 0.1.0 exported give the likeliest relation alone.
+    distances, head_confidence, relations, confidence, *probabilities = parsed
     names = [*relations_among(labels), LOOSE_LINK, ROOT]
     place = places(words.offsets) + 1
     heads = place + distances
@@ -46,6 +42,12 @@ def tree_columns(
     _, firsts, sentence = np.unique(owners(words.offsets)[roots], True, True)
     heads[roots], relations[roots] = place[roots[firsts]][sentence], len(names) - 2
     heads[roots[firsts]], relations[roots[firsts]] = 0, len(names) - 1
+    if probabilities:
+        parents = np.arange(len(heads)) + distances
+        allowed = grammatical_relations(relations, probabilities[0], names, parents, words)
+        changed = np.flatnonzero(allowed != relations)
+        relations, confidence[changed] = allowed, probabilities[0][changed, allowed[changed]]
+    confidence = np.where(distances, np.minimum(confidence, head_confidence), head_confidence)
     confidence[np.delete(roots, firsts)] = 0
     return {
         "head": Column(range(heads.max() + 1), heads),

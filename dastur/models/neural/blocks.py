@@ -8,6 +8,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from dastur.errors import DasturError
+from dastur.models.device import Place
 from dastur.models.settings import Settings
 from dastur.text.words import Words
 
@@ -22,7 +23,9 @@ KINDS = {
     "window": "encoders:WindowPerceptron",
     "encoder": "pretrained:Encoder",
     "frozen-encoder": "pretrained:FrozenEncoder",
+    "adapted-encoder": "adapters:AdaptedEncoder",
     "softmax": "heads:Softmax",
+    "spans": "heads:Spans",
     "tree": "tree:Biaffine",
     "decoder": "decoder:AttentiveDecoder",
 }
@@ -41,6 +44,9 @@ class Block(nn.Module):
         The results are saved, so a trained model needs neither corpora nor downloads.
         """
         return recipe, {}
+
+    def loaded(self, device: Place) -> None:
+        """Get ready to predict, once the weights are in. It will not be trained again."""
 
 
 def prepare(recipe: Settings, corpora: Sequence[Words]) -> Prepared:

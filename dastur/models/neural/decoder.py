@@ -59,7 +59,7 @@ class AttentiveDecoder(Head):
         for place in range(states.shape[1]):
             steps.append(self._decode(before, place, states, batch, past))
             before = steps[-1].argmax(dim=-1)
-        return as_arrays(likeliest(torch.cat(steps, dim=1)))
+        return as_arrays(likeliest(torch.cat(steps, dim=1))[:2])
 
     def _no_past(self, states: Tensor) -> list[Tensor]:
         return [states.new_zeros(len(states), 2, states.shape[2])] * len(self.convolutions)

@@ -44,8 +44,12 @@ class BiLstmLayer(nn.Module):
         def reverse(states: Tensor) -> Tensor:
             return functional.embedding(mirror, states.flatten(0, 1))
 
-        backwards = reverse(self.backwards(reverse(states))[0])
-        return torch.cat([self.forwards(states)[0], backwards], dim=-1)
+        # Autocast would run cuDNN's LSTM in float16, whose small gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            if states.is_cuda:
+                states = states.to(self.forwards.weight_ih_l0.dtype)
+            backwards = reverse(self.backwards(reverse(states))[0])
+            return torch.cat([self.forwards(states)[0], backwards], dim=-1)
 
 
 class BiLstm(Block):

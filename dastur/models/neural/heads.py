@@ -20,6 +20,9 @@ class Head(Block):
     inverse_temperature: Tensor
     """What each of its `scorings` is multiplied by, so that its probabilities are calibrated."""
 
+    by_label: tuple[str, ...] = ("scores.weight", "scores.bias")
+    """Its weights that have a row for each label."""
+
     def __init__(self, layer: str, labels: Sequence[Any], scorings: int = 1) -> None:
         super().__init__()
         self.register_buffer("inverse_temperature", torch.ones(scorings))
@@ -60,8 +63,15 @@ class Softmax(Head):
     def predict(self, states: Tensor, batch: TensorBatch) -> Predictions:
         return as_arrays(self(states, batch))
 
-    def forward(self, states: Tensor, _: Rows) -> tuple[Tensor, Tensor]:
-        return likeliest(self.scores(states) * self.inverse_temperature)
+    def forward(self, states: Tensor, _: Rows) -> tuple[Tensor, ...]:
+        return likeliest(self.scores(states) * self.inverse_temperature)[:2]
+
+
+class Spans(Softmax):
+    """IOB tags. It gives all their probabilities, so that well-formed spans can be decoded."""
+
+    def forward(self, states: Tensor, _: Rows) -> tuple[Tensor, ...]:
+        return ((self.scores(states) * self.inverse_temperature).float().softmax(dim=-1),)
 
 
 def summed_loss(scores: Tensor, gold: Tensor) -> Tensor:
@@ -69,11 +79,11 @@ def summed_loss(scores: Tensor, gold: Tensor) -> Tensor:
     return functional.cross_entropy(flat, gold.flatten(), ignore_index=UNKNOWN, reduction="sum")
 
 
-def likeliest(scores: Tensor) -> tuple[Tensor, Tensor]:
-    """The best label in each cell, and its probability."""
+def likeliest(scores: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The best label in each cell, its probability, and the probabilities of all labels."""
     probabilities = scores.float().softmax(dim=-1)
     ids = probabilities.argmax(dim=-1, keepdim=True)
-    return ids.squeeze(-1), probabilities.gather(-1, ids).squeeze(-1)
+    return ids.squeeze(-1), probabilities.gather(-1, ids).squeeze(-1), probabilities
 
 
 def as_arrays(tensors: Sequence[Tensor]) -> Predictions:

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from dastur.models.device import Place
 from dastur.models.inference.config import GRAPH, Labels, NetworkConfig
+from dastur.models.neural.blocks import Block
 from dastur.models.neural.network import Network
 from dastur.models.neural.precision import inference_precision
 
@@ -21,6 +22,9 @@ def load_network(
     with torch.random.fork_rng(devices=[]):
         network = Network(shape, labels)
     network.load_state_dict(saved_weights(arrays))
+    for block in [*network.modules()]:
+        if isinstance(block, Block):
+            block.loaded(device)
     return network.to(device, inference_precision(torch.device(device))).eval()
 
 

@@ -10,7 +10,7 @@ from torch.nn import functional
 from dastur.models.inference.prediction import Predictions
 from dastur.models.inference.trees import IMPOSSIBLE, parse, relations_among
 from dastur.models.neural.batches import Rows, TensorBatch
-from dastur.models.neural.encoders import drop_features
+from dastur.models.neural.encoders import BiLstm, Widths, drop_features
 from dastur.models.neural.heads import UNKNOWN, Head, as_arrays, likeliest, summed_loss
 from dastur.text.arrays import Ints
 
@@ -19,10 +19,20 @@ FARTHEST = 24
 
 
 class Biaffine(Head):
+    by_label = ("relations.weight", "relations.bias")
+
     def __init__(
-        self, layer: str, labels: Sequence[str], width: int, size: int = 96, dropout: float = 0.2
+        self,
+        layer: str,
+        labels: Sequence[str],
+        width: int,
+        size: int = 96,
+        dropout: float = 0.2,
+        layers: int = 0,
     ) -> None:
+        """`layers` of BiLSTM are the parser's own, so the other heads do not pay for them."""
         super().__init__(layer, relations_among(labels), scorings=2)
+        self.context = BiLstm(Widths(width, 0), width // 2, layers, dropout) if layers else None
         self.size, self.dropout = size, dropout
         self.views = nn.Linear(width, 4 * size)
         self.affinity = nn.Linear(size, size)
@@ -55,13 +65,12 @@ class Biaffine(Head):
         arcs, dependents, governors = self._arcs(states, rows)
         return arcs.log_softmax(dim=-1), dependents, governors
 
-    def name_arcs(
-        self, dependents: Tensor, governors: Tensor, heads: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def name_arcs(self, dependents: Tensor, governors: Tensor, heads: Tensor) -> tuple[Tensor, ...]:
         return likeliest(self._relations(dependents, governors, heads))
 
     def _arcs(self, states: Tensor, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
         """Each word's score for each head, and the two views of it that label an arc."""
+        states = self.context(states, rows) if self.context else states
         views = drop_features(self.views(states), self.dropout, self.training)
         arc_dependent, arc_head, dependents, governors = views.split(self.size, dim=-1)
         arc_dependent, arc_head = functional.relu(arc_dependent), functional.relu(arc_head)

@@ -35,4 +35,6 @@ class Tagger(ABC):
 def layers_of(task: str) -> tuple[str, ...]:
     """The layers that a task predicts. The last holds its labels."""
     name = task.partition("@")[0]
-    return {"tree": ("head", "deprel"), "pos": ("xpos",)}.get(name, (name,))
+    return {"tree": ("head", "deprel"), "pos": ("xpos",), "entities": ("entity",)}.get(
+        name, (name,)
+    )

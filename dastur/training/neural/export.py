@@ -21,7 +21,7 @@ from dastur.models.neural.tree import Biaffine
 from dastur.text.words import Words
 from dastur.training.neural.kernels import LinearKernel, LstmKernel
 
-EXPORTABLE = {*LOOKUPS, "bilstm", "convolutions", "window", "softmax", "tree"}
+EXPORTABLE = {*LOOKUPS, "bilstm", "convolutions", "window", "softmax", "spans", "tree"}
 KERNELS: dict[type, Callable[..., nn.Module]] = {nn.Linear: LinearKernel, BiLstmLayer: LstmKernel}
 
 # The windows of each corpus that show the range of each layer's input.

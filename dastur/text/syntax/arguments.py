@@ -1,0 +1,69 @@
+"""What grammar allows of a head's subject and object."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dastur.text.arrays import Flags, Floats, Ints
+from dastur.text.words import Words
+
+SUBJECTS = ("nsubj", "csubj")
+OBJECTS = ("obj",)
+OBJECT_MARKERS = frozenset(["را", "رو"])
+
+
+def grammatical_relations(
+    relations: Ints, probabilities: Floats, names: Sequence[str], parents: Ints, words: Words
+) -> Ints:
+    """The likeliest relations in which no head has two subjects or two objects, and را no subject.
+
+    Args:
+        relations: Each word's likeliest one, as a place in `names`.
+        probabilities: Each word's for each of the first `names`, given its head.
+        parents: The place of each word's head among all the words.
+    """
+    is_subject, is_object, is_case = (
+        np.array([name.partition(":")[0] in kinds for name in names])
+        for kinds in (SUBJECTS, OBJECTS, ("case",))
+    )
+    cases = np.flatnonzero(is_case[relations] & (parents < np.arange(len(parents))))
+    markers = [i for i in np.unique(words.ids[cases]) if words.vocabulary[i] in OBJECT_MARKERS]
+    is_marked = np.zeros(len(parents), bool)
+    is_marked[parents[cases[np.isin(words.ids[cases], markers)]]] = True
+
+    relations, scored = relations.copy(), probabilities.shape[1]
+    banned: dict[int, Flags] = {}
+
+    def without(kind: Flags, places: Ints) -> Floats:
+        """The words' probabilities, were this kind of relation banned for them too."""
+        bans = [(banned.get(place, kind) | kind)[:scored] for place in places.tolist()]
+        return np.where(bans, -1, probabilities[places])
+
+    def ban(kind: Flags, places: Ints) -> bool:
+        if len(places):
+            relations[places] = without(kind, places).argmax(axis=1)
+            banned.update({place: banned.get(place, kind) | kind for place in places.tolist()})
+        return bool(len(places))
+
+    def surplus(kind: Flags) -> Ints:
+        """Of a head's dependents of one kind, all but the one that has the most to lose."""
+        places = np.flatnonzero(kind[relations])
+        places = places[np.bincount(parents[places])[parents[places]] > 1]
+        if not len(places):
+            return places
+        loss = probabilities[places, relations[places]] / without(kind, places).max(axis=1).clip(
+            1e-9
+        )
+        places = places[np.lexsort((-loss, parents[places]))]
+        return places[1:][np.diff(parents[places]) == 0]
+
+    if (is_subject | is_object)[:scored].all():
+        return relations
+    # A word is banned from each kind once at most, so this ends.
+    while (
+        ban(is_subject, np.flatnonzero(is_subject[relations] & is_marked))
+        | ban(is_subject, surplus(is_subject))
+        | ban(is_object, surplus(is_object))
+    ):
+        pass
+    return relations
