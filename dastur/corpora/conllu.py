@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from dastur.corpora.corrections import corrected_row
 from dastur.corpora.sentence import Sentence, Token, words_of
 from dastur.errors import DasturError
 from dastur.text.syntax.roles import read_roles
 
 _ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
-_FORM_OF_SHODAN = re.compile("(?:ن?می\u200c?|[بن])?ش")
 
 
-def read_conllu(lines: Iterable[str], name: str) -> list[Sentence]:
-    """Read a treebank, and add the layers that follow from its columns."""
+def read_conllu(lines: Iterable[str], name: str, *, corrected: bool = True) -> list[Sentence]:
+    """Read a treebank, and add the layers that follow from its columns.
+
+    Its plainly wrong labels are corrected, unless `corrected` is false.
+    """
     blocks = groupby(enumerate(lines, 1), key=lambda line: bool(line[1].strip()))
-    parsed = (_sentence(block, name) for filled, block in blocks if filled)
+    parsed = (_sentence(block, name, corrected) for filled, block in blocks if filled)
     sentences = [sentence for sentence in parsed if sentence.forms]
     if not any(any(sentence.layers["ezafe"]) for sentence in sentences):
         for sentence in sentences:
@@ -24,12 +27,7 @@ def read_conllu(lines: Iterable[str], name: str) -> list[Sentence]:
     return sentences
 
 
-def corrected_lemma(form: str, lemma: str) -> str:
-    """Seraji gives شدن the lemma of کردن."""
-    return "شد" if lemma == "کرد" and _FORM_OF_SHODAN.match(form) else lemma
-
-
-def _sentence(lines: Iterator[tuple[int, str]], name: str) -> Sentence:
+def _sentence(lines: Iterator[tuple[int, str]], name: str, corrected: bool) -> Sentence:
     text, covered = "", 0
     rows: dict[int, list[str]] = {}
     tokens: list[Token] = []
@@ -51,7 +49,7 @@ def _sentence(lines: Iterator[tuple[int, str]], name: str) -> Sentence:
             covered = int(match[3] or match[1])
             tokens.append(Token(row[1], covered - len(rows), "SpaceAfter=No" not in row[9]))
         if not match[2]:
-            rows[number] = row
+            rows[number] = corrected_row(row) if corrected else row
     for number, row in rows.items():
         if row[6] != "_" and not (row[6].isdecimal() and int(row[6]) <= len(rows)):
             raise DasturError(f"{name}, line {number}: the head {row[6]} is not in the sentence.")
@@ -61,7 +59,7 @@ def _sentence(lines: Iterator[tuple[int, str]], name: str) -> Sentence:
 
 def _layers(rows: list[list[str]]) -> dict[str, list]:
     layers: dict[str, list] = {
-        "lemma": [None if row[2] == "_" else corrected_lemma(row[1], row[2]) for row in rows],
+        "lemma": [None if row[2] == "_" else row[2] for row in rows],
         "upos": [None if row[3] == "_" else row[3] for row in rows],
         "xpos": [None if row[4] == "_" else row[4] for row in rows],
         "tag": [None if row[3] == "_" else "\t".join(row[3:6]) for row in rows],

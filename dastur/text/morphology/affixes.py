@@ -14,17 +14,30 @@ def _sequences(*slots: str) -> frozenset[str]:
 PREVERBS = ("", "بر", "در", "باز", "فرا", "فرو", "وا", "ور")
 DURATIVE = ("می", "نمی", "همی")
 
-# Before a vowel, ب and ن take a glide: آمد gives نیامد, and افتاد gives نیفتاد.
-GLIDED = ("بی", "نی", "می", "نمی")
-VERB_PREFIXES = ("", "ب", "ن", "بی", "نی", *DURATIVE)
-
 PERSONS = _sequences("م ی یم ید ند ین")
-_OBJECTS = "- ش ت شون تون مون"
-PRESENT_ENDINGS = _sequences("م ی د یم ید ند", _OBJECTS)
-GLIDED_ENDINGS = _sequences("ی", "م ی د یم ید ند") | {"ئیم", "ئید", "ئی"}
-COLLOQUIAL_ENDINGS = _sequences("م ی ه یم ید ین ن", _OBJECTS)
 PERFECT_ENDINGS = _sequences("ه", "ام ای است ایم اید اند")
-PAST_ENDINGS = _sequences("- م ی یم ید ند ین ن", _OBJECTS) | PERFECT_ENDINGS | {"ه"}
+CLITIC_COPULAS = _sequences("- ا ی", "م ی یم ید ند ین ن") | {"ست", "ه"}
+SPOKEN_PRONOUNS = {"مون": "مان", "تون": "تان", "شون": "شان"}
+_OBJECTS = {x: x for x in ("", "ش", "ت", "شان", "تان", "مان")} | SPOKEN_PRONOUNS
+
+
+def _with_objects(written: str, spoken: dict[str, str]) -> dict[str, str]:
+    """From each ending, alone or with an object pronoun after it, to its written form."""
+    persons = {person: person for person in _sequences(written)} | spoken
+    return {
+        person + pronoun: persons[person] + _OBJECTS[pronoun]
+        for person, pronoun in product(persons, _OBJECTS)
+    }
+
+
+_SPOKEN_PERSONS = {"ین": "ید", "ن": "ند"}
+# The spoken third person is ه, and ت before an object: می‌بینه, می‌بینتش.
+PRESENT_ENDINGS = _with_objects("م ی د یم ید ند", _SPOKEN_PERSONS) | {"ه": "د"}
+PRESENT_ENDINGS |= {f"ت{x}": f"د{written}" for x, written in _OBJECTS.items() if x}
+IMPERATIVE_ENDINGS = _with_objects("-", {})
+PAST_ENDINGS = _with_objects("- م ی یم ید ند", _SPOKEN_PERSONS)
+PAST_ENDINGS |= {ending: ending for ending in (*PERFECT_ENDINGS, "ه")}
+PAST_ENDINGS |= {"هم": "هام", "هن": "هاند", "هان": "هاند", "هاین": "هاید", "هست": "هاست"}
 
 _POSSESSORS = "م ت ش مان تان شان مون تون شون"
 _COPULAS = "ست ند یم ید"

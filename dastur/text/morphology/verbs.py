@@ -1,110 +1,259 @@
-"""Recognising the forms of a verb from its two stems."""
+"""Reading a word as a form of a verb: preverb, prefix, stem and ending."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from math import log2
 from typing import NamedTuple
 
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology import affixes
+from dastur.text.morphology.stems import PREFIXED, VERBS, Verb, spoken_stems
 
+__all__ = ["Conjugation", "Verb", "Verbs"]
 
-class Verb(NamedTuple):
-    past: str
-    present: str
-    colloquial: bool
+NEGATIVE = ("ن", "نمی", "م")
+COPULAS = {"است": "است", "هست": "هست", "نیست": "هست"}
+
+# What makes a reading less likely, in bits. A verb itself costs the logarithm of its rank.
+SPOKEN = 1.5
+UNUSUAL = 3
+ARCHAIC = 5
 
 
 class Conjugation(NamedTuple):
-    """One reading of a word. The fields before `stem` rank readings, likeliest first."""
+    """One reading of a word. Readings sort with the likeliest first."""
 
-    colloquial: bool
-    rank: int
-    stem: str
+    cost: float
     lemma: str
+    """The past stem, after the preverb if there is one."""
+    stem: str
+    """As formal Persian has it."""
     is_past: bool
+    colloquial: bool
     prefix: str
+    """All that comes before the stem, as it was written."""
     ending: str
+    preverb: str
+    marker: str
+    """The prefix of mood or negation, with no glide: ب, ن, م, می, نمی, همی or none."""
+    person: str
+    """The ending as formal Persian has it."""
+
+    @property
+    def negated(self) -> bool:
+        return self.marker in NEGATIVE or self.stem == "نیست"
+
+    @property
+    def is_imperative(self) -> bool:
+        return not self.is_past and self.person in affixes.IMPERATIVE_ENDINGS
+
+    @property
+    def formal(self) -> str:
+        """The form as formal Persian spells it."""
+        stem, marker, person = self.stem, self.marker, self.person
+        if self.is_imperative and not person and stem != "شوی" and stem.endswith(_GLIDES):
+            stem = stem[:-1]
+        if marker in affixes.DURATIVE:
+            marker += HALF_SPACE
+        elif marker and stem.startswith(("آ", "ا")) and not stem.startswith("ای"):
+            stem = "ی" + stem.removeprefix("ا").replace("آ", "ا", 1)
+        if person in affixes.PERFECT_ENDINGS:
+            person = "ه" + (" " if person == "هاست" else HALF_SPACE) + person[1:]
+        return self.preverb + marker + stem + person
 
 
 class _Stem(NamedTuple):
-    rank: int
-    verb: Verb
+    cost: float
+    lemma: str
+    written: str
     is_past: bool
-    endings: frozenset[str]
+    colloquial: bool
+    endings: Mapping[str, str]
+    needs_marker: bool = False
 
 
+_RARE = log2(len(VERBS)) + UNUSUAL
+_BOUND = ("ذاشت", "زاشت", "خاست", "نداخت")
+_GLIDES = ("ای", "آی", "وی")
+_MARKERS = ("", "ب", "ن", "م", *affixes.DURATIVE)
+# Before a vowel a marker takes a glide, and the vowel loses its seat: نیامد, بیفتد, میاور.
+_GLIDED_MARKERS = {"بی": ["ب"], "نی": ["ن"], "می": ["می", "م"], "نمی": ["نمی"]}
+# Speech says ور for بر, and stands up with وا: ورداشت, وایساد, وامیسته.
+_SPOKEN_PREVERBS = {"ورداشت": "بر", "واایستاد": ""}
 _PREFIXES = {
-    preverb + prefix: prefix for preverb in affixes.PREVERBS for prefix in affixes.VERB_PREFIXES
+    preverb + marker: (preverb, marker)
+    for preverb in affixes.PREVERBS
+    for marker in (*_MARKERS, *_GLIDED_MARKERS)
 }
 _PREFIX_STARTS = {prefix[:end] for prefix in _PREFIXES for end in range(len(prefix) + 1)}
-_IMPERATIVE_PREFIXES = ("ب", "ن", "بی", "نی")
-
-
-# The copulas have one stem, with the endings of a past one. The last is a gap in hazm's list.
-IRREGULAR = (
-    *(Verb(stem, "", colloquial=False) for stem in ("است", "هست", "نیست")),
-    Verb("نشست", "شین", colloquial=True),
-)
-
-# How speech changes a past stem: می‌توانستم is said می‌تونستم.
-_SPOKEN = {"انست": "ونست", "اند": "وند", "آمد": "اومد", "گذاشت": "ذاشت"}
+_PRESENT_ENDINGS = affixes.PRESENT_ENDINGS | affixes.IMPERATIVE_ENDINGS
+_ENDINGS = {*_PRESENT_ENDINGS, *affixes.PAST_ENDINGS, "یین"}
 
 
 class Verbs:
-    def __init__(self, verbs: Sequence[Verb]) -> None:
-        """Index the verbs, which come most frequent first."""
+    def __init__(self, listed: Sequence[Verb] = ()) -> None:
+        """Index the common verbs, and after them any other `listed` ones."""
         self._stems: dict[str, list[_Stem]] = defaultdict(list)
         self._glided: dict[str, list[_Stem]] = defaultdict(list)
-        for rank, verb in enumerate([*IRREGULAR, *verbs]):
-            self._add(verb.past, _Stem(rank, verb, True, affixes.PAST_ENDINGS))
-            if verb.present:
-                self._add(verb.present, _Stem(rank, verb, False, _present_endings(verb)))
-            for written, spoken in _SPOKEN.items():
-                if verb.past.endswith(written):
-                    stem = _Stem(rank, verb._replace(colloquial=True), True, affixes.PAST_ENDINGS)
-                    self._add(verb.past.removesuffix(written) + spoken, stem)
+        self._prefixed = set(PREFIXED)
+        self._add_defective()
+        self.verbs = [*VERBS, *self._rare(listed)]
+        pasts = set()
+        for rank, verb in enumerate(self.verbs):
+            cost = log2(rank + 2) + UNUSUAL * (rank >= len(VERBS))
+            self._add_present(_Stem(cost, verb.past, verb.present, False, False, _PRESENT_ENDINGS))
+            if verb.past not in pasts:
+                pasts.add(verb.past)
+                self._add_past(_Stem(cost, verb.past, verb.past, True, False, affixes.PAST_ENDINGS))
         spellings = [*self._stems, *self._glided]
-        self._endings = {""}.union(*{x.endings for stems in self._stems.values() for x in stems})
         self._beginnings = {stem[:end] for stem in spellings for end in range(1, len(stem) + 1)}
 
-    def _add(self, spelling: str, stem: _Stem) -> None:
-        self._stems[spelling].append(stem)
-        if spelling.startswith(("آ", "ا")) and stem.verb not in IRREGULAR:
-            self._glided["ا" + spelling[1:]].append(stem)
-            if spelling.startswith("ا"):
-                self._glided[spelling[1:]].append(stem)
-
     def readings(self, word: str) -> list[Conjugation]:
-        """Every way to read a word as a verb, likeliest first."""
-        return sorted(self._readings(word.replace(HALF_SPACE, "")))
+        """Every way to read a word as a verb, likeliest first.
+
+        A present stem on its own is left out, as most are nouns too: کار, خواب.
+        """
+        return [x for x in self.all_readings(word) if x.is_past or x.prefix or x.ending]
+
+    def all_readings(self, word: str) -> list[Conjugation]:
+        """The same for a word that is known to be a verb, and so may be a bare imperative."""
+        letters = word.replace(HALF_SPACE, "")
+        readings = [*self._readings(letters)]
+        if len(readings) > 1 and (cut := word.find(HALF_SPACE)) > 0:
+            # A half-space falls between the parts: می‌ره is no form of میر, "to die".
+            parted = [x for x in readings if cut <= len(x.prefix) or cut > len(x.prefix + x.stem)]
+            readings = parted or readings
+        return sorted(readings)
 
     def _readings(self, word: str) -> Iterator[Conjugation]:
         for start in range(len(word)):
-            if word[:start] not in _PREFIX_STARTS:
+            prefix = word[:start]
+            if prefix not in _PREFIX_STARTS:
                 return
-            if (prefix := _PREFIXES.get(word[:start])) is None:
+            if prefix not in _PREFIXES:
                 continue
+            preverb, written = _PREFIXES[prefix]
             for end in range(start + 1, len(word) + 1):
                 spelling, ending = word[start:end], word[end:]
                 if spelling not in self._beginnings:
                     break
-                if ending not in self._endings:
+                if ending not in _ENDINGS:
                     continue
-                for rank, verb, is_past, endings in self._stems_after(prefix, spelling):
-                    if ending in endings or (not ending and prefix in _IMPERATIVE_PREFIXES):
-                        stem = verb.past if is_past else verb.present
-                        yield Conjugation(
-                            verb.colloquial, rank, stem, verb.past, is_past, word[:start], ending
-                        )
+                for marker, stem in self._stems_after(written, spelling):
+                    if ending not in stem.endings or not _fits(marker, stem, ending, preverb):
+                        continue
+                    if not preverb or self._takes(preverb, stem, bool(marker or ending)):
+                        yield self._conjugation(prefix, preverb, marker, stem, ending)
 
-    def _stems_after(self, prefix: str, spelling: str) -> list[_Stem]:
-        plain = [] if prefix in ("بی", "نی") else self._stems.get(spelling, [])
-        return plain + self._glided.get(spelling, []) if prefix in affixes.GLIDED else plain
+    def _takes(self, preverb: str, stem: _Stem, is_inflected: bool) -> bool:
+        """Any common verb may take a preverb, but most words that look so are none: برپا."""
+        if preverb + stem.lemma in self._prefixed or preverb + stem.lemma in _SPOKEN_PREVERBS:
+            return True
+        return not stem.colloquial and stem.cost < _RARE and (is_inflected or stem.is_past)
+
+    def _stems_after(self, written: str, spelling: str) -> Iterator[tuple[str, _Stem]]:
+        if written in _MARKERS:
+            yield from ((written, stem) for stem in self._stems.get(spelling, ()))
+        for marker in _GLIDED_MARKERS.get(written, ()):
+            yield from ((marker, stem) for stem in self._glided.get(spelling, ()))
+
+    def _conjugation(
+        self, prefix: str, preverb: str, marker: str, stem: _Stem, ending: str
+    ) -> Conjugation:
+        person = stem.endings[ending]
+        colloquial = stem.colloquial or person != ending
+        cost = stem.cost + SPOKEN * colloquial
+        if preverb + stem.lemma in _SPOKEN_PREVERBS:
+            preverb, colloquial = _SPOKEN_PREVERBS[preverb + stem.lemma], True
+        elif preverb:
+            cost += 1 if preverb + stem.lemma in self._prefixed else 2 * ARCHAIC
+        if stem.is_past:
+            cost += ARCHAIC * (marker == "ب")
+        elif not marker and not preverb:
+            cost += 1 if ending else UNUSUAL
+        cost += UNUSUAL * (marker in ("م", "همی")) + UNUSUAL * (person[-1:] in ("ش", "ت", "ن"))
+        lemma = preverb + stem.lemma
+        return Conjugation(
+            *(cost, lemma, stem.written, stem.is_past, colloquial),
+            *(prefix, ending, preverb, marker, person),
+        )
+
+    def _rare(self, listed: Sequence[Verb]) -> Iterator[Verb]:
+        """Lists of stems also hold infinitives, stray spellings and verbs with their preverbs."""
+        known, pasts = {*VERBS}, {verb.past for verb in VERBS}
+        for past, present, colloquial in listed:
+            present += "ی" * present.endswith(("ا", "آ"))
+            verb = Verb(past, present, False)
+            if colloquial or verb in known or Verb(past, present + "ی", False) in known:
+                continue
+            if any(past.removeprefix(x) in pasts for x in affixes.PREVERBS if past not in pasts):
+                self._prefixed.add(past)
+            elif (past + present).isalpha() and present and past[-1] in "دت":
+                if present not in COPULAS and past not in self._stems and "وند" not in past[1:4]:
+                    known.add(verb)
+                    yield verb
+
+    def _add_defective(self) -> None:
+        """The copulas take the endings of a past stem, and باید has no persons."""
+        persons = {x: y for x, y in affixes.PAST_ENDINGS.items() if not x.startswith("ه")}
+        for written, lemma in COPULAS.items():
+            self._add_past(_Stem(0, lemma, written, True, False, persons))
+        self._add("بای", _Stem(0, "بایست", "بای", False, False, {"د": "د"}))
+        endings = {ending: ending for ending in ("", "ی", "ه")}
+        self._add("بایست", _Stem(0, "بایست", "بایست", True, False, endings))
+
+    def _add_past(self, stem: _Stem) -> None:
+        self._add(stem.written, stem)
+        for spoken in spoken_stems(stem.written):
+            self._add(spoken, stem._replace(colloquial=True, needs_marker=spoken in _BOUND))
+        if stem.written.endswith("اند"):
+            # Every causative has a longer past stem too: رساند, رسانید.
+            longer = stem.written[:-1] + "ید"
+            self._add(longer, stem._replace(cost=stem.cost + 2, lemma=longer, written=longer))
+
+    def _add_present(self, stem: _Stem) -> None:
+        self._add(stem.written, stem)
+        if stem.written.endswith(_GLIDES):
+            # The imperative drops the glide, and an older spelling has ئ for it: بگو, بگوئید.
+            self._add(stem.written[:-1], stem._replace(endings=affixes.IMPERATIVE_ENDINGS))
+            before_yeh = {x: y for x, y in stem.endings.items() if x.startswith("ی")}
+            self._add(stem.written[:-1] + "ئ", stem._replace(endings=before_yeh))
+        for spoken in spoken_stems(stem.written):
+            endings = dict(stem.endings if len(spoken) > 1 else affixes.PRESENT_ENDINGS)
+            if spoken.endswith(("ا", "آ")) and stem.written != "ایست":
+                endings = affixes.PRESENT_ENDINGS | {"یین": "ید"}
+                endings = {x: y for x, y in endings.items() if not x.startswith(("ه", "ند", "ت"))}
+            else:
+                endings = {x: y for x, y in endings.items() if not x.startswith("د")}
+            bound = spoken not in ("ش", "ایس", "ایسا", "ایستا")
+            self._add(spoken, stem._replace(colloquial=True, endings=endings, needs_marker=bound))
+
+    def _add(self, spelling: str, stem: _Stem) -> None:
+        self._stems[spelling].append(stem)
+        if stem.written in COPULAS or not spelling.startswith(("آ", "ا")):
+            return
+        seatless = "ا" + spelling[1:]
+        self._glided[seatless].append(stem)
+        if spelling.startswith("آ"):
+            # Many leave the madda out: اوردم.
+            self._stems[seatless].append(stem._replace(cost=stem.cost + 1, colloquial=True))
+        else:
+            self._glided[spelling[1:]].append(stem)
+        if spelling.startswith("ایس"):
+            # One letter serves both parts of وایساد and of میسته.
+            self._glided[spelling[2:]].append(stem._replace(colloquial=True))
+            self._stems[spelling[1:]].append(stem._replace(colloquial=True))
 
 
-def _present_endings(verb: Verb) -> frozenset[str]:
-    after_alef = verb.present.endswith(("ا", "آ"))
-    if verb.colloquial:
-        return affixes.COLLOQUIAL_ENDINGS | ({"د", "ین", "یین"} if after_alef else set())
-    endings = affixes.PRESENT_ENDINGS | affixes.COLLOQUIAL_ENDINGS
-    return endings | affixes.GLIDED_ENDINGS if after_alef or verb.present.endswith("و") else endings
+def _fits(marker: str, stem: _Stem, ending: str, preverb: str) -> bool:
+    """Whether the parts can make one word."""
+    if stem.written in COPULAS:
+        return not marker and not preverb
+    if stem.needs_marker and not marker:
+        return False
+    is_imperative = not stem.is_past and ending in affixes.IMPERATIVE_ENDINGS
+    if marker == "م":
+        return not stem.is_past and not stem.colloquial and (is_imperative or ending == "ید")
+    if marker in affixes.DURATIVE and is_imperative:
+        return stem.written == "توان" and not ending
+    return not is_imperative or not ending or bool(marker or preverb) or stem.lemma == "کرد"
