@@ -22,7 +22,7 @@ def test_tags_are_scored_for_known_and_unknown_words():
 def test_official_scores_mask_blank_lemmas_and_correct_shodan():
     def conllu(*words):
         return [
-            f"{i}\t{form}\t{lemma}\tX\t_\t_\t{i - 1}\tdep\t_\t_"
+            f"{i}\t{form}\t{lemma}\tVERB\t_\t_\t{i - 1}\tdep\t_\t_"
             for i, (form, lemma) in enumerate(words, 1)
         ]
 
@@ -30,6 +30,7 @@ def test_official_scores_mask_blank_lemmas_and_correct_shodan():
     system = conllu(("شد", "شد"), ("کیف ها", "کیف"), ("رفتم", "رفتم"))
     scores = official_scores(gold, system)
     assert (scores["Words"], scores["Lemmas"], scores["LabelledLemmas"]) == (100, 66.67, 50)
+    assert official_scores(gold, system, corrected=False)["LabelledLemmas"] == 0
 
 
 def test_stats_describes_a_corpus(tmp_path, capsys):

@@ -181,6 +181,7 @@ class Verbs:
     def _rare(self, listed: Sequence[Verb]) -> Iterator[Verb]:
         """Lists of stems also hold infinitives, stray spellings and verbs with their preverbs."""
         known, pasts = {*VERBS}, {verb.past for verb in VERBS}
+        taken = {*self._stems, *(spoken for past in pasts for spoken in spoken_stems(past))}
         for past, present, colloquial in listed:
             present += "ی" * present.endswith(("ا", "آ"))
             verb = Verb(past, present, False)
@@ -188,10 +189,9 @@ class Verbs:
                 continue
             if any(past.removeprefix(x) in pasts for x in affixes.PREVERBS if past not in pasts):
                 self._prefixed.add(past)
-            elif (past + present).isalpha() and present and past[-1] in "دت":
-                if present not in COPULAS and past not in self._stems and "وند" not in past[1:4]:
-                    known.add(verb)
-                    yield verb
+            elif _is_sound(verb) and past not in taken:
+                known.add(verb)
+                yield verb
 
     def _add_defective(self) -> None:
         """The copulas take the endings of a past stem, and باید has no persons."""
@@ -243,6 +243,11 @@ class Verbs:
             # One letter serves both parts of وایساد and of میسته.
             self._glided[spelling[2:]].append(stem._replace(colloquial=True))
             self._stems[spelling[1:]].append(stem._replace(colloquial=True))
+
+
+def _is_sound(verb: Verb) -> bool:
+    is_spelt = verb.past.isalpha() and verb.present.isalpha()
+    return is_spelt and verb.past.endswith(("د", "ت")) and verb.present not in COPULAS
 
 
 def _fits(marker: str, stem: _Stem, ending: str, preverb: str) -> bool:
