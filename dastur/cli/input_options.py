@@ -8,7 +8,7 @@ from dastur.storage.inputs.options import DocumentMode, Format, Quoting, ReadOpt
 
 
 def add_input_options(parser: ArgumentParser) -> None:
-    """The options of any command that reads raw text. `reading_of` collects them."""
+    """The options of any command that reads raw text. `read_options_of` collects them."""
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders, globs or URLs")
     add = parser.add_argument_group("reading the inputs").add_argument
     add("--format", choices=get_args(Format), help="default: by each file's extension")
@@ -37,7 +37,7 @@ def add_input_options(parser: ArgumentParser) -> None:
     )
 
 
-def reading_of(options: Namespace) -> ReadOptions:
+def read_options_of(options: Namespace) -> ReadOptions:
     from dastur.storage.inputs.readers.decoding import check_encoding
 
     return ReadOptions(
@@ -49,6 +49,9 @@ def reading_of(options: Namespace) -> ReadOptions:
         id_field=options.id_field,
         keep=tuple(sorted(set(options.keep))),
     )
+
+
+reading_of = read_options_of
 
 
 def add_run_options(parser: ArgumentParser) -> None:

@@ -1,15 +1,19 @@
-"""A folder on any file system, whose files appear whole or not at all."""
+"""Folders on any file system, and files that appear whole or not at all."""
 
 import os
 import secrets
-from contextlib import suppress
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from tempfile import TemporaryDirectory
+from typing import BinaryIO, Self
 
-from dastur.storage.urls import EXTRAS, absolute, is_local, locate, reporting
+from dastur.storage.urls import absolute, is_local, is_object_store, locate, reporting
 
-DRAFT_PATTERN = r"_draft-[0-9a-f]{16}"
+TEMPORARY_PATTERN = r"_draft-[0-9a-f]{16}"
+DRAFT_PATTERN = TEMPORARY_PATTERN
 
 
 @dataclass(frozen=True)
@@ -43,23 +47,15 @@ class Folder:
         return None
 
     def write(self, name: str, content: bytes) -> None:
-        with reporting("write", self.url_of(name)):
-            fs, folder = locate(self.url)
-            if self.url.partition("://")[0] in EXTRAS:
+        url = self.url_of(name)
+        with reporting("write", url):
+            if is_object_store(url):
                 # An object store publishes an object only once it has all of it.
-                fs.pipe_file(f"{folder}/{name}", content)
-                return
-            fs.makedirs(folder, exist_ok=True)
-            draft = f"{folder}/_draft-{secrets.token_hex(8)}"
-            try:
-                fs.pipe_file(draft, content)
-                if is_local(self.url):
-                    _flush_to_disk(Path(draft))
-                fs.mv(draft, f"{folder}/{name}")
-            except BaseException:
-                with suppress(OSError):
-                    fs.rm_file(draft)
-                raise
+                fs, path = locate(url)
+                fs.pipe_file(path, content)
+            else:
+                with atomic_write(url) as file:
+                    file.write(content)
 
     def remove(self, name: str) -> None:
         """Remove a file if it is there."""
@@ -68,7 +64,63 @@ class Folder:
             fs.rm_file(path)
 
 
-def _flush_to_disk(path: Path) -> None:
-    """Without this, a power cut can leave a renamed file empty."""
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
+@contextmanager
+def atomic_write(location: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A file to write to, which takes its name only if the block ends without an error."""
+    url = os.fspath(location)
+    with ExitStack() as steps:
+        with reporting("write", url):
+            file = steps.enter_context(_local(url) if is_local(url) else _remote(url))
+        yield file  # The block's own errors, such as a failed query, pass as they are.
+        with reporting("write", url):
+            steps.close()
+
+
+@contextmanager
+def _local(url: str) -> Iterator[BinaryIO]:
+    path = Path(locate(url)[1])
+    if path.exists() and not path.is_file():  # Such as a pipe, which must not be replaced.
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(_temporary_name())
+    try:
+        with temporary.open("wb") as file:
+            with suppress(OSError):
+                shutil.copymode(path, temporary)
+            yield file
+            # Without this, a power cut can leave a renamed file empty.
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _remote(url: str) -> Iterator[BinaryIO]:
+    """fsspec's own files publish what they have so far when an error closes them."""
+    fs, path = locate(url)
+    with TemporaryDirectory(prefix="dastur-") as scratch:
+        local = Path(scratch, "upload")
+        with local.open("wb") as file:
+            yield file
+        if is_object_store(url):
+            fs.put_file(str(local), path)
+            return
+        folder = path.rpartition("/")[0]
+        temporary = f"{folder}/{_temporary_name()}"
+        fs.makedirs(folder, exist_ok=True)
+        try:
+            fs.put_file(str(local), temporary)
+            fs.mv(temporary, path)
+        except BaseException:
+            with suppress(OSError):
+                fs.rm_file(temporary)
+            raise
+
+
+def _temporary_name() -> str:
+    return f"_draft-{secrets.token_hex(8)}"

@@ -32,6 +32,14 @@ class Reject(NamedTuple):
 Numbered = tuple[int, Document | Reject | None]
 
 
+class RecordRange(NamedTuple):
+    """The records of a file from `start` up to `stop`, and about how many bytes they unpack to."""
+
+    start: int
+    stop: int
+    size: int
+
+
 class BadFile(Exception):
     """A fault of a whole file, worded to follow its name: "is not UTF-8"."""
 

@@ -12,14 +12,35 @@ from fsspec import AbstractFileSystem
 
 from dastur.errors import DasturError
 
-EXTRAS = {"s3": "s3", "s3a": "s3", "gs": "gcp", "gcs": "gcp"}
+# The protocols of object stores, and the extra that installs the client of each.
+EXTRAS = {
+    **dict.fromkeys(("s3", "s3a"), "s3"),
+    **dict.fromkeys(("gs", "gcs"), "gcp"),
+    **dict.fromkeys(("az", "abfs", "abfss"), "azure"),
+}
 # Enough backoff to outlast a restart of the store. gcsfs is as patient by default.
 S3_RETRIES = {"mode": "standard", "max_attempts": 10}
 
+_LASTING = (
+    FileNotFoundError,
+    FileExistsError,
+    IsADirectoryError,
+    NotADirectoryError,
+    PermissionError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 _LOCAL = fsspec.filesystem("file")
-_LOGIN = re.compile(r"(?<=://)(?:[^/\s:@\[]+:(?!\d*/)\S*?@|[^/\s@]+@)+")
+# In Azure's abfss://container@account.dfs.core.windows.net, what looks like a login is a place.
+_AZURE_CONTAINER = r"[\w$-]+@[\w.-]+\.(?:dfs|blob)\.[\w.-]+"
+_LOGIN = re.compile(rf"(?<=://)(?!{_AZURE_CONTAINER})(?:[^/\s:@\[]+:(?!\d*/)\S*?@|[^/\s@]+@)+")
 _QUERY = re.compile(r"(https?://[^\s?]+)\?([^\s'\"]*)")
 _SIGNING = re.compile(r"x-amz-|x-goog-|sig|token|key|secret|pass|auth|expires|policy", re.I)
+
+
+class StoreError(DasturError):
+    """A failure that may pass, such as a timeout or a server's error, so it is worth retrying."""
 
 
 def locate(url: str) -> tuple[AbstractFileSystem, str]:
@@ -44,6 +65,24 @@ def locate(url: str) -> tuple[AbstractFileSystem, str]:
 
 def is_local(url: str) -> bool:
     return url.startswith("file://") or "://" not in url
+
+
+def is_object_store(url: str) -> bool:
+    return not is_local(url) and url.partition("://")[0] in EXTRAS
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def url_beside(url: str, root: str, path: str) -> str:
+    """The URL of a path on the file system of `url`, whose own path there is `root`."""
+    if is_local(url):
+        return f"file://{path}"
+    if container := re.match(rf"\w+://{_AZURE_CONTAINER}", url):
+        return f"{container[0]}/{path.partition('/')[2]}"
+    head, chain = re.findall(r"(.*?)/?(::\w+://.*|$)", url)[0]
+    return f"{head.removesuffix(root.rstrip('/'))}{path}{chain}"
 
 
 def absolute(url: str) -> str:
@@ -78,7 +117,8 @@ def reporting(action: str, url: str) -> Iterator[None]:
     """Word a failure for the user. Stores raise many classes of error besides OSError."""
     try:
         yield
-    except DasturError:
+    except (DasturError, MemoryError):
         raise
     except Exception as error:
-        raise DasturError(f"Cannot {action} {redact(url)}: {describe(error)}.") from None
+        kind = DasturError if isinstance(error, _LASTING) else StoreError
+        raise kind(f"Cannot {action} {redact(url)}: {describe(error)}.") from None

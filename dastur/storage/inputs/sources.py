@@ -15,12 +15,30 @@ from dastur.storage.dataset.parts import PART_NAME
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.formats import objection_to
 from dastur.storage.inputs.options import Format
-from dastur.storage.urls import is_local, locate, redact, reporting
+from dastur.storage.urls import (
+    is_local,
+    is_object_store,
+    is_web,
+    locate,
+    redact,
+    reporting,
+    url_beside,
+)
 
 Info = dict[str, Any]
 
 # What file systems call the value that changes with a file's content, best first.
-STAMPS = ("ETag", "etag", "mtime", "updated", "last_modified", "Last-Modified", "modify", "CRC")
+STAMPS = (
+    "ETag",
+    "etag",
+    "mtime",
+    "updated",
+    "last_modified",
+    "Last-Modified",
+    "modify",
+    "CRC",
+    "blob_id",
+)
 _GLOB = re.compile(r"[^/]*[*?\[]")
 _HIDDEN = re.compile(r"(?:^|/)(?:[._]|~\$)[^/]*")
 
@@ -32,11 +50,15 @@ class Source:
     url: str = field(repr=False)  # It may hold credentials.
     size: int | None
     stamp: str | float | None
+    is_encoded: bool = False  # It has `Content-Encoding: gzip`, as after `gsutil cp -Z`.
 
     @classmethod
     def of(cls, url: str, info: Info) -> Self:
         stamp = next((info[key] for key in STAMPS if info.get(key) is not None), None)
-        return cls(url, info.get("size"), stamp if isinstance(stamp, float | None) else str(stamp))
+        if not isinstance(stamp, float | None):
+            # Azure quotes the etag of one blob, but not the etags in a listing.
+            stamp = str(stamp).strip('"') if "etag" in info else str(stamp)
+        return cls(url, info.get("size"), stamp, info.get("contentEncoding") == "gzip")
 
     @property
     def name(self) -> str:
@@ -59,10 +81,18 @@ class Source:
 
 @dataclass
 class Listing:
-    """The files to read by name, and the reason for each file that is passed over."""
+    """What the inputs hold now.
+
+    Attributes:
+        sources: The files to read, by name.
+        passed_over: The reason for each file or folder that is not read, by name.
+        missing: Inputs that gave no file, and folders that vanished while they were listed.
+            While there are any, a file that is not listed may well still exist.
+    """
 
     sources: dict[str, Source] = field(default_factory=dict)
     passed_over: dict[str, str] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)
 
 
 def list_sources(
@@ -79,6 +109,7 @@ def list_sources(
             found = _list_input(url, format, output)
         if not found.sources and not allow_empty:
             raise DasturError(_nothing_at(url, found))
+        listing.missing += found.missing if found.sources else [_printable(url)]
         listing.sources |= found.sources
         listing.passed_over |= found.passed_over
     for name in listing.sources:
@@ -88,12 +119,11 @@ def list_sources(
 
 def _list_input(url: str, format: Format | None, output: Folder | None) -> Listing:
     fs, root = locate(url)
-    head, chain = (url, "") if is_local(url) else re.findall(r"(.*?)/?(::\w+://.*|$)", url)[0]
-    origin = "file://" if is_local(url) else head.removesuffix(root.rstrip("/"))
     bookkeeping = output.url_of("_") if output else ()
     listing = Listing()
-    for path, info in sorted(_walk(fs, root), key=lambda entry: entry[0]):
-        source = Source.of(f"{origin}{path}{chain}", info)
+    entries = dict(_walk(fs, _matches(fs, root, url)))
+    for path, info in sorted(entries.items()):
+        source = Source.of(url_beside(url, root, path), info)
         hidden = _hidden_name(path, root)
         if source.url.startswith(bookkeeping):
             continue
@@ -102,7 +132,11 @@ def _list_input(url: str, format: Format | None, output: Folder | None) -> Listi
             if Folder(folder) != output:
                 listing.passed_over[_printable(folder)] = "it is a dataset that dastur wrote"
         elif hidden:
-            listing.passed_over[_printable(origin + path[: hidden.end()])] = "it is hidden"
+            listing.passed_over[_printable(url_beside(url, root, path[: hidden.end()]))] = (
+                "it is hidden"
+            )
+        elif info["type"] == "vanished":
+            listing.missing.append(source.name)
         elif info["type"] != "file":
             listing.passed_over[source.name] = "it is not a regular file"
         elif objection := objection_to(source.filename, format):
@@ -118,12 +152,34 @@ def _hidden_name(path: str, root: str) -> re.Match[str] | None:
     return _HIDDEN.search(path, max(glob.start() - 1, 0) if glob else len(root.rstrip("/")))
 
 
-def _walk(fs: AbstractFileSystem, root: str) -> Iterator[tuple[str, Info]]:
-    """Every file at or under a path. A name that exists is never taken for a glob."""
+def _matches(fs: AbstractFileSystem, root: str, url: str) -> dict[str, Info]:
+    """What an input names. A name that exists is never taken for a glob."""
     try:
-        matches = {root: fs.info(root)}
+        info = fs.info(root)
     except FileNotFoundError:
-        matches = fs.glob(root, detail=True) if _GLOB.search(root) else {}
+        bucket = root.partition("/")[0]
+        if is_object_store(url) and not _GLOB.search(bucket) and not _has_bucket(fs, bucket):
+            raise DasturError(f"There is no bucket {bucket}, which {redact(url)} names.") from None
+        return fs.glob(root, detail=True) if _GLOB.search(root) else {}
+    if is_object_store(url) and info["type"] == "file" and not info["size"]:
+        # Some tools mark a folder with an empty object of the same name.
+        return fs.find(f"{root}/", detail=True) or {root: info}
+    return {root: info}
+
+
+def _has_bucket(fs: AbstractFileSystem, bucket: str) -> bool:
+    """A login may be allowed to list only a part of its bucket, so a refusal says nothing."""
+    try:
+        fs.info(bucket)
+    except FileNotFoundError:
+        return False
+    except OSError:
+        pass
+    return True
+
+
+def _walk(fs: AbstractFileSystem, matches: dict[str, Info]) -> Iterator[tuple[str, Info]]:
+    """Every file among the matches or under one of them."""
     for match, info in matches.items():
         if match.rpartition("/")[0] in matches:  # `**` matches a folder and what is in it.
             continue
@@ -138,7 +194,11 @@ def _files_under(fs: AbstractFileSystem, folder: str) -> Iterator[tuple[str, Inf
     if fs.async_impl:
         yield from fs.find(folder, detail=True).items()
         return
-    for entry in fs.ls(folder, detail=True):
+    try:
+        entries = fs.ls(folder, detail=True)
+    except (FileNotFoundError, NotADirectoryError):
+        entries = [{"name": folder, "type": "vanished"}]
+    for entry in entries:
         if entry["type"] == "directory":
             yield from _files_under(fs, entry["name"])
         else:
@@ -161,7 +221,7 @@ def _nothing_at(url: str, listing: Listing) -> str:
 
 def _filename(url: str) -> str:
     path = url if is_local(url) else re.split(r"::\w+://", url)[0]
-    return (path.partition("?")[0] if url.startswith("http") else path).rpartition("/")[2]
+    return (path.partition("?")[0] if is_web(url) else path).rpartition("/")[2]
 
 
 def _printable(url: str) -> str:

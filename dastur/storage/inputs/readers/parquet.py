@@ -15,37 +15,58 @@ from dastur.storage.records import (
     BadFile,
     Document,
     Numbered,
+    RecordRange,
     Reject,
 )
 
 MAX_BATCH_ROWS = 256
 
 
-def read_parquet(file: BinaryIO, reading: ReadOptions) -> Iterator[Numbered]:
+def read_parquet(
+    file: BinaryIO, reading: ReadOptions, span: RecordRange | None = None
+) -> Iterator[Numbered]:
     parquet = pq.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
     fields = Fields(reading)
     columns = fields.select(parquet.schema_arrow.names)
-    for number, row in enumerate(_rows(parquet, columns)):
+    for number, row in _rows(parquet, columns, span):
         record = fields.document({name: _decoded(value) for name, value in row.items()})
         if isinstance(record, Document) and len(raw(record.text)) > MAX_RECORD_BYTES:
             record = Reject(TOO_LARGE, raw(record.text[:SAMPLE_CHARS]))
         yield number, record
 
 
-def _rows(parquet: pq.ParquetFile, columns: list[str]) -> Iterator[dict[str, Any]]:
-    for index in range(parquet.num_row_groups):
-        row_bytes = _bytes_a_row(parquet.metadata.row_group(index), columns)
+def row_groups(file: BinaryIO, options: ReadOptions) -> list[RecordRange]:
+    parquet = pq.ParquetFile(file)
+    return list(_groups(parquet, Fields(options).select(parquet.schema_arrow.names)))
+
+
+def _rows(
+    parquet: pq.ParquetFile, columns: list[str], span: RecordRange | None
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    for index, group in enumerate(_groups(parquet, columns)):
+        if span and not (span.start < group.stop and group.start < span.stop):
+            continue
+        row_bytes = group.size // max(group.stop - group.start, 1)
         if row_bytes > MAX_RECORD_BYTES:
             raise BadFile(f"has, in row group {index}, rows {TOO_LARGE}")
         rows = min(CHUNK_BYTES // (row_bytes + 1) + 1, MAX_BATCH_ROWS)
-        for batch in parquet.iter_batches(rows, [index], columns, use_threads=False):
-            yield from batch.to_pylist()
+        batches = parquet.iter_batches(rows, [index], columns, use_threads=False)
+        for number, row in enumerate(
+            (row for batch in batches for row in batch.to_pylist()), group.start
+        ):
+            if not span or span.start <= number < span.stop:
+                yield number, row
 
 
-def _bytes_a_row(group: pq.RowGroupMetaData, columns: list[str]) -> int:
-    chunks = (group.column(index) for index in range(group.num_columns))
-    size = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in columns)
-    return size // max(group.num_rows, 1)
+def _groups(parquet: pq.ParquetFile, columns: list[str]) -> Iterator[RecordRange]:
+    start = 0
+    for group in map(parquet.metadata.row_group, range(parquet.num_row_groups)):
+        chunks = map(group.column, range(group.num_columns))
+        size = sum(
+            chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in columns
+        )
+        yield RecordRange(start, start + group.num_rows, size)
+        start += group.num_rows
 
 
 def _decoded(value: Any) -> Any:
