@@ -30,6 +30,10 @@ class AnnotateJob:
     poll_seconds: float = 2.0
     run: str = field(default_factory=lambda: secrets.token_hex(6))
 
+    @property
+    def spec(self) -> ModelSpec:
+        return self.choice
+
     @cached_property
     def footer(self) -> Footer:
         options = asdict(self.reading) | {"sentences": self.choice.sentences}

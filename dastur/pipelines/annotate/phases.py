@@ -34,6 +34,30 @@ def begin(job: AnnotateJob) -> tuple[Plan, list[Batch]]:
     return make_plan(job, listing)
 
 
+plan = begin
+
+
+def stage(job: AnnotateJob, batch: Batch) -> Staged:
+    return job.stager.stage(batch)
+
+
+def gather(job: AnnotateJob, plan: Plan, staged: Iterable[Staged]) -> tuple[Round, list[Split]]:
+    work = clear(job, plan, staged)
+    return work, work.splits
+
+
+def annotate_split(job: AnnotateJob, split: Split) -> Split:
+    from dastur.transforms.splits import AnnotateSplit
+
+    step = AnnotateSplit(job.choice, job.footer, job.dataset, job.run)
+    step.setup()
+    return next(step.process(split))
+
+
+def waiting_splits(job: AnnotateJob) -> set[str]:
+    return {name for name in job.dataset.staging.names() if name.endswith(".split")}
+
+
 def clear(job: AnnotateJob, plan: Plan, batches: Iterable[Staged]) -> Round:
     """Remove the rows that are out of date, now that what replaces them is known to be readable."""
     staged = list(batches)
