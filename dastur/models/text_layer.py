@@ -3,7 +3,7 @@
 from functools import partial
 
 from dastur.models.device import Place
-from dastur.models.folder import Location, folder_with
+from dastur.models.folder import Component, Location, folder_with
 from dastur.models.taggers import Tagger
 from dastur.text.lexicon import Lexicon
 from dastur.text.normaliser import Normaliser
@@ -12,7 +12,11 @@ from dastur.text.segmentation.splitter import DECISIONS, Splitter
 
 
 def load_normaliser(model: Location = None) -> Normaliser:
-    return Normaliser(Lexicon.from_json(folder_with("lexicon", model).read("lexicon").settings))
+    return normaliser_of(folder_with("lexicon", model).read("lexicon"))
+
+
+def normaliser_of(lexicon: Component) -> Normaliser:
+    return Normaliser(Lexicon.from_json(lexicon.settings))
 
 
 def load_splitter(model: Location, normaliser: Normaliser, device: Place) -> Splitter:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dastur.options import SentenceMode
-from dastur.text.arrays import Flags, Ints, distinct, previous
+from dastur.text.arrays import Flags, Ints, distinct
 from dastur.text.morphology.affixes import DETACHED_PRONOUNS
 from dastur.text.normaliser import Normaliser
 from dastur.text.segmentation.clitics import cut_clitic
@@ -99,7 +99,7 @@ class Splitter:
         return Proposal(scanned, norms, nothing.astype(bool), Column([""], nothing))
 
     def assemble(self, proposal: Proposal, as_written: Flags | None = None) -> Segmentation:
-        """Make words of the tokens. One that is `as_written` is never joined, cut or respelt."""
+        """Make words of the tokens. One that is `as_written` is never cut or respelt."""
         if as_written is None:
             as_written = np.zeros(len(proposal.tokens), bool)
         return _assemble(proposal, as_written, self._normaliser)
@@ -122,7 +122,7 @@ def _clitics(decided: Column, tokens: Words, joins: Flags) -> Column:
 def _assemble(proposal: Proposal, as_written: Flags, normaliser: Normaliser) -> Segmentation:
     """Join tokens across spaces, and then cut their clitics off."""
     scanned, clitics, text = proposal.scan, proposal.clitics, proposal.scan.text
-    joins = proposal.joins & ~as_written & ~previous(as_written)
+    joins = proposal.joins
     firsts = np.flatnonzero(~joins)
     lasts = np.append(firsts, len(joins))[1:] - 1
     starts, ends = scanned.starts[firsts], scanned.ends[lasts]
