@@ -3,11 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
+from types import MappingProxyType
 
 from dastur.errors import DasturError
 from dastur.text.words import Column, Words
 
 Labeller = Callable[[Words], Mapping[str, Column]]
+Corrections = Mapping[str, Callable[[Column], Column]]
+NO_CORRECTIONS: Corrections = MappingProxyType({})
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +43,11 @@ class ProcessorChain:
             for processor in order.static_order()
         ]
 
-    def __call__(self, words: Words) -> Words:
+    def __call__(self, words: Words, corrections: Corrections = NO_CORRECTIONS) -> Words:
+        """A layer is corrected as soon as it is given, so later processors build on that."""
         for labeller, layers in self._processors:
-            columns = labeller(words)
+            columns = dict(labeller(words))
+            for layer in layers.intersection(corrections):
+                columns[layer] = corrections[layer](columns[layer])
             words = words.with_layers({layer: columns[layer] for layer in layers})
         return words

@@ -1,6 +1,7 @@
 """Laying split and labelled words out as the rows of a dataset."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,25 +12,44 @@ from dastur.text.segmentation.splitter import Segmentation
 from dastur.text.syntax.roles import NO_ROLE
 from dastur.text.words import Column
 
+_WORD_FIELDS = list(WORD)
+_SENTENCE_FIELDS = list(SCHEMA)
+
+
+class Origin(NamedTuple):
+    """Where the first document starts among all the texts. It may be a section of one."""
+
+    record: int
+    sentence: int = 0
+    character: int = 0
+
 
 def sentence_table(
-    split: Segmentation, layers: Mapping[str, Column], confidence: Floats | None, first_record: int
+    split: Segmentation,
+    languages: Column,
+    layers: Mapping[str, Column],
+    confidence: Floats | None,
+    origin: Origin,
 ) -> pa.Table:
+    """A confidence of NaN is stored as null."""
     offsets, starts = split.forms.offsets, split.sentence_starts
     ends = starts.copy()
     filled = np.diff(offsets) > 0
     ends[filled] = split.ends[offsets[1:][filled] - 1]
     documents = np.searchsorted(split.documents, starts, "right") - 1
+    numbers = np.arange(len(starts)) - np.searchsorted(documents, documents)
     columns = {
-        "record": documents + first_record,
-        "sentence": np.arange(len(starts)) - np.searchsorted(documents, documents),
-        "doc_start": starts - split.documents[documents],
+        "record": documents + origin.record,
+        "sentence": numbers + origin.sentence,
+        "doc_start": starts - split.documents[documents] + origin.character,
         "text": [split.text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)],
         "words": pa.ListArray.from_arrays(
             offsets.astype(np.int32), _words(split, layers, confidence)
         ),
+        "language": languages,
     }
-    return pa.table([_array(columns.get(f.name), f.type, len(starts)) for f in SCHEMA], SCHEMA)
+    arrays = [_array(columns.get(f.name), f.type, len(starts)) for f in _SENTENCE_FIELDS]
+    return pa.Table.from_arrays(arrays, schema=SCHEMA)
 
 
 def _words(
@@ -48,11 +68,13 @@ def _words(
     }
     for layer in {"role", "phrase_role"} & layers.keys():
         fields[layer] = layers[layer].map(lambda role: None if role == NO_ROLE else role)
-    arrays = [_array(fields.get(field.name), field.type, len(split.forms)) for field in WORD]
-    return pa.StructArray.from_arrays(arrays, fields=list(WORD))
+    arrays = [_array(fields.get(f.name), f.type, len(split.forms)) for f in _WORD_FIELDS]
+    return pa.StructArray.from_arrays(arrays, fields=_WORD_FIELDS)
 
 
 def _array(values: object, kind: pa.DataType, length: int) -> pa.Array:
     if values is None:
         return pa.nulls(length, kind)
-    return values.to_arrow(kind) if isinstance(values, Column) else pa.array(values, kind)
+    if isinstance(values, Column):
+        return values.to_arrow(kind)
+    return values if isinstance(values, pa.Array) else pa.array(values, kind, from_pandas=True)
