@@ -9,6 +9,7 @@ from dastur.models.lemmas import Lemmatiser
 from dastur.models.tagging import tagger_processors
 from dastur.text.morphology.analysis import Analysis
 from dastur.text.normaliser import Normaliser
+from dastur.text.syntax.lexemes import LEXEME_NEEDS, read_lexemes
 from dastur.text.syntax.roles import read_roles
 from dastur.text.words import Column, Words
 
@@ -25,6 +26,8 @@ def model_processors(model: Location, normaliser: Normaliser, device: Place) -> 
         Processor(("tag",), TAG_LAYERS, lambda _: _split_tags),
         Processor(("tag",), ("lemma",), load_lemmatiser),
         Processor(("upos", "head", "deprel"), ("role", "phrase_role"), lambda _: read_roles),
+        Processor(("tag",), ("formal",), lambda _: lambda words: {"formal": words.column}),
+        Processor(LEXEME_NEEDS, ("lexeme",), lambda _: read_lexemes),
         *tagger_processors(model, device),
     ]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rapidfuzz.distance import Prefix
 
-from dastur.models.folder import Component
+from dastur.models.folder import Component, Location
 from dastur.models.lemmas import VERBAL, condition_of, endings_of
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 from dastur.text.morphology.affixes import PREVERBS
@@ -14,7 +14,9 @@ from dastur.text.spelling import is_persian
 from dastur.text.words import Column, Words
 
 
-def learn_lemmas(corpora: Sequence[Words], normaliser: Normaliser) -> Component:
+def learn_lemmas(
+    corpora: Sequence[Words], normaliser: Normaliser, start: Location = None
+) -> Component:
     """Remember each word's commonest lemma, and learn from the words how endings change."""
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     nominals = set()

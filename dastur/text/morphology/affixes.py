@@ -41,6 +41,8 @@ PAST_ENDINGS |= {"هم": "هام", "هن": "هاند", "هان": "هاند", "ه
 
 _POSSESSORS = "م ت ش مان تان شان مون تون شون"
 _COPULAS = "ست ند یم ید"
+# The clitics that formal Persian too writes in one word with their host.
+BOUND_FORMS = _sequences("- ا ی", "م ی ت ش یم ید ند مان تان شان") | {"ست"}
 _AFTER_CONSONANT = _sequences(f"- ی {_POSSESSORS} {_COPULAS}")
 _AFTER_LONG_VOWEL = _sequences("ی", f"- ی {_POSSESSORS} ند") | {"ئی"}
 _AFTER_SHORT_VOWEL = _sequences("ا", "ی م ت ش ند یم ید") | {HAMZA_ABOVE}

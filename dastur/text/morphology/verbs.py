@@ -125,6 +125,11 @@ class Verbs:
             readings = parted or readings
         return sorted(readings)
 
+    def lemma_of_infinitive(self, word: str) -> str | None:
+        """برگشت for برگشتن, or None for a word that is no infinitive."""
+        readings = (x for x in self.readings(word) if x.is_past and x.ending == "ن")
+        return next((x.lemma for x in readings if not x.marker), None)
+
     def _readings(self, word: str) -> Iterator[Conjugation]:
         for start in range(len(word)):
             prefix = word[:start]

@@ -1,11 +1,11 @@
 """The roles of Persian school grammar, read off a UD tree. docs/schema.md has them as tables."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 
-from dastur.text.arrays import Flags, owners
+from dastur.text.arrays import Flags
+from dastur.text.syntax.trees import Trees
 from dastur.text.words import Column, Words
 
 NO_ROLE = "_"
@@ -14,55 +14,23 @@ NO_ROLE = "_"
 SHARED_ROLES = ("subject", "object", "predicate", "complement")
 
 
-class Trees:
-    """Questions about every word of many trees at once."""
-
-    def __init__(self, words: Words) -> None:
-        self._upos, self._deprel = words.layers["upos"], words.layers["deprel"]
-        heads = words.layers["head"].to_numpy(np.int64)
-        self._attached = heads > 0
-        firsts = words.offsets[owners(words.offsets)]
-        self.parents = np.where(self._attached, firsts + heads - 1, np.arange(len(heads)))
-
-    def tagged(self, *tags: str) -> Flags:
-        return _matching(tuple(self._upos.labels), tags)[self._upos.ids]
-
-    def attached_as(self, *relations: str) -> Flags:
-        """A relation matches with its subtypes."""
-        return _matching(tuple(self._deprel.labels), relations)[self._deprel.ids]
-
-    def with_child(self, children: Flags) -> Flags:
-        found = np.zeros(len(children), bool)
-        found[self.parents[children & self._attached]] = True
-        return found
-
-
-@lru_cache(256)
-def _matching(labels: tuple[str | None, ...], names: tuple[str, ...]) -> Flags:
-    wanted = tuple(f"{name}:" for name in names)
-    return np.array([f"{label}:".startswith(wanted) for label in labels], bool)
-
-
 def read_roles(words: Words) -> dict[str, Column]:
     """The layers `role` and `phrase_role`, from `upos`, `head` and `deprel`."""
     trees = Trees(words)
-    verbal = trees.tagged("VERB", "AUX")
-    has_light_child = trees.with_child(verbal & trees.attached_as("compound", "aux:pass"))
+    has_light_child = trees.with_child(trees.light_verbs())
     predicative = has_light_child | trees.with_child(trees.attached_as("cop"))
     return {
-        "role": _sentence_roles(trees, verbal, has_light_child, predicative),
-        "phrase_role": _phrase_roles(trees, verbal, predicative),
+        "role": _sentence_roles(trees, has_light_child, predicative),
+        "phrase_role": _phrase_roles(trees, predicative),
     }
 
 
-def _sentence_roles(
-    trees: Trees, verbal: Flags, has_light_child: Flags, predicative: Flags
-) -> Column:
+def _sentence_roles(trees: Trees, has_light_child: Flags, predicative: Flags) -> Column:
     is_, tagged = trees.attached_as, trees.tagged
     has_adposition = trees.with_child(is_("case") & tagged("ADP"))
     roles = _first_match(
         {
-            "verb": verbal | is_("compound:lvc", "compound:prt") | tagged("NOUN") & has_light_child,
+            "verb": trees.verbal | trees.verb_parts() | tagged("NOUN") & has_light_child,
             "subject": is_("nsubj", "csubj"),
             "object": is_("obj"),
             "predicate": predicative | is_("xcomp"),
@@ -81,8 +49,8 @@ def _sentence_roles(
     return roles._replace(ids=np.where(shared[source], roles.ids[source], roles.ids))
 
 
-def _phrase_roles(trees: Trees, verbal: Flags, predicative: Flags) -> Column:
-    is_ = trees.attached_as
+def _phrase_roles(trees: Trees, predicative: Flags) -> Column:
+    is_, verbal = trees.attached_as, trees.verbal
     dependents = {
         "vocative": is_("vocative"),
         "exclamation": trees.tagged("INTJ"),

@@ -1,0 +1,70 @@
+"""Joining the words of sentences back into running text, in standard spelling or formal Persian."""
+
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dastur.text.arrays import Flags, offsets_of, places, previous
+from dastur.text.letters import ALPHABET, HALF_SPACE, HAMZA_ABOVE, NON_JOINING
+from dastur.text.morphology.affixes import BOUND_FORMS, stands_apart
+
+JOINED_FIELDS = ("norm", "clitic", "start_char", "end_char")
+"""What `join_words` reads of each word, beside the field that it joins."""
+
+_NOTHING, _SPACE, _HALF_SPACE = range(3)
+
+
+def join_words(
+    sentences: pa.ListArray | pa.ChunkedArray,
+    field: Literal["norm", "formal"] = "norm",
+    *,
+    spellings: pa.Array | None = None,
+    half_space: str = HALF_SPACE,
+) -> pa.Array:
+    """The text of each sentence in the column `words`, spaced as it was written.
+
+    A clitic joins its host, unless its formal form is a word of its own: کتابو gives کتاب را.
+    `spellings`, one for each word, are written in place of the field, with the same gaps.
+    """
+    lists = sentences.combine_chunks() if isinstance(sentences, pa.ChunkedArray) else sentences
+    words, offsets = lists.flatten(), offsets_of(lists.value_lengths().to_numpy())
+    norms = words.field("norm").cast(pa.string())
+    texts = pc.coalesce(words.field(field).cast(pa.string()), norms)
+    follows = places(offsets) > 0
+    gaps = pa.array(["", " ", half_space]).take(_gaps(words, norms, texts, follows))
+    joined = pc.binary_join_element_wise(gaps, texts if spellings is None else spellings, "")
+    return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), joined), "")
+
+
+def _gaps(words: pa.StructArray, norms: pa.Array, texts: pa.Array, follows: Flags) -> np.ndarray:
+    """What comes before each word."""
+    apart = words.field("start_char").to_numpy() > previous(words.field("end_char").to_numpy())
+    is_clitic = _flags(words.field("clitic"))
+    gaps = np.where(follows & apart, _SPACE, _NOTHING)
+
+    # Two words that were typed with no space between them, as in درخانه, get one.
+    glued = np.flatnonzero(follows & ~apart & ~is_clitic)
+    ends = _flags(pc.match_substring_regex(norms.take(glued - 1), f"[{ALPHABET}{HAMZA_ABOVE}]$"))
+    starts = _flags(pc.match_substring_regex(norms.take(glued), f"^[{ALPHABET}]"))
+    gaps[glued[ends & starts]] = _SPACE
+
+    at = np.flatnonzero(follows & is_clitic)
+    columns = [side.take(at + step).to_pylist() for side in (texts, norms) for step in (-1, 0)]
+    gaps[at] = [*map(_before_clitic, *columns, apart[at].tolist())]
+    return gaps
+
+
+def _before_clitic(host: str, clitic: str, host_norm: str, norm: str, was_apart: bool) -> int:
+    if clitic != norm and clitic not in BOUND_FORMS:
+        return _SPACE
+    if host[-1] in NON_JOINING:
+        return _NOTHING
+    if host != host_norm:
+        was_apart = host.endswith("ه") or (was_apart and len(clitic) > 1)
+    return _HALF_SPACE if was_apart or stands_apart(host, clitic) else _NOTHING
+
+
+def _flags(values: pa.Array) -> Flags:
+    return values.fill_null(False).to_numpy(zero_copy_only=False)
