@@ -60,9 +60,10 @@ class DictionaryMatcher:
                     joins[done], matched[first:done] = False, True
         return replace(proposal, joins=joins[:-1]), matched
 
-    def entries(self, forms: Words) -> Column:
-        """The entry of each word, or None."""
-        return forms.column.map(self._entry)
+    def entries(self, forms: Words, clitics: Flags) -> Column:
+        """The entry of each word, or None. A clitic that is spelt like a form is not that word."""
+        entries = [*map(self._entry, forms.vocabulary), None]
+        return Column(entries, np.where(clitics, len(entries) - 1, forms.ids))
 
     def _entry(self, form: str) -> Entry | None:
         entry = self._by_spelling.get(self._standardise(form))

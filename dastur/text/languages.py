@@ -88,7 +88,9 @@ _PLAIN = re.compile(f"[{ALPHABET}يكى{HALF_SPACE}]+")
 _ADDRESS = re.compile(r"[#@/:]|\w\.\w\w")
 _ARABIC_LETTER = regex.compile(r"[\p{L}&&\p{scx=Arabic}--ـ]", regex.V1)
 _LETTER = regex.compile(r"[\p{L}--\p{scx=Arabic}]", regex.V1)
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
+_UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}"
+)
 _ALIEN = regex.compile(
     rf"[[\p{{L}}&&[\u0600-\u08ff]\u0656-\u065f]--[{ALPHABET}يكىۀٱـ]]|^ء[\u064e-\u0650]$", regex.V1
 )
@@ -169,7 +171,9 @@ class LanguageDetector:
         is_known = count or norm in self._lexicon.bases
         if _NOT_IN_ARABIC.search(norm):
             return WordKind.ONLY_PERSIAN if is_known else WordKind.KNOWN
-        if norm in NEIGHBOURING_WORDS or (count < COMMON_COUNT / 4 and _ARABIC_SPELLING.search(form)):
+        if norm in NEIGHBOURING_WORDS or (
+            count < COMMON_COUNT / 4 and _ARABIC_SPELLING.search(form)
+        ):
             return WordKind.NEIGHBOURING
         return WordKind.KNOWN if is_known else WordKind.UNKNOWN
 
