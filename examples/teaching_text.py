@@ -1,69 +1,59 @@
-"""Draw the raw text that a teacher labels, so that `fast` can learn from it.
+"""Draw the raw text that the teachers label, so that the bundled models can learn from it.
 
-    python examples/teaching_text.py DATA OUT --files 70
+    python examples/teaching_text.py DATA OUT
 
-Each file in OUT/mixed holds 100,000 words in the same mix, or fewer once a source has run out.
-OUT/all holds all the text, for word vectors. Every tenth document is left for the benchmarks.
+Every tenth document of a raw corpus is left out, for the benchmarks.
 """
 
 import argparse
-import gzip
-import json
-from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-# Thousands of words in a file.
-MIX = {
-    "news-hamshahri": 36,
-    "news-web": 16,
-    "wikipedia": 17,
-    "debates": 8,
-    "sentences": 8,
-    "reviews": 6,
-    "blogs": 4,
-    "poetry": 5,
+from dastur.corpora.files import read_corpus
+from dastur.training.spelt_ezafe import raw_documents
+
+# The share of each corpus to take. Prose is scarce, and debates and poems repeat themselves.
+SHARES = {
+    "raw/news-web.jsonl.gz": 1,
+    "raw/wikipedia.jsonl.gz": 1,
+    "raw/sentences.jsonl.gz": 1,
+    "raw/blogs.jsonl.gz": 1,
+    "raw/reviews.jsonl.gz": 1,
+    "raw/tweets.jsonl.gz": 0.8,
+    "raw/debates.jsonl.gz": 0.6,
+    "raw/poetry.jsonl.gz": 0.2,
+    # The labelled corpora each have some layers only, and the teachers give them the rest.
+    "seraji/train.conllu": 1,
+    "perdt/gold.conllu": 1,
+    "perdt/train-reconstructed.conllu": 1,
+    "iperudt/train.conllu": 1,
+    "entities/news-train.tsv.gz": 1,
+    "entities/tweets-train.tsv.gz": 1,
+    "entities/wikiann.tsv.gz": 1,
+    "ezafe/farsdat.tsv.gz": 1,
 }
-# Shorter lines are mostly headings and captions, and longer ones would crowd out other documents.
-LINE_WORDS = range(4, 1000)
 
 
-def shuffled_lines(path: Path) -> list[str]:
-    with gzip.open(path, "rt", encoding="utf-8") as records:
-        texts = [json.loads(record)["text"] for i, record in enumerate(records) if i % 10]
-    distinct = dict.fromkeys(line.strip() for text in texts for line in text.splitlines())
-    lines = [line for line in distinct if len(line.split()) in LINE_WORDS]
-    Random(0).shuffle(lines)
-    return lines
+def lines_of(path: Path) -> list[str]:
+    if path.parent.name == "raw":
+        lines = (line for text in raw_documents(str(path)) for line in text.splitlines())
+    else:
+        lines = (sentence.text for sentence in read_corpus(str(path)).sentences)
+    return [*dict.fromkeys(filter(None, map(str.strip, lines)))]
 
 
-def take(lines: Iterator[str], words: int) -> Iterator[str]:
-    for line in lines:
-        yield line
-        if (words := words - len(line.split())) <= 0:
-            return
-
-
-def write(path: Path, lines: list[str]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("\n".join(lines) + "\n", "utf-8")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--files", type=int, default=70)
-    options = parser.parse_args()
-    sources = {}
-    for name in MIX:
-        lines = shuffled_lines(options.data / f"raw/{name}.jsonl.gz")
-        write(options.out / f"all/{name}.txt", lines)
-        sources[name] = iter(lines)
-    for number in range(options.files):
-        lines = [line for name in MIX for line in take(sources[name], 1000 * MIX[name])]
-        write(options.out / f"mixed/{number:02}.txt", lines)
+def write_teaching_text(data: Path, out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for name, share in SHARES.items():
+        lines = lines_of(data / name)
+        taken = Random(0).sample(lines, round(share * len(lines)))
+        file = out / f"{name.partition('.')[0].replace('/', '-')}.txt"
+        file.write_text("".join(f"{line}\n" for line in taken), "utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser.add_argument("out", type=Path)
+    options = parser.parse_args()
+    write_teaching_text(options.data, options.out)

@@ -16,7 +16,7 @@ from dastur.errors import DasturError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("corpus", help="a CoNLL-U or Bijankhan file")
+    parser.add_argument("corpus", help="a CoNLL-U, IOB or Bijankhan file")
     parser.add_argument("--json", action="store_true", help="print the scores as JSON, by task")
     add_model_options(parser)
     add_tagset_option(parser, default=None)
@@ -28,8 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    resampled = options.recipe or options.splits is not None or options.folds is not None
-    scores = _score_recipe(options) if resampled else _score_model(options)
+    is_recipe = options.recipe or options.splits is not None or options.folds is not None
+    scores = _score_recipe(options) if is_recipe else _score_model(options)
     if options.json:
         print(json.dumps(scores, ensure_ascii=False, indent=2))
     else:
@@ -48,7 +48,7 @@ def _score_model(options: Namespace) -> dict[str, Any]:
 
 def _score_recipe(options: Namespace) -> dict[str, Any]:
     from dastur.corpora.files import read_corpus
-    from dastur.training.cross_validation import folds, random_splits, resample
+    from dastur.training.cross_validation import cross_validate, folds, random_splits
 
     if not options.recipe or options.model or (options.splits or options.folds or 0) < 1:
         raise DasturError("--recipe goes with --splits N or --folds K, and without --model.")
@@ -56,8 +56,8 @@ def _score_recipe(options: Namespace) -> dict[str, Any]:
     corpus = read_corpus(options.corpus, trainer.tagset)
     size = len(corpus.sentences)
     if options.folds:
-        return resample(trainer, corpus, folds(size, options.folds))
-    return resample(trainer, corpus, random_splits(size, options.splits, trainer.recipe.seed))
+        return cross_validate(trainer, corpus, folds(size, options.folds))
+    return cross_validate(trainer, corpus, random_splits(size, options.splits, trainer.recipe.seed))
 
 
 def _print_tables(scores: dict[str, Any]) -> None:

@@ -8,7 +8,6 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 
 from dastur.cli.model_options import add_device_option
 from dastur.cli.training_options import add_recipe_options, add_tagset_option, make_trainer
@@ -20,10 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--list", action="store_true", help="list the recipes")
     parser.add_argument("-o", "--output", help="the folder or URL to write the model to")
     corpora = {"nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
-    parser.add_argument("--train", **corpora, help="CoNLL-U, Bijankhan or datasets to learn from")  # type: ignore[arg-type]
+    parser.add_argument("--train", **corpora, help="CoNLL-U, IOB, Bijankhan or datasets")  # type: ignore[arg-type]
     parser.add_argument("--dev", **corpora, help="corpora to choose the best epoch on")  # type: ignore[arg-type]
     parser.add_argument("--data", metavar="FOLDER", help="where the recipe's own corpora are")
-    parser.add_argument("--start", metavar="MODEL", help="go on training this model's network")
+    parser.add_argument("--start", metavar="MODEL", help="fine-tune this model")
     add_tagset_option(parser)
     add_recipe_options(parser)
     add_device_option(parser)
@@ -35,11 +34,11 @@ def run(options: Namespace) -> None:
 
     if options.list:
         for name in recipe_names():
-            print(f"{name:10} {read_recipe(name).about}")
+            print(f"{name:18} {read_recipe(name).about}")
         return
     if not options.recipe or not options.output or not (options.train or options.data):
         raise DasturError("Give a recipe, -o, and --train or --data. See --help.")
-    trainer = replace(make_trainer(options.recipe, options), start=options.start)
+    trainer = make_trainer(options.recipe, options, options.start)
     train = [read_corpus(url, options.tagset) for url in options.train]
     dev = [read_corpus(url, options.tagset) for url in options.dev]
     trainer.train(train, dev, options.output, options.data)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dastur.training.trainer import Trainer
 
-TASKS = ("pos", "ezafe", "role", "phrase_role", "tag", "tree", "lemma")
+TASKS = ("pos", "ezafe", "role", "phrase_role", "tag", "tree", "lemma", "entities")
 
 
 def add_tagset_option(parser: ArgumentParser, default: str | None = "40") -> None:
@@ -52,7 +52,7 @@ def add_recipe_options(parser: ArgumentParser) -> None:
     )
 
 
-def make_trainer(recipe_name: str, options: Namespace) -> Trainer:
+def make_trainer(recipe_name: str, options: Namespace, start: str | None = None) -> Trainer:
     from dastur.models.device import choose_device
     from dastur.training.recipe import read_recipe
     from dastur.training.trainer import Trainer
@@ -72,8 +72,9 @@ def make_trainer(recipe_name: str, options: Namespace) -> Trainer:
         if value is not None
     ]
     return Trainer(
-        read_recipe(recipe_name, [*options.set, *changes]),
+        read_recipe(recipe_name, [*options.set, *changes], fine_tuning=bool(start)),
         choose_device(options.device),
         options.tagset or "40",
         None if options.ezafe_from == "bundled" else options.ezafe_from,
+        start,
     )

@@ -1,21 +1,21 @@
 """Reading the output of `dastur annotate` as a corpus, so that one model can teach another."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import Any
+from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from dastur.corpora.sentence import Sentence
-from dastur.storage.dataset.dataset import Dataset
+from dastur.corpora.sentence import SentenceViews, sentences_among
+from dastur.options import LAYER_COLUMNS
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.urls import locate, reporting
 from dastur.text.arrays import offsets_of
-from dastur.text.words import Column
+from dastur.text.spans import OUTSIDE
+from dastur.text.words import Column, Words
 
-# Lemmas and roles are left out, as they follow from these by rule.
-LAYERS = ("upos", "xpos", "feats", "ezafe", "head", "deprel")
+# The other layers follow from these by rule.
+PREDICTED = ("pos", "ezafe", "tree", "entities")
 
 
 def is_dataset(url: str) -> bool:
@@ -25,31 +25,50 @@ def is_dataset(url: str) -> bool:
         return not filesystem.isfile(path) and filesystem.isdir(path)
 
 
-def read_dataset(url: str) -> tuple[str, list[Sentence]]:
-    """The name of its tag set, and its sentences."""
-    dataset = Dataset(url)
-    tagset = dataset.footer().model["tagset"]
-    sentences: list[Sentence] = []
-    fields = [f"words.list.element.{name}" for name in ("form", *LAYERS)]
-    for part in dataset.parts():
-        with reporting("read", dataset.folder.url_of(part.name)):
-            file = pq.ParquetFile(pa.BufferReader(dataset.folder.read(part.name)))
-            sentences += _sentences(file.read(fields)["words"].combine_chunks(), tagset)
-    return tagset, sentences
+def read_dataset(url: str) -> tuple[str, SentenceViews]:
+    """The name of its tag set, and its Persian sentences, whose words are their norms."""
+    reader = Reader(url)
+    tagset = reader.footer.model["tagset"]
+    layers = [layer for layer in PREDICTED if layer in reader.footer.layers]
+    fields = ["clitic", *(field for layer in layers for field in LAYER_COLUMNS[layer])]
+    tables = [*reader.map(lambda table: table, ["language", "norm", *fields])]
+    if not tables:
+        return tagset, SentenceViews(Words.of([]))
+    words = stored_words(pa.concat_tables(tables), fields)
+    derived = {}
+    if tagset == "ud" and "pos" in layers:
+        derived["tag"] = _joined([words.layers[name] for name in LAYER_COLUMNS["pos"]])
+    if "entities" in layers and any(words.layers["entity"].labels):
+        derived["entity"] = words.layers["entity"].map(lambda tag: tag or OUTSIDE)
+    return tagset, SentenceViews(words.with_layers(derived))
 
 
-def _sentences(rows: pa.ListArray, tagset: str) -> Iterator[Sentence]:
-    words = rows.flatten()
-    columns = {name: words.field(name) for name in LAYERS if not words.field(name).null_count}
-    if tagset == "ud" and {"upos", "xpos", "feats"} <= columns.keys():
-        parts = (columns[name] for name in ("upos", "xpos", "feats"))
-        columns["tag"] = pc.binary_join_element_wise(*parts, "\t")
-    forms, layers = _shared(words.field("form")), {x: _shared(columns[x]) for x in columns}
-    for start, end in pairwise(offsets_of(rows.value_lengths().to_numpy()).tolist()):
-        yield Sentence(forms[start:end], {name: x[start:end] for name, x in layers.items()})
+def stored_words(rows: pa.Table, fields: Iterable[str]) -> Words:
+    """The norms of the Persian sentences, with those fields as layers."""
+    flat = pc.list_flatten(rows["words"])
+
+    def column(name: str) -> Column:
+        values = pc.struct_field(flat, name)
+        if pa.types.is_dictionary(values.type):
+            values = values.cast(values.type.value_type)
+        distinct = pc.unique(values)
+        return Column(
+            distinct.to_pylist(), pc.index_in(values, distinct).to_numpy().astype(np.int64)
+        )
+
+    norms, offsets = column("norm"), offsets_of(pc.list_value_length(rows["words"]).to_numpy())
+    words = Words(norms.labels, norms.ids, offsets, {name: column(name) for name in fields})
+    is_persian = pc.equal(rows["language"].cast(pa.string()), "fa").fill_null(True)
+    return sentences_among(words, is_persian.to_numpy())
 
 
-def _shared(column: pa.Array) -> list[Any]:
-    """As a list, with one object for each distinct value."""
-    encoded = pc.dictionary_encode(column)
-    return Column(encoded.dictionary.to_pylist(), encoded.indices.to_numpy()).to_list()
+def _joined(columns: list[Column]) -> Column:
+    sizes = [len(column.labels) for column in columns]
+    used, ids = np.unique(
+        np.ravel_multi_index([x.ids for x in columns], sizes), return_inverse=True
+    )
+    parts = (
+        Column(x.labels, places).to_list()
+        for x, places in zip(columns, np.unravel_index(used, sizes), strict=True)
+    )
+    return Column([*map("\t".join, zip(*parts, strict=True))], ids)

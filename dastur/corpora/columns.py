@@ -22,7 +22,7 @@ ENTITY_TYPES = {
     "POG": "ORG",
 }
 FLAGS = {"1": True, "0": False, "_": None}
-# Published corpora have a few mangled lines, whose words are left unlabelled. More is another format.
+# Published corpora have a few mangled lines, whose words are left unlabelled.
 MOST_MANGLED = 0.001
 SAMPLE_LINES = 1000
 

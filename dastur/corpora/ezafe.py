@@ -69,12 +69,13 @@ class _Tree:
         self.forms, self.norms = sentence.forms, [*map(standardise, sentence.forms)]
         self.lemmas, self.tags, self.relations = map(sentence.labels, ("lemma", "upos", "deprel"))
         self.heads = [head - 1 for head in sentence.labels("head")]
-        hosts = {0, *accumulate(token.words for token in sentence.tokens)}
         # Some treebanks split clitics without marking the token that they came from.
         self.clitics = {
             word
-            for word, (norm, tag) in enumerate(zip(self.norms, self.tags, strict=True))
-            if word not in hosts or (norm in CLITIC_PRONOUNS and tag == "PRON")
+            for word, (norm, tag, is_clitic) in enumerate(
+                zip(self.norms, self.tags, sentence.clitics, strict=True)
+            )
+            if is_clitic or (norm in CLITIC_PRONOUNS and tag == "PRON")
         }
 
     def by_spelling(self, word: int) -> bool | None:

@@ -1,46 +1,62 @@
 """Opening a labelled corpus, in whichever format it is."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import webencodings
 
 from dastur.corpora.annotated import is_dataset, read_dataset
 from dastur.corpora.bijankhan import read_bijankhan
+from dastur.corpora.columns import column_format, read_columns
 from dastur.corpora.conllu import read_conllu
-from dastur.corpora.sentence import Sentence
+from dastur.corpora.sentence import Sentence, words_of
 from dastur.corpora.tagsets import Tagset
 from dastur.errors import DasturError
 from dastur.storage.urls import locate, redact, reporting
+from dastur.text.words import Words
 
-Format = Literal["conllu", "bijankhan", "dataset"]
+Format = Literal["conllu", "bijankhan", "iob", "ezafe", "dataset"]
 
 
 @dataclass(frozen=True)
 class Corpus:
     url: str
     format: Format
-    tagset: str
+    tagset: str | None
     """The name of the tag set of `xpos`."""
-    sentences: list[Sentence]
+    sentences: Sequence[Sentence]
 
     @property
     def name(self) -> str:
         return redact(self.url)
 
+    @cached_property
+    def words(self) -> Words:
+        return words_of(self.sentences)
+
     def labels(self, layer: str) -> bool:
         """Whether any word has a label in the layer."""
-        return any(label is not None for s in self.sentences for label in s.layers.get(layer, ()))
+        column = self.words.layers.get(layer)
+        return column is not None and any(label is not None for label in column.labels)
 
 
-def read_corpus(url: str, tagset: Tagset = "40") -> Corpus:
-    """Read a file or a dataset, at a path or a URL. `tagset` applies to Bijankhan's tags."""
+def read_corpus(url: str, tagset: Tagset = "40", *, corrected: bool = True) -> Corpus:
+    """Read a file or a dataset, at a path or a URL.
+
+    Args:
+        tagset: How far Bijankhan's tags are reduced.
+        corrected: Whether a treebank's plainly wrong labels are corrected.
+    """
     name = redact(url)
     if is_dataset(url):
         corpus = Corpus(url, "dataset", *read_dataset(url))
-    elif _format_of(name, lines := read_lines(url)) == "conllu":
-        corpus = Corpus(url, "conllu", "ud", read_conllu(lines, name))
+    elif _is_conllu(name, lines := read_lines(url)):
+        corpus = Corpus(url, "conllu", "ud", read_conllu(lines, name, corrected=corrected))
+    elif kind := column_format(lines):
+        corpus = Corpus(url, kind, None, read_columns(lines, name, kind))
     else:
         sentences = read_bijankhan(lines, name, tagset)
         corpus = Corpus(url, "bijankhan", f"bijankhan-{tagset}", sentences)
@@ -49,9 +65,10 @@ def read_corpus(url: str, tagset: Tagset = "40") -> Corpus:
     return corpus
 
 
-def _format_of(url: str, lines: list[str]) -> Format:
-    named = ".conll" in url.rpartition("/")[2].lower()
-    return "conllu" if named or any(line.count("\t") == 9 for line in lines[:100]) else "bijankhan"
+def _is_conllu(url: str, lines: list[str]) -> bool:
+    """Files of names are often called .conll too."""
+    named = ".conll" in url.rpartition("/")[2].lower() and column_format(lines) != "iob"
+    return named or any(line.count("\t") == 9 for line in lines[:100])
 
 
 def read_lines(url: str) -> list[str]:

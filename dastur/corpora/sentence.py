@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from dastur.text.arrays import Flags, offsets_of
 from dastur.text.words import Column, Words
 
 
@@ -23,12 +26,42 @@ class Sentence:
     tokens: list[Token] = field(default_factory=list)
     text: str = ""
 
+    @property
+    def clitics(self) -> list[bool]:
+        """Whether each word was split off the one before it."""
+        flags = [place > 0 for token in self.tokens for place in range(token.words)]
+        return flags or self.layers.get("clitic") or [False] * len(self.forms)
+
     def labels(self, layer: str) -> list[Any]:
         return self.layers.get(layer) or [None] * len(self.forms)
 
 
+class SentenceViews(Sequence[Sentence]):
+    """Millions of words, which stay in arrays until a sentence is asked for."""
+
+    def __init__(self, words: Words) -> None:
+        self.words = words
+
+    def __len__(self) -> int:
+        return len(self.words.offsets) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        index = range(len(self))[index]
+        span = slice(*self.words.offsets[index : index + 2])
+
+        def labels(column: Column) -> list[Any]:
+            return Column(column.labels, column.ids[span]).to_list()
+
+        layers = {name: labels(column) for name, column in self.words.layers.items()}
+        return Sentence(labels(self.words.column), layers)
+
+
 def words_of(sentences: Sequence[Sentence]) -> Words:
     """The sentences as arrays, with every layer that any of them has."""
+    if isinstance(sentences, SentenceViews):
+        return sentences.words
     names = dict.fromkeys(name for sentence in sentences for name in sentence.layers)
     return Words.of([sentence.forms for sentence in sentences]).with_layers(
         {
@@ -36,3 +69,15 @@ def words_of(sentences: Sequence[Sentence]) -> Words:
             for name in names
         }
     )
+
+
+def sentences_among(words: Words, kept: Flags) -> Words:
+    lengths = np.diff(words.offsets)
+    places = np.repeat(kept, lengths)
+
+    def among(column: Column) -> Column:
+        return Column(column.labels, column.ids[places]).compacted()
+
+    vocabulary, ids, _ = among(words.column)
+    layers = {name: among(column) for name, column in words.layers.items()}
+    return Words(vocabulary, ids, offsets_of(lengths[kept]), layers)

@@ -1,6 +1,6 @@
 """Spans of words, such as names, as IOB tags: B-PER begins a span, and I-PER continues it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 OUTSIDE = "O"
 
@@ -15,6 +15,10 @@ def well_formed(tags: Sequence[str | None]) -> list[str | None]:
         tag if tag is None or can_follow(before, tag) else f"B{tag[1:]}"
         for before, tag in zip([None, *tags], tags, strict=False)
     ]
+
+
+def span_types(tags: Iterable[str | None]) -> set[str]:
+    return {tag[2:] for tag in tags if tag and tag != OUTSIDE}
 
 
 def spans_in(tags: Sequence[str | None]) -> Iterator[tuple[int, int, str]]:

@@ -28,7 +28,7 @@ def folds(size: int, count: int) -> Iterator[Ints]:
     return iter(np.array_split(np.arange(size), count))
 
 
-def resample(trainer: Trainer, corpus: Corpus, tests: Iterator[Ints]) -> dict[str, Scores]:
+def cross_validate(trainer: Trainer, corpus: Corpus, tests: Iterator[Ints]) -> dict[str, Scores]:
     """The mean of each score, with its standard deviation and each run's own scores."""
     runs = [_run(trainer, corpus, set(test.tolist())) for test in tests]
     return {task: _summary([run[task] for run in runs]) for task in runs[0]}

@@ -1,18 +1,18 @@
 """Scoring a model on a labelled corpus, through the same annotator that users run."""
 
 from collections.abc import Callable, Collection
-from itertools import chain
 
 import pyarrow.compute as pc
 
 from dastur.corpora.conll18 import official_scores
 from dastur.corpora.conllu_writer import conllu_of
 from dastur.corpora.files import Corpus, read_lines
-from dastur.corpora.scores import Scores, accuracy, flag_scores, tag_scores
+from dastur.corpora.scores import Scores, accuracy, flag_scores, span_scores, tag_scores
 from dastur.errors import DasturError
 from dastur.models.annotator import Annotator
-from dastur.models.folder import Location, ModelFolder
+from dastur.models.folder import Location, ModelFolder, is_bundled
 from dastur.options import LAYER_COLUMNS, LAYERS, Device
+from dastur.text.spans import span_types
 from dastur.text.syntax.roles import NO_ROLE
 
 SENTENCES_A_DOCUMENT = 10
@@ -23,6 +23,8 @@ SCORED = {
     "tree": {"role": "role", "phrase_role": "phrase_role"},
     "pos": {"pos": "xpos"},
     "ezafe": {"ezafe": "ezafe"},
+    "entities": {"entities": "entity"},
+    "lemma": {"lemma": "lemma"},
     "role": {"role": "role"},
     "phrase_role": {"phrase_role": "phrase_role"},
 }
@@ -33,7 +35,8 @@ def evaluate(
 ) -> dict[str, Scores]:
     """Scores by task, on the corpus's own words. A parser also gets `conll18`, from raw text."""
     folder = ModelFolder(model)
-    tasks = folder.read("tagger").settings["tasks"] if "tagger" in folder else []
+    tagger = folder.settings("tagger") if "tagger" in folder else {}
+    tasks = [*tagger.get("tasks", ()), *["lemma"] * ("lemmas" in folder or is_bundled(model))]
     columns = {
         name: column
         for task in tasks
@@ -45,13 +48,25 @@ def evaluate(
         raise DasturError(f"{corpus.name} labels nothing that the model {folder.name} has learned.")
     layers = [x for x in LAYERS if parses or set(LAYER_COLUMNS[x]) & set(columns.values())]
     annotator = Annotator(model, device=device, layers=layers, sentences="lines")
-    known = set(folder.read("vocabulary").settings["words"])
-    scores = _on_gold_words(corpus, annotator, columns, known, parses)
-    return {"conll18": from_raw_text(corpus, annotator)} | scores if parses and raw_text else scores
+    known = set(folder.settings("vocabulary")["words"] if "vocabulary" in folder else ())
+    # Only the types of name that the model has learned are scored, where it says which.
+    types = (
+        span_types(tagger.get("labels", {})["entities"][1])
+        if "entities" in columns and tagger["kind"] == "neural"
+        else None
+    )
+    scores = _on_gold_words(corpus, annotator, columns, known, types, parses)
+    if parses and raw_text and corpus.format == "conllu":
+        return {"conll18": from_raw_text(corpus, annotator)} | scores
+    return scores
 
 
 def from_raw_text(
-    corpus: Corpus, annotator: Annotator, respell: Callable[[str], str] = str
+    corpus: Corpus,
+    annotator: Annotator,
+    respell: Callable[[str], str] = str,
+    *,
+    corrected: bool = True,
 ) -> Scores:
     """`respell` changes how the text is typed, letter for letter."""
     texts = [respell(sentence.text) for sentence in corpus.sentences]
@@ -59,7 +74,7 @@ def from_raw_text(
     table = annotator.annotate(" ".join(texts[i : i + SENTENCES_A_DOCUMENT]) for i in starts)
     rows = (line.split("\t") for line in read_lines(corpus.url))
     gold = ("\t".join([*row[:1], *map(respell, row[1:2]), *row[2:]]) for row in rows)
-    return official_scores(gold, conllu_of(table).split("\n"))
+    return official_scores(gold, conllu_of(table).split("\n"), corrected=corrected)
 
 
 def _on_gold_words(
@@ -67,22 +82,28 @@ def _on_gold_words(
     annotator: Annotator,
     columns: dict[str, str],
     known: Collection[str],
+    types: Collection[str] | None,
     parses: bool,
 ) -> dict[str, Scores]:
     words = pc.list_flatten(annotator.annotate_words(s.forms for s in corpus.sentences)["words"])
 
     def gold(layer: str) -> list:
-        return [*chain.from_iterable(sentence.labels(layer) for sentence in corpus.sentences)]
+        return corpus.words.layers[layer].to_list()
 
     def predicted(column: str) -> list:
         return [NO_ROLE if x is None else x for x in pc.struct_field(words, column).to_pylist()]
 
-    scores = {
-        name: flag_scores(gold(column), predicted(column))
-        if name == "ezafe"
-        else tag_scores(gold(column), predicted(column), predicted("norm"), known)
-        for name, column in columns.items()
-    }
+    def score(column: str) -> Scores:
+        wanted, given = gold(column), predicted(column)
+        if column == "ezafe":
+            return flag_scores(wanted, given)
+        if column == "entity":
+            return span_scores(wanted, given, types or span_types(wanted))
+        if column == "lemma":
+            return {"accuracy": accuracy(wanted, given)}
+        return tag_scores(wanted, given, predicted("norm"), known)
+
+    scores = {name: score(column) for name, column in columns.items()}
     if parses:
         arcs = ([*zip(side("head"), side("deprel"), strict=True)] for side in (gold, predicted))
         scores["tree"] = {"uas": accuracy(gold("head"), predicted("head")), "las": accuracy(*arcs)}

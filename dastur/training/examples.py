@@ -10,7 +10,7 @@ from dastur.models.device import Place
 from dastur.models.folder import Component
 from dastur.models.taggers import layers_of
 from dastur.text.words import Words
-from dastur.training.recipe import TaggerRecipe
+from dastur.training.tagger_recipe import TaggerRecipe
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class TrainingRun:
     device: Place
     checkpoint: Path | None = None
     start: Component | None = None
-    """A neural tagger to go on training, whose shape replaces the recipe's."""
+    """A neural tagger to go on training, whose network replaces the recipe's."""
 
     @property
     def tasks(self) -> list[str]:

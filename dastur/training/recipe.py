@@ -3,12 +3,17 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import (
+    Field,
+    PositiveFloat,
+)
 
 from dastur.errors import DasturError
-from dastur.models.settings import Settings, Table, parse
+from dastur.models.settings import Settings
+from dastur.training.tagger_recipe import Table, TaggerRecipe, parse
+from dastur.training.text.recipe import TextRecipe
+from dastur.training.text.recipe import TextSource as TextSource
 
 RECIPES = Path(__file__).with_name("recipes")
 
@@ -21,49 +26,14 @@ class CorpusEntry(Table):
     """How much of it each epoch sees."""
     vowelled: str | None = None
     """This treebank's text with vowel marks. Its ezafe is read from that and from its trees."""
+    ezafe_from_trees: bool = False
+    """Read this treebank's ezafe from its trees alone."""
+    raw: bool = False
+    """It is raw text in JSON Lines, and teaches the ezafe that its plurals spell."""
+    types: list[str] = []
+    """The types of name to learn from it, if not all."""
     upos_only: bool = False
     """Its tags are in a like scheme. Learn their UPOS, where the first corpus does not differ."""
-
-
-class Schedule(Table):
-    epochs: PositiveInt = 10
-    patience: PositiveInt | None = None
-    """Stop after this many epochs with no gain on dev."""
-    batch_words: PositiveInt = 1000
-    learning_rate: PositiveFloat = 1e-3
-    weight_decay: float = 0.01
-
-
-class TaggerRecipe(Table):
-    kind: Literal["neural", "mle", "crf", "hmm"] = "neural"
-    tasks: list[str] = ["pos"]
-    inputs: list[str] = []
-    """Layers that the tagger reads beside the words."""
-    seed: int = 0
-    model: Settings = {}
-    schedule: Schedule = Schedule()
-
-
-class TextSource(Table):
-    path: str
-    raw: bool = False
-    """JSON Lines, rather than a labelled corpus."""
-    tasks: list[str] = []
-    """Which of the splitter's decisions to learn from it, if not all."""
-    copies: PositiveInt = 1
-    """How many times to type it badly, each time in another way."""
-    share: PositiveFloat = 1
-
-
-class TextRecipe(Table):
-    """What the lexicon and the splitter learn from."""
-
-    treebanks: list[str]
-    word_list: str
-    verb_stems: list[str]
-    train: list[TextSource]
-    dev: list[TextSource]
-    splitter: TaggerRecipe
 
 
 class Recipe(TaggerRecipe):
@@ -71,6 +41,8 @@ class Recipe(TaggerRecipe):
     about: str = ""
     train: list[CorpusEntry] = []
     dev: list[CorpusEntry] = []
+    fine_tuning: Settings = {}
+    """The changes to the schedule when the training starts from a model."""
     misspelt: float = Field(0, ge=0, le=1)
     """The share of the training words that lose their half-spaces or their written ezafe."""
     text: TextRecipe | None = None
@@ -80,10 +52,12 @@ def recipe_names() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.toml"))
 
 
-def read_recipe(name: str, changes: Sequence[str] = ()) -> Recipe:
+def read_recipe(name: str, changes: Sequence[str] = (), *, fine_tuning: bool = False) -> Recipe:
     """Read a bundled recipe or a TOML file, and apply changes such as `schedule.epochs=3`."""
     try:
         table = _read_table(name)
+        if fine_tuning:
+            table["schedule"] = table.get("schedule", {}) | table.get("fine_tuning", {})
         for change in changes:
             _apply(change, table)
     except ValueError as error:

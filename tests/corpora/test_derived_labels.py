@@ -1,3 +1,5 @@
+import pytest
+
 from dastur.corpora.conllu import read_conllu
 from dastur.corpora.ezafe import with_ezafe
 from dastur.corpora.schemes import with_agreed_upos
@@ -34,8 +36,29 @@ def test_an_unmarked_yeh_takes_ezafe_unless_it_is_indefinite():
     assert [x.layers["ezafe"][0] for x in found] == [False, True, True]
 
 
-def test_a_sentence_with_no_vowelled_copy_is_mostly_unlabelled():
-    [found] = with_ezafe(treebank("کتاب/کتاب/NOUN/0/root تازه/تازه/ADJ/1/amod"), [])
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("کتاب/کتاب/NOUN/0/root تازه/تازه/ADJ/1/amod", True),
+        ("بعداز/بعد/ADP/2/case ظهر/ظهر/NOUN/0/root", False),
+        ("به\u200cدنبال/دنبال/ADP/2/case کار/کار/NOUN/0/root", True),
+        ("برابر/برابر/ADP/2/case قانون/قانون/NOUN/0/root", True),
+        ("همه/همه/DET/2/det مردم/مردم/NOUN/0/root", True),
+        ("فیلم/فیلم/NOUN/0/root «/«/PUNCT/3/punct گاو/گاو/NOUN/1/nmod:poss", True),
+        ("۲۲/۲۲/NUM/2/nummod بهمن/بهمن/NOUN/0/root", True),
+        ("سال/سال/NOUN/0/root ۱۳۷۶/۱۳۷۶/NUM/1/nummod", True),
+        ("سی/سی/NUM/2/nummod سال/سال/NOUN/0/root", False),
+        ("خانه\u200cای/خانه/NOUN/0/root بزرگ/بزرگ/ADJ/1/amod", False),
+        ("دل/دل/NOUN/0/root م/من/PRON/1/nmod", False),
+        ("برنارد/برنارد/NOUN/0/root شاو/شاو/NOUN/1/flat", None),
+    ],
+)
+def test_the_tree_alone_tells_whether_the_first_word_has_ezafe(sentence, expected):
+    assert with_ezafe(treebank(sentence))[0].layers["ezafe"][0] is expected
+
+
+def test_a_word_is_unlabelled_where_the_tree_and_the_kasra_differ():
+    [found] = with_ezafe(treebank("کتاب/کتاب/NOUN/0/root خوب/خوب/ADJ/1/amod"), ["کِتابْ خوبْ"])
     assert found.layers["ezafe"] == [None, False]
 
 

@@ -15,7 +15,7 @@ from dastur.models.folder import ModelFolder
 from dastur.models.inference.prediction import predict
 from dastur.models.neural.loading import load_network
 from dastur.models.neural.network import Network
-from dastur.models.neural.quantisation import QuantisedLinear
+from dastur.models.neural.quantisation import QuantisedLinear, input_spread
 from dastur.models.taggers import Tagger
 from dastur.text.words import Words
 
@@ -44,7 +44,7 @@ def graphs():
 @pytest.fixture(scope="module")
 def network(graphs):
     arrays = ModelFolder().read("tagger").arrays
-    return load_network(graphs.shape, graphs.labels, arrays, "cpu").float()
+    return load_network(graphs.config, graphs.labels, arrays, "cpu").float()
 
 
 def labels(backend, sentences):
@@ -103,7 +103,7 @@ def test_an_integer_layer_is_near_its_floats_despite_a_huge_feature(monkeypatch,
     torch.manual_seed(0)
     linear, integers = torch.nn.Linear(64, 32).requires_grad_(False), QuantisedLinear(64, 32)
     rows = torch.randn(400, 64) + 50 * torch.eye(64)[0]
-    integers.load_state_dict(QuantisedLinear.weights_like(linear, rows[:200]))
+    integers.load_state_dict(QuantisedLinear.weights_like(linear, input_spread(rows[:200])))
     assert (integers(rows[200:]) - linear(rows[200:])).abs().max() < 0.04
     assert torch.allclose(integers(rows[:1]), integers(rows)[:1], atol=1e-5)
 

@@ -17,7 +17,10 @@ QUICK = "--set schedule.batch_words=100 --epochs 3"
 ENCODER = f"{QUICK} --encoder {{encoder}} --set schedule.learning_rate=5e-3"
 SMALL = f"{QUICK} --set model.words.hashed.rows=512"
 FAST = f"{SMALL} --set model.words.pieces.encoder={{encoder}} --set model.exported=false"
-ACCURATE = f"{SMALL} --encoder {{encoder}}"
+ACCURATE = f"{SMALL} --encoder {{encoder}} --set model.width=64 --set model.context.size=32 --set schedule.learning_rate=5e-3"
+
+# tests/training/test_rebuild.py trains these.
+BUILT_ELSEWHERE = ["accurate-distilled", "fast-distilled", "lemmas", "text"]
 
 RECIPES = {
     "mle": "",
@@ -32,6 +35,7 @@ RECIPES = {
     "hmm": "--task pos",
     "fast": FAST,
     "accurate": ACCURATE,
+    "teacher": f"{ACCURATE} --task pos",
 }
 
 
@@ -47,7 +51,7 @@ def train(run, toy, toy_encoder, tmp_path):
 
 def test_every_recipe_is_listed_and_tested(run):
     listed = [line.split()[0] for line in run("train", "--list").splitlines()]
-    assert listed == recipe_names() == sorted([*RECIPES, "lemmas", "text"])
+    assert listed == recipe_names() == sorted([*RECIPES, *BUILT_ELSEWHERE])
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

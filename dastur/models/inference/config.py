@@ -1,7 +1,8 @@
 """The description of a network, as a recipe gives it and a model keeps it."""
 
-from pydantic import BaseModel, PositiveInt
+from dataclasses import dataclass, field
 
+from dastur.errors import DasturError
 from dastur.models.inference.windows import Windows
 from dastur.models.settings import Settings
 from dastur.text.words import Column, Words
@@ -13,22 +14,27 @@ Labels = dict[str, tuple[str, list]]
 """Each task's layer and its possible labels."""
 
 
-class NetworkConfig(BaseModel, extra="forbid"):
-    """The `model` table of a recipe. Each part's settings start with its `kind`."""
+@dataclass(frozen=True, kw_only=True)
+class NetworkConfig:
+    """The `model` table of a recipe. Each block's settings start with its `kind`."""
 
-    words: dict[str, Settings] = {}
-    width: PositiveInt | None = None
+    words: dict[str, Settings] = field(default_factory=dict)
+    width: int | None = None
     """If set, the word vectors are projected to this width."""
     encoder: Settings | None = None
-    """A frozen encoder, whose vector for each word is added to the word's own."""
-    inputs: dict[str, Settings] = {}
+    """A pretrained encoder, whose vector for each word is added to the word's own."""
+    inputs: dict[str, Settings] = field(default_factory=dict)
     context: Settings
-    heads: dict[str, Settings] = {}
-    window: PositiveInt = 160
+    heads: dict[str, Settings] = field(default_factory=dict)
+    window: int = 160
     """A longer sentence is read in windows."""
     margin: int = 0
     exported: bool = False
-    """Whether to save it as graphs in integers too, which a CPU runs faster and without torch."""
+    """Whether to save it as quantised ONNX graphs too, which a CPU runs faster, without torch."""
+
+    def __post_init__(self) -> None:
+        if self.window < 1 or (self.width is not None and self.width < 1):
+            raise DasturError("The recipe's window and width must be above 0.")
 
     def windows(self, words: Words) -> Windows:
         return Windows.over(words.offsets, self.window, self.margin)

@@ -6,7 +6,8 @@ from struct import pack
 from typing import Any
 
 import numpy as np
-from tokenizers.models import Unigram
+import orjson
+from tokenizers import Tokenizer
 
 from dastur.models.inference.hashing import hashed_rows
 from dastur.models.settings import Settings
@@ -26,7 +27,10 @@ class PieceRows:
     SLOTS = 4
 
     def __init__(self, pieces: Sequence[Sequence[Any]]) -> None:
-        self._unigram = Unigram([(piece, score) for piece, score in pieces], unk_id=0)
+        unigram = {"version": "1.0", "model": {"type": "Unigram", "unk_id": 0, "vocab": pieces}}
+        tokenizer = Tokenizer.from_str(orjson.dumps(unigram).decode())
+        # From tokenizers 1.0 on, a tokenizer encodes only once it is compiled.
+        self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
         self._cached = cached(self._rows)
 
     def __call__(self, words: Sequence[str]) -> Ints:
@@ -36,9 +40,9 @@ class PieceRows:
     def _rows(self, word: str) -> bytes:
         """The encoder's own tokenizer reads a half-space as a space."""
         text = word[:LONGEST_WORD].replace(HAMZA_ABOVE, "").replace(HALF_SPACE, WORD_START)
-        pieces = self._unigram.tokenize(WORD_START + text)
+        pieces = self._encode(WORD_START + text).ids
         last, third = len(pieces) - 1, len(pieces) // 3
-        return pack("4i", pieces[0].id, pieces[third].id, pieces[last - third].id, pieces[last].id)
+        return pack("4i", pieces[0], pieces[third], pieces[last - third], pieces[last])
 
 
 class KeyRows:

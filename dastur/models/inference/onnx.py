@@ -23,13 +23,15 @@ BATCH_NUMBERS = 100_000
 
 class OnnxBackend:
     def __init__(
-        self, shape: NetworkConfig, labels: Labels, arrays: Mapping[str, np.ndarray]
+        self, config: NetworkConfig, labels: Labels, arrays: Mapping[str, np.ndarray]
     ) -> None:
-        self.shape, self.labels = shape, labels
-        self.max_tokens = BATCH_NUMBERS // (shape.width or shape.context["size"])
+        self.config, self.labels = config, labels
+        self.max_tokens = BATCH_NUMBERS // (
+            config.width or config.context.get("size") or config.context["sizes"][0]
+        )
         self._words, self._inputs = (
             [_Table(part, arrays[f"{place}.{name}.table.weight"]) for name, part in parts.items()]
-            for place, parts in (("words", shape.words), ("inputs", shape.inputs))
+            for place, parts in (("words", config.words), ("inputs", config.inputs))
         )
         self._graphs = {
             name.removeprefix(GRAPH): _Graph(array.tobytes())
@@ -49,12 +51,12 @@ class OnnxBackend:
 
     def _vectors(self, words: Sequence[str]) -> Floats:
         vectors = np.concatenate([table(words) for table in self._words], axis=-1)
-        return self._graphs["project"](vectors)[0] if self.shape.width else vectors
+        return self._graphs["project"](vectors)[0] if self.config.width else vectors
 
     def predict(
         self, padded: PaddedBatch, tables: Sequence[Floats], tasks: Collection[str]
     ) -> dict[str, Predictions]:
-        cells = (column.ids[padded.places] for column in self.shape.columns(padded.words))
+        cells = (column.ids[padded.places] for column in self.config.columns(padded.words))
         vectors = [table.take(ids, axis=0) for table, ids in zip(tables, cells, strict=True)]
         lengths = padded.windows.lengths
         [states] = self._graphs["context"](lengths, *vectors)
@@ -62,7 +64,7 @@ class OnnxBackend:
 
     def _predict(self, task: str, states: Floats, lengths: Ints) -> Predictions:
         outputs = self._graphs[f"heads.{task}"](lengths, states)
-        if self.shape.heads[task]["kind"] != "tree":
+        if self.config.heads[task]["kind"] != "tree":
             return tuple(outputs)
         scores, *views = outputs
         return parse(scores, lengths, partial(self._graphs[f"heads.{task}.name_arcs"], *views))

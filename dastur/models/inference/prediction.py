@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class Backend(Protocol):
-    shape: NetworkConfig
+    config: NetworkConfig
     labels: Labels
 
     @property
@@ -41,7 +41,7 @@ class Backend(Protocol):
 
 
 def predict(backend: Backend, words: Words, tasks: Collection[str]) -> dict[str, Column]:
-    tables = backend.embed(backend.shape.columns(words))
+    tables = backend.embed(backend.config.columns(words))
 
     def predicted(windows: Windows) -> list[tuple[PaddedBatch, dict[str, Predictions]]]:
         padded = PaddedBatch(words, windows)
@@ -52,7 +52,7 @@ def predict(backend: Backend, words: Words, tasks: Collection[str]) -> dict[str,
                 raise
         return [*chain.from_iterable(map(predicted, windows.packed(padded.places.size // 2)))]
 
-    batches = [*backend.shape.windows(words).packed(backend.max_tokens)]
+    batches = [*backend.config.windows(words).packed(backend.max_tokens)]
     results: dict[str, Predictions] = {}
     for padded, predictions in chain.from_iterable(_map(predicted, batches, backend.threads)):
         places = padded.places[padded.labelled]
@@ -67,7 +67,7 @@ def predict(backend: Backend, words: Words, tasks: Collection[str]) -> dict[str,
     columns: dict[str, Column] = {}
     for task, arrays in results.items():
         layer, labels = backend.labels[task]
-        if (kind := backend.shape.heads[task]["kind"]) == "tree":
+        if (kind := backend.config.heads[task]["kind"]) == "tree":
             columns |= tree_columns(arrays, labels, words)
         elif kind == "spans":
             columns[layer] = span_column(arrays[0], labels, words.offsets)

@@ -1,1 +1,5 @@
-"""Neural taggers: shared parts, and one network that joins them."""
+"""Neural taggers: shared blocks, and one network that joins them."""
+
+from dastur.errors import require_torch
+
+require_torch("This model")

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from dastur.models.inference.windows import PaddedBatch, Windows
+from dastur.text.arrays import offsets_of
 from dastur.text.words import Column
 
 
@@ -25,7 +26,7 @@ def with_few_shapes(windows: Windows) -> Windows:
 
 
 class Rows(Protocol):
-    """All that a part may know of a batch if it is to be exported."""
+    """All that a block may know of a batch if it is to be exported."""
 
     @property
     def lengths(self) -> Tensor: ...
@@ -62,6 +63,11 @@ class TensorBatch(PaddedBatch):
         labels, ids, _ = column or self.words.column
         spans = zip(self.windows.starts.tolist(), self.windows.ends.tolist(), strict=True)
         return [tuple(map(labels.__getitem__, ids[start:end].tolist())) for start, end in spans]
+
+    def in_rows(self, vectors: Tensor) -> Tensor:
+        """From a vector for each of the windows' words, end to end, to the rows of the batch."""
+        shifts = offsets_of(self.windows.lengths)[:-1] - self.windows.starts
+        return torch.nn.functional.embedding(self.tensor(self.places + shifts[:, None]), vectors)
 
     def used(self, column: Column) -> Column:
         """The labels that occur here, and each cell's place among them."""

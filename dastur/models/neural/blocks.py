@@ -45,6 +45,9 @@ class Block(nn.Module):
         """
         return recipe, {}
 
+    def trained(self, words: Words) -> None:
+        """Take any measurements on the training text that `loaded` will need."""
+
     def loaded(self, device: Place) -> None:
         """Get ready to predict, once the weights are in. It will not be trained again."""
 

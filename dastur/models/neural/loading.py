@@ -8,7 +8,6 @@ from torch import Tensor
 
 from dastur.models.device import Place
 from dastur.models.inference.config import GRAPH, Labels, NetworkConfig
-from dastur.models.neural.blocks import Block
 from dastur.models.neural.network import Network
 from dastur.models.neural.precision import inference_precision
 
@@ -17,14 +16,13 @@ STORED_NAMES = {"inverse_temperature": "sharpness", "scales": "steps"}
 
 
 def load_network(
-    shape: NetworkConfig, labels: Labels, arrays: Mapping[str, np.ndarray], device: Place
+    config: NetworkConfig, labels: Labels, arrays: Mapping[str, np.ndarray], device: Place
 ) -> Network:
     with torch.random.fork_rng(devices=[]):
-        network = Network(shape, labels)
+        network = Network(config, labels)
     network.load_state_dict(saved_weights(arrays))
-    for block in [*network.modules()]:
-        if isinstance(block, Block):
-            block.loaded(device)
+    for block in network.blocks():
+        block.loaded(device)
     return network.to(device, inference_precision(torch.device(device))).eval()
 
 

@@ -1,6 +1,7 @@
 """The one network of every neural recipe: word vectors, a context, and a head for each task."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,7 @@ from dastur.models.inference.prediction import Predictions
 from dastur.models.inference.windows import PaddedBatch
 from dastur.models.neural import blocks
 from dastur.models.neural.batches import TensorBatch, round_up, with_few_shapes
+from dastur.models.neural.blocks import Block
 from dastur.models.neural.encoders import Widths
 from dastur.models.neural.heads import Head
 from dastur.text.arrays import Ints
@@ -21,23 +23,25 @@ MAX_TOKENS = {"cpu": 2048, "cuda": 32768}
 
 
 class Network(nn.Module):
-    def __init__(self, shape: NetworkConfig, labels: Labels) -> None:
+    def __init__(self, config: NetworkConfig, labels: Labels) -> None:
         super().__init__()
-        self.shape, self.labels = shape, labels
-        self.words = nn.ModuleDict({name: blocks.build(part) for name, part in shape.words.items()})
+        self.config, self.labels = config, labels
+        self.words = nn.ModuleDict(
+            {name: blocks.build(part) for name, part in config.words.items()}
+        )
         self.inputs = nn.ModuleDict(
-            {name: blocks.build(part) for name, part in shape.inputs.items()}
+            {name: blocks.build(part) for name, part in config.inputs.items()}
         )
         width = _total_size(self.words)
         self.project = nn.Sequential()
-        if shape.width:
-            self.project.extend([nn.Linear(width, shape.width), nn.LayerNorm(shape.width)])
-        widths = Widths(shape.width or width, _total_size(self.inputs))
-        self.encoder = blocks.build(shape.encoder, widths.word) if shape.encoder else None
-        self.context = blocks.build(shape.context, widths)
+        if config.width:
+            self.project.extend([nn.Linear(width, config.width), nn.LayerNorm(config.width)])
+        widths = Widths(config.width or width, _total_size(self.inputs))
+        self.encoder = blocks.build(config.encoder, widths.word) if config.encoder else None
+        self.context = blocks.build(config.context, widths)
         self.heads = nn.ModuleDict(
             {
-                task: blocks.build(shape.heads[task], *labels[task], self.context.size)
+                task: blocks.build(config.heads[task], *labels[task], self.context.size)
                 for task in labels
             }
         )
@@ -60,35 +64,48 @@ class Network(nn.Module):
         return torch.stack([self.head(task).loss(states, batch) for task in tasks]).sum()
 
     def states(self, batch: TensorBatch) -> Tensor:
-        columns = [batch.used(column) for column in self.shape.columns(batch.words)]
-        return self._read(batch, self._embed(columns), [column.ids for column in columns])
+        columns = [batch.used(column) for column in self.config.columns(batch.words)]
+        tables = [self._word_vectors(columns[0].labels), *self._input_vectors(columns[1:])]
+        return self._read(batch, tables, [column.ids for column in columns])
 
     @torch.inference_mode()
     def embed(self, columns: Sequence[Column]) -> list[Tensor]:
-        return self._embed(columns)
+        """Words are embedded a batch at a time, and a batch that does not fit is halved."""
+        words, *inputs = columns
+        size = self.max_tokens
+        while True:
+            try:
+                with _out_of_memory_as_such():
+                    vectors = [
+                        self._word_vectors(words.labels[i : i + size])
+                        for i in range(0, len(words.labels), size)
+                    ]
+                    return [torch.cat(vectors), *self._input_vectors(inputs)]
+            except MemoryError:
+                if (size := size // 2) == 0:
+                    raise
 
     @torch.inference_mode()
     def predict(
         self, padded: PaddedBatch, tables: Sequence[Tensor], tasks: Collection[str]
     ) -> dict[str, Predictions]:
         batch = TensorBatch(padded.words, with_few_shapes(padded.windows), self.device)
-        cells = [column.ids[batch.places] for column in self.shape.columns(batch.words)]
-        try:
+        cells = [column.ids[batch.places] for column in self.config.columns(batch.words)]
+        with _out_of_memory_as_such():
             states = self._read(batch, tables, cells)
             predictions = {task: self.head(task).predict(states, batch) for task in tasks}
-        except torch.OutOfMemoryError as error:
-            raise MemoryError(str(error)) from None
         rows, columns = padded.places.shape
         return {task: tuple(x[:rows, :columns] for x in predictions[task]) for task in tasks}
 
-    def _embed(self, columns: Sequence[Column]) -> list[Tensor]:
-        words, *inputs = (column.labels for column in columns)
+    def _word_vectors(self, words: Sequence[str]) -> Tensor:
         # An encoder reads the words itself, and has no embedder.
         nothing = next(self.heads.parameters()).new_zeros(len(words), 0)
         vectors = torch.cat([nothing, *(embed(words) for embed in self.words.values())], dim=-1)
-        tables = (embed(values) for embed, values in zip(self.inputs.values(), inputs, strict=True))
         vectors = functional.pad(vectors, (0, 0, 0, round_up(len(words)) - len(words)))
-        return [self.project(vectors), *tables]
+        return self.project(vectors)[: len(words)]
+
+    def _input_vectors(self, columns: Sequence[Column]) -> list[Tensor]:
+        return [embed(x.labels) for embed, x in zip(self.inputs.values(), columns, strict=True)]
 
     def _read(self, batch: TensorBatch, tables: Sequence[Tensor], cells: Sequence[Ints]) -> Tensor:
         vectors = [*map(functional.embedding, map(batch.tensor, cells), tables)]
@@ -96,11 +113,22 @@ class Network(nn.Module):
             vectors[0] = vectors[0] + self.encoder(batch)
         return self.context(torch.cat(vectors, dim=-1) if self.inputs else vectors[0], batch)
 
+    def blocks(self) -> list[Block]:
+        return [module for module in self.modules() if isinstance(module, Block)]
+
     def head(self, task: str) -> Head:
         head = self.heads[task]
         assert isinstance(head, Head)
         return head
 
 
+@contextmanager
+def _out_of_memory_as_such() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise MemoryError(str(error)) from None
+
+
 def _total_size(embedders: nn.ModuleDict) -> int:
-    return sum(part.size for part in embedders.values() if isinstance(part, blocks.Block))
+    return sum(part.size for part in embedders.values() if isinstance(part, Block))

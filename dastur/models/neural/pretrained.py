@@ -1,8 +1,6 @@
 """A Hugging Face encoder in a network: fine-tuned as its context, or frozen beneath that."""
 
-import re
 from collections.abc import Sequence
-from random import Random
 
 import torch
 from torch import Tensor, nn
@@ -12,15 +10,10 @@ from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.blocks import Block, Prepared
 from dastur.models.neural.encoders import Widths, drop_features
 from dastur.models.neural.quantisation import QuantisedLinear
-from dastur.models.neural.transformer import PIECES_A_WORD, Transformer
+from dastur.models.neural.transformer import LAYER, PIECES_A_WORD, Transformer
 from dastur.models.settings import Settings
-from dastur.text.arrays import offsets_of
 from dastur.text.letters import KASRA
 from dastur.text.words import Words
-
-_LAYER = re.compile(r"layers?\.(\d+)\.")
-# The sentences that show the sizes of a frozen encoder's features.
-SAMPLE_SENTENCES = 100
 
 
 class Encoder(Block):
@@ -28,10 +21,10 @@ class Encoder(Block):
 
     def __init__(self, widths: Widths, transformer: Settings, frozen_layers: int) -> None:
         super().__init__()
-        self.transformer, self.marks_ezafe = Transformer(**transformer), widths.inputs > 0
+        self.transformer, self.marks_ezafe = Transformer.empty(**transformer), widths.inputs > 0
         self.size = self.transformer.size
         for name, weights in self.transformer.named_parameters():
-            layer = _LAYER.search(name)
+            layer = LAYER.search(name)
             weights.requires_grad_(int(layer[1]) >= frozen_layers if layer else "embed" not in name)
 
     @classmethod
@@ -52,13 +45,13 @@ class Encoder(Block):
                 tuple(word + KASRA * ezafe for word, ezafe in zip(*pair, strict=True))
                 for pair in zip(sentences, ezafes, strict=True)
             ]
-        return _in_rows(self.transformer(sentences, layers=1, pieces=1), batch)
+        return batch.in_rows(self.transformer(sentences, layers=1, pieces=1))
 
 
 class FrozenEncoder(Block):
-    """The lower layers of an encoder, in integers. A word is the mean of its pieces.
+    """The lower layers of an encoder, quantised. A word is the mean of its pieces.
 
-    Training reads each sentence once and remembers its vectors, so that later epochs are cheap.
+    Training reads each sentence once and caches its vectors, so that later epochs are cheap.
     """
 
     centres: Tensor
@@ -67,10 +60,10 @@ class FrozenEncoder(Block):
     def __init__(self, width: int, transformer: Settings, mixed: int, dropout: float) -> None:
         super().__init__()
         self.size, self.mixed, self.dropout = width, mixed, dropout
-        self.transformer = Transformer(**transformer).requires_grad_(False)
-        for name, linear in _linears(self.transformer).items():
-            integers = QuantisedLinear(linear.in_features, linear.out_features)
-            self.transformer.set_submodule(name, integers)
+        self.transformer = Transformer.empty(**transformer).requires_grad_(False)
+        for name, linear in self.transformer.linears().items():
+            quantised = QuantisedLinear(linear.in_features, linear.out_features)
+            self.transformer.set_submodule(name, quantised)
         self.register_buffer("centres", torch.zeros(self.transformer.size))
         self.register_buffer("spreads", torch.ones(self.transformer.size))
         self.project = nn.Linear(self.transformer.size, width)
@@ -86,20 +79,13 @@ class FrozenEncoder(Block):
         config = AutoConfig.for_model(**settings["config"])
         config.num_hidden_layers = max(1, round(kept_share * config.num_hidden_layers))
         settings["config"] = config.to_dict()
-        transformer = Transformer(**settings).eval()
+        transformer = Transformer.empty(**settings).eval()
         transformer.load_state_dict(weights, strict=False)
-        linears = _linears(transformer)
-        inputs: dict[nn.Module, list[Tensor]] = {linear: [] for linear in linears.values()}
-        for linear in inputs:
-            linear.register_forward_pre_hook(lambda x, given: inputs[x].append(given[0]))
-        sentences = [*corpora[0].by_sentence(corpora[0].column)]
-        sample = [words[:100] for words in Random(0).choices(sentences, k=SAMPLE_SENTENCES)]
-        vectors = transformer(sample, mixed, PIECES_A_WORD)
+        vectors, spreads = transformer.survey(corpora[0], mixed)
         weights = transformer.state_dict(prefix="transformer.")
-        for path, linear in linears.items():
-            rows = torch.cat([each.flatten(0, 1) for each in inputs[linear]])
-            integers = QuantisedLinear.weights_like(linear, rows)
-            weights |= {f"transformer.{path}.{key}": value for key, value in integers.items()}
+        for path, linear in transformer.linears().items():
+            quantised = QuantisedLinear.weights_like(linear, spreads[path])
+            weights |= {f"transformer.{path}.{key}": value for key, value in quantised.items()}
         weights |= {"centres": vectors.mean(dim=0), "spreads": vectors.std(dim=0).clamp(min=1e-3)}
         return {"transformer": settings, "mixed": mixed, "dropout": dropout}, weights
 
@@ -108,25 +94,14 @@ class FrozenEncoder(Block):
             self.cached = {}
         known = {} if self.cached is None else self.cached
         sentences, weight = batch.sentences(), self.project.weight
-        # Training's mixed precision cannot take the float16 that vectors are remembered in.
+        # Training's mixed precision cannot take the float16 that vectors are cached in.
         with torch.autocast(weight.device.type, enabled=False):
             if new := [*dict.fromkeys(words for words in sentences if words not in known)]:
                 known.update(zip(new, self._encode(new).split([*map(len, new)]), strict=True))
             vectors = torch.cat([known[words] for words in sentences]).to(weight.dtype)
-        return self.project(drop_features(_in_rows(vectors, batch), self.dropout, self.training))
+        return self.project(drop_features(batch.in_rows(vectors), self.dropout, self.training))
 
     @torch.no_grad()
     def _encode(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         vectors = self.transformer(sentences, self.mixed, PIECES_A_WORD)
         return ((vectors - self.centres) / self.spreads).half()
-
-
-def _linears(transformer: Transformer) -> dict[str, nn.Linear]:
-    modules = transformer.named_modules()
-    return {name: x for name, x in modules if isinstance(x, nn.Linear) and _LAYER.search(name)}
-
-
-def _in_rows(vectors: Tensor, batch: TensorBatch) -> Tensor:
-    """From the batch's words end to end, to its rows."""
-    cells = batch.places + (offsets_of(batch.windows.lengths)[:-1] - batch.windows.starts)[:, None]
-    return nn.functional.embedding(batch.tensor(cells), vectors)

@@ -11,6 +11,12 @@ LARGEST_WEIGHT = 63
 _ZERO = 128
 
 
+def input_spread(rows: Tensor) -> Tensor:
+    """The centre and the range of each feature, in a sample of a layer's input."""
+    centres = rows.mean(dim=0)
+    return torch.stack([centres, (rows - centres).abs().amax(dim=0).clamp(min=0.1)])
+
+
 class QuantisedLinear(nn.Module):
     """Each row of the input is rounded to its own scale, so rows do not affect one another."""
 
@@ -29,13 +35,12 @@ class QuantisedLinear(nn.Module):
         self._packed: Any = None
 
     @staticmethod
-    def weights_like(linear: nn.Linear, sample: Tensor) -> dict[str, Tensor]:
+    def weights_like(linear: nn.Linear, spread: Tensor) -> dict[str, Tensor]:
         """A few features of a transformer dwarf the rest, so the weights take half their size.
 
-        After Xiao et al. 2023 (SmoothQuant). `sample` is rows of the layer's input.
+        After Xiao et al. 2023 (SmoothQuant). `spread` is the layer's `input_spread`.
         """
-        centres = sample.mean(dim=0)
-        ranges = (sample - centres).abs().amax(dim=0).clamp(min=0.1)
+        centres, ranges = spread
         gains = (linear.weight.abs().amax(dim=0) / ranges).sqrt().clamp(min=1e-3)
         weight = linear.weight / gains
         scales = weight.abs().amax(dim=1).clamp(min=1e-3) / LARGEST_WEIGHT

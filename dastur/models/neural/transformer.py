@@ -1,9 +1,14 @@
 """A Hugging Face encoder that reads sentences of words, and gives a vector for each word."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
-from typing import Any
+from pathlib import Path
+from random import Random
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -11,61 +16,114 @@ import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import logging
 from transformers.initialization import no_init_weights
 
 from dastur.errors import DasturError
+from dastur.models.neural.quantisation import input_spread
 from dastur.models.settings import Settings
 from dastur.text.arrays import Ints, distinct, offsets_of, spans
+from dastur.text.words import Words
 
 # The tail of a very long word, such as a URL, is not read.
 PIECES_A_WORD = 12
 # Pieces in one pass. On a CPU, few enough that the rows of a pass are of one length.
 MAX_TOKENS = {"cpu": 768, "cuda": 65536}
+# The sentences that show the sizes of an encoder's features.
+SAMPLE_SENTENCES = 100
+ENCODER_FOLDER = "DASTUR_ENCODER"
+LAYER = re.compile(r"layers?\.(\d+)\.")
 
 
-def load_pretrained(name: str) -> tuple[Any, Any]:
-    """The tokenizer and the model of a hub name or a local folder."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+def load_pretrained(name: str, **config: Any) -> tuple[Any, Any]:
+    """The tokenizer and the model of a local folder, or of a hub name with any @revision."""
+    source, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
+
+    def load(*, download: bool) -> tuple[Any, Any]:
+        place: Settings = {"revision": revision or None, "local_files_only": not download}
+        (logging.enable_progress_bar if download else logging.disable_progress_bar)()
+        # Rows are sentences, too short for fused attention to pay.
+        options = {"dtype": torch.float32, "attn_implementation": "eager", **place, **config}
+        model = transformers.AutoModel.from_pretrained(source, **options)
+        return transformers.AutoTokenizer.from_pretrained(source, **place), model
+
+    logging.set_verbosity_error()
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        return tokenizer, transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
-    except (OSError, ValueError) as error:
-        reason = str(error).splitlines()[0]
-        raise DasturError(f"The encoder {name} could not be loaded: {reason}") from None
+        with suppress(OSError):
+            return load(download=False)
+        return load(download=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = str(error).splitlines()[0].rstrip(".")
+        wanted = f"{source} --revision {revision}" if revision else source
+        raise DasturError(
+            f"The encoder {source} could not be loaded: {reason}. With no network, run "
+            f"`hf download {wanted} --local-dir FOLDER` elsewhere, and set {ENCODER_FOLDER} "
+            "to a copy of that folder."
+        ) from None
+
+
+def described(tokenizer: Any, model: Any) -> Settings:
+    """What a `Transformer` needs to know beside its model."""
+    frame = tokenizer("")["input_ids"]
+    # RoBERTa numbers positions from 2.
+    positions = min(tokenizer.model_max_length, model.config.max_position_embeddings - 2)
+    return {
+        "tokenizer": tokenizer.backend_tokenizer,
+        "frame": frame,
+        "room": positions - len(frame),
+    }
 
 
 class Transformer(nn.Module):
-    def __init__(self, config: Settings, tokenizer: Settings, frame: list[int], room: int) -> None:
+    def __init__(self, model: Any, tokenizer: Tokenizer, frame: list[int], room: int) -> None:
         """`frame` is the pieces that open and close a row, and `room` the most between them."""
         super().__init__()
-        self.frame, self.room = frame, room
-        self.tokenizer = Tokenizer.from_str(json.dumps(tokenizer))
+        self.model, self.tokenizer, self.frame, self.room = model, tokenizer, frame, room
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(min(PIECES_A_WORD, room))
+        self.size: int = self.model.config.hidden_size
+
+    @classmethod
+    def empty(cls, config: Settings, tokenizer: Settings, frame: list[int], room: int) -> Self:
+        """From what `pretrained` gave, for a model that holds all of the encoder's weights."""
         with no_init_weights():
-            # Rows are sentences, too short for fused attention to pay.
-            self.model = transformers.AutoModel.from_config(
+            model = transformers.AutoModel.from_config(
                 transformers.AutoConfig.for_model(**config), attn_implementation="eager"
             )
-        self.size: int = self.model.config.hidden_size
+        return cls(model, Tokenizer.from_str(json.dumps(tokenizer)), frame, room)
 
     @staticmethod
     def pretrained(name: str, dropout: float) -> tuple[Settings, dict[str, Tensor]]:
-        """The constructor's arguments and the weights."""
+        """The arguments of `empty`, and the weights."""
         tokenizer, model = load_pretrained(name)
         config = model.config.to_dict()
         config |= {key: dropout for key in config if "dropout" in key and config[key]}
-        frame = tokenizer("")["input_ids"]
-        # RoBERTa numbers positions from 2.
-        positions = min(tokenizer.model_max_length, model.config.max_position_embeddings - 2)
-        settings = {
-            "config": config,
-            "tokenizer": json.loads(tokenizer.backend_tokenizer.to_str()),
-            "frame": frame,
-            "room": positions - len(frame),
-        }
+        settings = described(tokenizer, model) | {"config": config}
+        settings["tokenizer"] = json.loads(settings["tokenizer"].to_str())
         return settings, model.state_dict(prefix="model.")
+
+    def linears(self) -> dict[str, nn.Linear]:
+        """Those inside its layers, by name."""
+        modules = self.named_modules()
+        return {name: x for name, x in modules if isinstance(x, nn.Linear) and LAYER.search(name)}
+
+    @torch.no_grad()
+    def survey(self, words: Words, layers: int) -> tuple[Tensor, dict[str, Tensor]]:
+        """On a sample of the sentences, the words' vectors and each linear's `input_spread`."""
+        inputs: dict[nn.Module, list[Tensor]] = defaultdict(list)
+        linears = self.linears()
+        hooks = [
+            linear.register_forward_pre_hook(
+                lambda x, given: inputs[x].append(given[0].flatten(0, 1))
+            )
+            for linear in linears.values()
+        ]
+        sentences = [*filter(None, words.by_sentence(words.column))]
+        sample = [each[:100] for each in Random(0).choices(sentences, k=SAMPLE_SENTENCES)]
+        vectors = self(sample, layers, PIECES_A_WORD)
+        for hook in hooks:
+            hook.remove()
+        return vectors, {name: input_spread(torch.cat(inputs[x])) for name, x in linears.items()}
 
     def forward(self, sentences: Sequence[Sequence[str]], layers: int, pieces: int) -> Tensor:
         """For all words end to end, the mean over the top `layers` and the first `pieces`."""

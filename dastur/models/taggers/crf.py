@@ -1,6 +1,7 @@
 """The conditional random fields of Doostmohammadi et al. 2020, section 3.1."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from threading import Lock
 from typing import Any
 
@@ -9,12 +10,12 @@ import pycrfsuite
 
 from dastur.models.device import Place
 from dastur.models.folder import Component
-from dastur.models.settings import Table
 from dastur.models.taggers import Tagger
 from dastur.text.words import Column, Words
 
 
-class CrfOptions(Table):
+@dataclass(frozen=True)
+class CrfOptions:
     reach: int
     """How many words on each side are features."""
     affixes: int

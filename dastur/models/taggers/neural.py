@@ -15,15 +15,15 @@ class NeuralTagger(Tagger):
 
     def __init__(self, component: Component, device: Place) -> None:
         super().__init__(component, device)
-        shape, labels = NetworkConfig(**component.settings["shape"]), component.settings["labels"]
-        if shape.exported and device == "cpu":
+        config, labels = NetworkConfig(**component.settings["shape"]), component.settings["labels"]
+        if config.exported and device == "cpu":
             from dastur.models.inference.onnx import OnnxBackend
 
-            self.backend = OnnxBackend(shape, labels, component.arrays)
+            self.backend = OnnxBackend(config, labels, component.arrays)
         else:
             from dastur.models.neural.loading import load_network
 
-            self.backend = load_network(shape, labels, component.arrays, device)
+            self.backend = load_network(config, labels, component.arrays, device)
 
     def tag(self, words: Words, tasks: Collection[str]) -> dict[str, Column]:
         return predict(self.backend, words, tasks)

@@ -18,10 +18,9 @@ MOST_BATCHES = 30
 @torch.no_grad()
 def calibrate(network: Network, dev: Sequence[Examples]) -> None:
     """Choose each head's inverse_temperature by its loss on dev. No label changes."""
-    network.eval()
     read: dict[str, list[tuple[Tensor, TensorBatch]]] = {}
     for examples in dev:
-        packed = [*network.shape.windows(examples.words).packed(network.max_tokens)]
+        packed = [*network.config.windows(examples.words).packed(network.max_tokens)]
         for windows in packed[:: 1 + len(packed) // MOST_BATCHES]:
             batch = TensorBatch(examples.words, windows, network.device)
             states = network.states(batch)

@@ -30,9 +30,14 @@ SAMPLE_WINDOWS = 64
 CLIPPED = 1e-5
 
 
-def check_exportable(shape: NetworkConfig) -> None:
-    parts = [*shape.words.values(), *shape.inputs.values(), shape.context, *shape.heads.values()]
-    for part in filter(None, [*parts, shape.encoder]):
+def check_exportable(config: NetworkConfig) -> None:
+    parts = [
+        *config.words.values(),
+        *config.inputs.values(),
+        config.context,
+        *config.heads.values(),
+    ]
+    for part in filter(None, [*parts, config.encoder]):
         if part["kind"] not in EXPORTABLE:
             raise DasturError(f"{part['kind']} cannot be exported. Set model.exported=false.")
 
@@ -50,11 +55,11 @@ def export(network: Network, corpora: Sequence[Words]) -> dict[str, bytes]:
     def read(lengths: Tensor, *vectors: Tensor) -> Tensor:
         return network.context(torch.cat(vectors, dim=-1), _rows(lengths, vectors[0]))
 
-    lengths, shape = torch.tensor([7, 5, 2]), network.shape
-    word = sum(part["size"] for part in shape.words.values())
-    sizes = [shape.width or word, *(part["size"] for part in shape.inputs.values())]
+    lengths, config = torch.tensor([7, 5, 2]), network.config
+    word = sum(part["size"] for part in config.words.values())
+    sizes = [config.width or word, *(part["size"] for part in config.inputs.values())]
     graphs = {"context": _trace(network.context, read, lengths, *map(cells, sizes))}
-    if shape.width:
+    if config.width:
         graphs["project"] = _trace(network.project, network.project, torch.zeros(3, word))
     for task, head in network.heads.items():
 
@@ -79,7 +84,7 @@ def _input_ranges(network: Network, corpora: Sequence[Words]) -> dict[str, tuple
     for layer in layers:
         layer.register_forward_pre_hook(lambda x, given: seen[x].append(given[0].flatten()))
     for words in corpora:
-        windows = network.shape.windows(words)
+        windows = network.config.windows(words)
         step = 1 + len(windows.starts) // SAMPLE_WINDOWS
         for packed in windows.take(slice(None, None, step)).packed(256):
             batch = TensorBatch(words, packed, network.device)

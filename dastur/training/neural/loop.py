@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from statistics import fmean
 
 import numpy as np
@@ -11,13 +12,17 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from dastur.corpora.scores import headline
+from dastur.corpora.scores import headline, span_scores
 from dastur.models.inference.prediction import predict
 from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.network import Network
 from dastur.models.neural.precision import mixed_precision
 from dastur.models.taggers import layers_of
+from dastur.storage.folder import atomic_write
+from dastur.text.spans import span_types
+from dastur.text.words import Column
 from dastur.training.examples import Examples, TrainingRun
+from dastur.training.tagger_recipe import Schedule
 
 WARM_UP = 0.05
 
@@ -32,16 +37,16 @@ class TrainingState:
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
 
-def fit(network: Network, training: TrainingRun) -> None:
+def fit(network: Network, run: TrainingRun) -> None:
     """Train in place, and end on the weights that scored best on dev."""
-    schedule = training.recipe.schedule
+    schedule = run.recipe.schedule
     weights = {name: value for name, value in network.named_parameters() if value.requires_grad}
-    optimiser = torch.optim.AdamW(
-        weights.values(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
-    )
+    optimiser = _optimiser(network, weights, schedule)
+    shown = ("dev", run.dev) if run.dev else ("train", run.train)
+    before = _described(shown[0], _scores(network, shown[1])) if run.start else ""
     state = TrainingState()
-    if training.checkpoint and training.checkpoint.exists():
-        saved = torch.load(training.checkpoint, training.device, weights_only=True)
+    if run.checkpoint and run.checkpoint.exists():
+        saved = torch.load(run.checkpoint, run.device, weights_only=True)
         network.load_state_dict(saved["weights"], strict=False)
         optimiser.load_state_dict(saved["optimiser"])
         state = TrainingState(**saved["state"])
@@ -49,64 +54,88 @@ def fit(network: Network, training: TrainingRun) -> None:
     patience = schedule.patience or schedule.epochs
     while state.epoch < min(schedule.epochs, state.best_epoch + patience):
         started = time.monotonic()
-        loss = _run_epoch(network, optimiser, training, state.epoch)
+        loss = _run_epoch(network, optimiser, run, state.epoch)
         state.epoch += 1
-        scores = _dev_scores(network, training)
+        scores = _scores(network, run.dev)
         if not scores or fmean(scores.values()) > state.best_score:
             state.best_epoch, state.best_score = state.epoch, fmean(scores.values() or [0])
             state.best_weights = {name: value.detach().clone() for name, value in weights.items()}
-        summary = "".join(f", dev {task} {score:.2f}" for task, score in scores.items())
+        summary = f", {_described('dev', scores)}" if scores else ""
         seconds = time.monotonic() - started
         log.info("Epoch %d: loss %.3f%s (%.0f s)", state.epoch, loss, summary, seconds)
-        if training.checkpoint:
-            saved = {"weights": weights, "optimiser": optimiser.state_dict()}
-            partial = training.checkpoint.with_suffix(".partial")
-            torch.save(saved | {"state": vars(state)}, partial)
-            partial.replace(training.checkpoint)
+        if run.checkpoint:
+            saved = {"weights": weights, "optimiser": optimiser.state_dict(), "state": vars(state)}
+            with atomic_write(str(run.checkpoint)) as file:
+                torch.save(saved, file)
     network.load_state_dict(state.best_weights, strict=False)
+    if run.start:
+        log.info("Before fine-tuning: %s", before)
+        log.info("After fine-tuning:  %s", _described(shown[0], _scores(network, shown[1])))
+
+
+def _optimiser(
+    network: Network, weights: dict[str, Tensor], schedule: Schedule
+) -> torch.optim.Optimizer:
+    by_label = {f"heads.{task}.{x}" for task in network.heads for x in network.head(task).by_label}
+    groups = [
+        {
+            "params": [weights[name] for name in weights if (name in by_label) == is_by_label],
+            "rate": rate,
+        }
+        for is_by_label, rate in ((False, 1), (True, schedule.label_rate))
+    ]
+    return torch.optim.AdamW(
+        groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
+    )
 
 
 def _run_epoch(
-    network: Network, optimiser: torch.optim.Optimizer, training: TrainingRun, epoch: int
+    network: Network, optimiser: torch.optim.Optimizer, run: TrainingRun, epoch: int
 ) -> float:
     """Return the mean loss for a word. Chance depends on the seed and the epoch alone."""
-    schedule = training.recipe.schedule
-    random = np.random.default_rng([training.recipe.seed, epoch])
+    schedule = run.recipe.schedule
+    random = np.random.default_rng([run.recipe.seed, epoch])
     torch.manual_seed(int(random.integers(1 << 62)))
-    batches = _batches(network, training, random)
-    total = 0.0
+    batches = _batches(network, run, random)
+    weights = [each for group in optimiser.param_groups for each in group["params"]]
+    total = torch.zeros((), device=network.device)
     network.train()
     for step, (batch, tasks) in enumerate(tqdm(batches, leave=False, disable=None, unit="batch")):
         done = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
+        rate = schedule.learning_rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         for group in optimiser.param_groups:
-            group["lr"] = schedule.learning_rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            group["lr"] = rate * group["rate"]
         with mixed_precision(network.device):
             loss = network.loss(batch, tasks) / batch.labelled.sum()
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], 1.0, foreach=True)
+        torch.nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
         optimiser.step()
-        total += loss.item()
-    return total / len(batches)
+        total += loss.detach()
+    return total.item() / len(batches)
 
 
 def _batches(
-    network: Network, training: TrainingRun, random: np.random.Generator
+    network: Network, run: TrainingRun, random: np.random.Generator
 ) -> list[tuple[TensorBatch, Sequence[str]]]:
     batches = []
-    for examples in training.train:
-        windows = network.shape.windows(examples.words)
-        count = len(windows.starts)
-        chosen = np.resize(random.permutation(count), max(1, round(count * examples.share)))
-        for packed in windows.take(chosen).packed(training.recipe.schedule.batch_words):
-            batches.append((TensorBatch(examples.words, packed, network.device), examples.tasks))
+    for examples in run.train:
+        windows = network.config.windows(examples.words)
+        # Each pass over a corpus is packed apart, so that no batch holds a sentence twice.
+        for done in range(ceil(examples.share)):
+            count = max(1, round(len(windows.starts) * min(1, examples.share - done)))
+            chosen = windows.take(random.permutation(len(windows.starts))[:count])
+            for packed in chosen.packed(run.recipe.schedule.batch_words):
+                batches.append(
+                    (TensorBatch(examples.words, packed, network.device), examples.tasks)
+                )
     return [batches[i] for i in random.permutation(len(batches))]
 
 
-def _dev_scores(network: Network, training: TrainingRun) -> dict[str, float]:
+def _scores(network: Network, corpora: Sequence[Examples]) -> dict[str, float]:
     network.eval()
     scores: dict[str, list[float]] = {}
-    for examples in training.dev:
+    for examples in corpora:
         with mixed_precision(network.device):
             predicted = predict(network, examples.words, examples.tasks)
         for task in examples.tasks:
@@ -114,6 +143,14 @@ def _dev_scores(network: Network, training: TrainingRun) -> dict[str, float]:
     return {task: fmean(values) for task, values in scores.items()}
 
 
-def _score(task: str, examples: Examples, predicted: dict) -> float:
-    layers = layers_of(task)
-    return headline([examples.words.layers[x] for x in layers], [predicted[x] for x in layers])
+def _score(task: str, examples: Examples, predicted: dict[str, Column]) -> float:
+    gold, given = (
+        [side[x] for x in layers_of(task)] for side in (examples.words.layers, predicted)
+    )
+    if layers_of(task) != ("entity",):
+        return headline(gold, given)
+    return span_scores(gold[0].to_list(), given[0].to_list(), span_types(given[0].labels))["f1"]
+
+
+def _described(corpus: str, scores: dict[str, float]) -> str:
+    return ", ".join(f"{corpus} {task} {score:.2f}" for task, score in scores.items())

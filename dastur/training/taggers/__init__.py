@@ -17,6 +17,7 @@ TRAINERS = {
 def train_tagger(training: TrainingRun) -> Component:
     recipe = training.recipe
     learned = resolve_name(TRAINERS[recipe.kind])(training)
-    tasks = [task for task in training.tasks if not is_auxiliary(task)]
+    kept = training.start.settings["tasks"] if training.start else []
+    tasks = [task for task in dict.fromkeys([*kept, *training.tasks]) if not is_auxiliary(task)]
     common = {"kind": recipe.kind, "tasks": tasks, "inputs": recipe.inputs}
     return Component(common | learned.settings, learned.arrays)

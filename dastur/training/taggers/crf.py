@@ -1,5 +1,6 @@
 """Training a conditional random field with CRFsuite."""
 
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,9 +9,9 @@ import numpy as np
 import pycrfsuite
 
 from dastur.models.folder import Component
-from dastur.models.settings import parse
 from dastur.models.taggers.crf import CrfOptions, word_features
 from dastur.training.examples import TrainingRun
+from dastur.training.tagger_recipe import parse
 
 
 def train(training: TrainingRun) -> Component:
@@ -28,4 +29,4 @@ def train(training: TrainingRun) -> Component:
     with TemporaryDirectory() as folder:
         trainer.train(f"{folder}/model")
         model = np.frombuffer(Path(folder, "model").read_bytes(), np.uint8)
-    return Component({"features": settings.model_dump(), "labels": [*ids]}, {"model": model})
+    return Component({"features": asdict(settings), "labels": [*ids]}, {"model": model})

@@ -8,9 +8,9 @@ import numpy as np
 
 from dastur.errors import DasturError
 from dastur.models.folder import Component
-from dastur.models.settings import Table, parse
 from dastur.models.taggers.hmm import letter_grams, witten_bell
 from dastur.training.examples import TrainingRun
+from dastur.training.tagger_recipe import Table, parse
 
 
 class HmmOptions(Table):

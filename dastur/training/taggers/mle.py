@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from dastur.models.folder import Component
-from dastur.models.settings import Table, parse
 from dastur.training.examples import TrainingRun
+from dastur.training.tagger_recipe import Table, parse
 
 
 class MleOptions(Table):

@@ -1,0 +1,124 @@
+"""A Hugging Face encoder that is tuned through low-rank adapters (LoRA, Hu et al. 2022).
+
+A model holds only the adapters. The encoder's own weights come from the hub or from a folder.
+"""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from dastur.errors import DasturError
+from dastur.models.device import Place
+from dastur.models.neural.batches import TensorBatch
+from dastur.models.neural.blocks import Block, Prepared
+from dastur.models.neural.encoders import drop_features
+from dastur.models.neural.quantisation import QuantisedLinear
+from dastur.models.neural.transformer import (
+    ENCODER_FOLDER,
+    PIECES_A_WORD,
+    Transformer,
+    described,
+    load_pretrained,
+)
+from dastur.text.words import Words
+
+
+class Adapter(nn.Module):
+    """A low-rank change to one linear layer."""
+
+    spread: Tensor
+
+    def __init__(self, linear: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.down = nn.Linear(linear.in_features, rank, bias=False)
+        self.up = nn.Parameter(torch.zeros(rank, linear.out_features))
+        self.register_buffer("spread", torch.ones(2, linear.in_features))
+        # With this scale, one learning rate suits every rank (Kalajdzievski 2023).
+        self.scale = 2 / rank**0.5
+        self._hook = linear.register_forward_hook(lambda _, given, output: self(given[0], output))
+
+    def forward(self, states: Tensor, output: Tensor) -> Tensor:
+        low = self.down(states).flatten(0, -2)
+        return torch.addmm(output.flatten(0, -2), low, self.up, alpha=self.scale).view_as(output)
+
+    def merge_into(self, linear: nn.Linear) -> None:
+        self._hook.remove()
+        linear.weight.data = linear.weight + self.scale * self.up.T @ self.down.weight
+
+
+class AdaptedEncoder(Block):
+    """The lower layers of an encoder. A word is the mean of its pieces in the top `mixed`."""
+
+    def __init__(
+        self,
+        width: int,
+        name: str,
+        checksum: str,
+        layers: int,
+        rank: int,
+        mixed: int,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.size, self.mixed, self.dropout = width, mixed, dropout
+        source = os.environ.get(ENCODER_FOLDER) or name
+        tokenizer, model = load_pretrained(source, num_hidden_layers=layers)
+        if _checksum(model) != checksum:
+            raise DasturError(f"{source} is not the encoder {name} that the model was trained on.")
+        self.transformer = Transformer(model, **described(tokenizer, model)).requires_grad_(False)
+        self.adapters = nn.ModuleList(Adapter(x, rank) for x in self.transformer.linears().values())
+        self.project = nn.Linear(self.transformer.size, width)
+        self.register_state_dict_post_hook(_leave_out_encoder)
+        self.register_load_state_dict_post_hook(_expect_no_encoder)
+
+    @classmethod
+    def prepare(
+        cls, corpora: Sequence[Words], *, name: str, kept_share: float, **options: Any
+    ) -> Prepared:
+        """Keep that share of the layers from the bottom."""
+        _, model = load_pretrained(os.environ.get(ENCODER_FOLDER) or name)
+        layers = max(1, round(kept_share * model.config.num_hidden_layers))
+        name = str(Path(name).absolute()) if Path(name).is_dir() else name
+        return {"name": name, "checksum": _checksum(model), "layers": layers} | options, {}
+
+    def forward(self, batch: TensorBatch) -> Tensor:
+        vectors = batch.in_rows(self.transformer(batch.sentences(), self.mixed, PIECES_A_WORD))
+        return self.project(drop_features(vectors, self.dropout, self.training))
+
+    def trained(self, words: Words) -> None:
+        _, spreads = self.transformer.survey(words, self.mixed)
+        for adapter, spread in zip(self.adapters, spreads.values(), strict=True):
+            adapter.spread = spread
+
+    @torch.no_grad()
+    def loaded(self, device: Place) -> None:
+        """Merge the adapters in. A CPU then multiplies in integers."""
+        linears = self.transformer.linears().items()
+        for adapter, (name, linear) in zip(self.adapters, linears, strict=True):
+            assert isinstance(adapter, Adapter)
+            adapter.merge_into(linear)
+            if device == "cpu":
+                quantised = QuantisedLinear(linear.in_features, linear.out_features)
+                quantised.load_state_dict(QuantisedLinear.weights_like(linear, adapter.spread))
+                self.transformer.set_submodule(name, quantised)
+        del self.adapters[:]
+
+
+def _checksum(model: nn.Module) -> str:
+    """The first few vectors of weights are enough to tell one encoder from another."""
+    vectors = [weights for weights in model.parameters() if weights.dim() == 1][:8]
+    return hashlib.sha256(torch.cat(vectors).detach().numpy().tobytes()).hexdigest()[:16]
+
+
+def _leave_out_encoder(_: nn.Module, weights: dict[str, Tensor], prefix: str, __: Any) -> None:
+    for name in [name for name in weights if name.startswith(f"{prefix}transformer.")]:
+        del weights[name]
+
+
+def _expect_no_encoder(_: nn.Module, keys: Any) -> None:
+    keys.missing_keys[:] = [key for key in keys.missing_keys if ".transformer." not in key]

@@ -1,0 +1,74 @@
+"""Training a model further, so that it keeps what it knew and adds what the corpora teach."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from dastur.models.folder import Component
+from dastur.models.neural.loading import saved_weights
+from dastur.models.neural.network import Network
+from dastur.models.taggers import Tagger, layers_of
+from dastur.text.spans import OUTSIDE
+from dastur.text.words import Column
+from dastur.training.examples import Examples, TrainingRun
+
+# A new label starts this much less likely than the one that it is copied from, in logits.
+NEW_LABEL_HANDICAP = 1.0
+
+Analogues = dict[str, dict[Any, Any]]
+"""For each task and each label that is new to it, the old label that its words get today."""
+
+
+def with_rehearsal(run: TrainingRun, start: Component) -> tuple[TrainingRun, Analogues]:
+    """The model labels the corpora for its tasks that they lack, so that it keeps those too."""
+    tagger, tasks = Tagger.load(start, run.device), start.settings["tasks"]
+    confusions: dict[str, Counter[tuple[Any, Any]]] = {task: Counter() for task in tasks}
+    train = []
+    for examples in run.train:
+        predicted = {
+            layer: _as_gold(column) for layer, column in tagger.tag(examples.words, tasks).items()
+        }
+        for task in set(tasks) & set(examples.tasks):
+            layer, known = start.settings["labels"][task]
+            pairs = zip(
+                *(x[layer].to_list() for x in (examples.words.layers, predicted)), strict=True
+            )
+            confusions[task].update(x for x in pairs if isinstance(x[0], str) and x[0] not in known)
+        untaught = [task for task in tasks if task not in run.tasks]
+        train.append(_also(examples, untaught, predicted))
+    analogues = {
+        task: dict(pair for pair, _ in reversed(pairs.most_common()))
+        for task, pairs in confusions.items()
+    }
+    return replace(run, train=train), analogues
+
+
+def _as_gold(column: Column) -> Column:
+    return column.map(lambda label: OUTSIDE if label is None else label)._replace(confidence=None)
+
+
+def _also(examples: Examples, tasks: Sequence[str], predicted: dict[str, Column]) -> Examples:
+    layers = {layer: predicted[layer] for task in tasks for layer in layers_of(task)}
+    return replace(
+        examples, words=examples.words.with_layers(layers), tasks=[*examples.tasks, *tasks]
+    )
+
+
+def extended_weights(network: Network, start: Component, analogues: Analogues) -> dict[str, Tensor]:
+    """The model's weights, with a row for each label that the network has beyond the model's."""
+    weights = saved_weights(start.arrays)
+    for task in start.settings["tasks"]:
+        head = network.head(task)
+        for name in head.by_label:
+            rows = weights[f"heads.{task}.{name}"].float()
+            known, added = head.labels[: len(rows)], head.labels[len(rows) :]
+            copied = [analogues[task].get(label) for label in added]
+            new = rows[[known.index(label) if label in known else 0 for label in copied]]
+            weights[f"heads.{task}.{name}"] = torch.cat(
+                [rows, new - NEW_LABEL_HANDICAP * (rows.dim() == 1)]
+            )
+    return weights

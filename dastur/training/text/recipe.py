@@ -1,0 +1,37 @@
+"""The settings of the text layer's training."""
+
+from pydantic import PositiveFloat, PositiveInt
+
+from dastur.training.tagger_recipe import Table, TaggerRecipe
+
+
+class TextSource(Table):
+    path: str
+    raw: bool = False
+    """JSON Lines, rather than a labelled corpus."""
+    tasks: list[str] = []
+    """Which of the splitter's decisions to learn from it, if not all."""
+    pairs: str | None = None
+    """The table that counts its pairs of words, if not the default."""
+    formal: bool = False
+    """It is edited and impersonal, so a rare word in it has no colloquial or personal clitic."""
+    copies: PositiveInt = 1
+    """How many copies to make of it, each with other typing errors."""
+    share: PositiveFloat = 1
+
+
+class TextRecipe(Table):
+    """What the lexicon and the splitter learn from."""
+
+    treebanks: list[str]
+    word_list: str
+    verb_stems: list[str]
+    train: list[TextSource]
+    dev: list[TextSource]
+    informal: list[str] = []
+    """Raw colloquial text, whose words are counted apart."""
+    vocabulary: list[str] = []
+    """More raw text, which only helps to choose the precomputed forms."""
+    precomputed_forms: int = 0
+    """How many of the commonest forms to analyse ahead of time."""
+    splitter: TaggerRecipe
