@@ -42,7 +42,7 @@ class Trainer:
         """Learn from these corpora, and from those that the recipe names in the folder `data`."""
         _check_free(out)
         recipe = self.recipe
-        if data and not (recipe.train or recipe.text):
+        if data and not (recipe.train or recipe.text or recipe.morphology):
             raise DasturError(f"The recipe {recipe.name} names no corpora. Give --train.")
         named = named_corpora(recipe, data, self.tagset) if data else ([], [])
         given = given_corpora(recipe, train, dev, beside=named[0])
@@ -53,10 +53,16 @@ class Trainer:
                 from dastur.training.text.splitter import learn_text_layer
 
                 components |= learn_text_layer(recipe.text, data, self.device, checkpoints)
+            if data and recipe.morphology:
+                from dastur.training.morphology import learn_morphology
+
+                components["morphology"] = learn_morphology(recipe.morphology, data)
             components |= self._train(corpora, [*named[1], *given[1]], components, checkpoints)
             tagsets = [x.corpus.tagset for x in corpora if {"pos", "tag"} & set(x.tasks)]
             tagsets += [ModelFolder(self.start).tagset] if self.start else []
-            unused = {"fine_tuning"} if data else {"fine_tuning", "text", "train", "dev"}
+            unused = (
+                {"fine_tuning"} if data else {"fine_tuning", "text", "morphology", "train", "dev"}
+            )
             followed = recipe.model_dump(exclude_defaults=True, exclude=unused)
             write_model(
                 out, components, name=recipe.name, tagset=next(iter(tagsets), None), recipe=followed
@@ -91,7 +97,7 @@ class Trainer:
 
         learned, checked = [*map(examples, train)], [*map(examples, dev)]
         if lemmatised := [each.words for each in learned if "lemma" in each.tasks]:
-            components["lemmas"] = learn_lemmas(lemmatised, normaliser)
+            components["lemmas"] = learn_lemmas(lemmatised, normaliser, self.start)
         if tagged := _for_tagger(learned):
             noisy = [
                 replace(x, words=misspelt(x.words, recipe.misspelt, recipe.seed)) for x in tagged
