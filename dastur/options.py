@@ -1,6 +1,6 @@
 """The choices that the Python call, the commands and the Beam transforms share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from dastur.errors import DasturError
@@ -22,8 +22,11 @@ LAYER_COLUMNS = {
 LAYERS = tuple(LAYER_COLUMNS)
 
 
-def check_layers(layers: Collection[str]) -> tuple[str, ...]:
-    """The layers in their standard order."""
-    if unknown := set(layers) - set(LAYERS):
-        raise DasturError(f"There is no layer {min(unknown)!r}. Choose from {', '.join(LAYERS)}.")
-    return tuple(layer for layer in LAYERS if layer in layers)
+def check_layers(layers: Collection[str] | str) -> tuple[str, ...]:
+    """The layers in their standard order. A string names them with commas, as `--layers` does."""
+    if not isinstance(layers, Iterable):
+        raise DasturError(f"layers is a list such as ['pos', 'ezafe'], not {layers!r}.")
+    names = layers.replace(",", " ").split() if isinstance(layers, str) else [*layers]
+    if unknown := [name for name in names if name not in LAYERS]:
+        raise DasturError(f"There is no layer {unknown[0]!r}. Choose from {', '.join(LAYERS)}.")
+    return tuple(layer for layer in LAYERS if layer in names)

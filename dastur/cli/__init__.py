@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from dastur import __version__
 from dastur.errors import DasturError
 
 COMMANDS = {
@@ -23,6 +24,7 @@ COMMANDS = {
     "stats": "describe a labelled corpus or a dataset",
     "query": "run SQL on a dataset",
     "search": "find sequences of words in a dataset",
+    "terms": "print the search terms of one text",
     "export": "write a dataset as CoNLL-U, factored text, bulk lines or plain text",
     "report": "describe a dataset on one web page",
 }
@@ -80,9 +82,10 @@ def _start_log(*, quiet: bool) -> None:
 def _overview() -> Parser:
     parser = Parser(
         prog="dastur",
-        description="Annotate Persian text with parts of speech, ezafe, trees and roles.",
+        description="Annotate Persian text with lemmas, tags, ezafe, trees, roles and names.",
         epilog="example: dastur annotate texts/ -o out",
     )
+    parser.add_argument("--version", action="version", version=f"dastur {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)

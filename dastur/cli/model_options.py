@@ -9,7 +9,7 @@ from dastur.options import LAYERS, Device, SentenceMode
 def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model",
-        help="fast (default), open for commercial use, or a folder or URL from `dastur train`",
+        help="fast (default), accurate, or a folder or URL from `dastur train`",
     )
     add_device_option(parser)
 
@@ -37,4 +37,10 @@ def add_annotation_options(parser: ArgumentParser) -> None:
         default="lines",
         help="lines: a line break ends a sentence (default); unwrap: only a blank line is sure "
         "to, for hard-wrapped text; none: a document is one sentence, for parallel corpora",
+    )
+    parser.add_argument(
+        "--dictionary",
+        metavar="FILE",
+        help="a CSV or TSV of your own words, with the column form and any of norm, lemma and "
+        "upos; they are never cut or respelt, and their values win",
     )

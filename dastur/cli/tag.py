@@ -8,6 +8,7 @@ examples:
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 import dastur
 from dastur.cli.model_options import add_annotation_options
@@ -17,7 +18,7 @@ SHOWN = ("id", "norm", "lemma", "upos", "xpos", "ezafe", "head", "deprel", "role
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("text", nargs="*", help="the text (default: standard input, in UTF-8)")
+    add_text_argument(parser)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--json", action="store_true", help="print every field, a sentence a line")
     add("--html", action="store_true", help="print a web page that draws each sentence's tree")
@@ -25,32 +26,59 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from dastur.cli.tables import print_table
-    from dastur.explore.drawing import render_page
-
-    text = " ".join(options.text) or _standard_input()
-    annotator = dastur.load(
-        options.model, device=options.device, layers=options.layers, sentences=options.sentences
+    text = text_of(options)
+    rows = (
+        dastur.load(
+            options.model,
+            device=options.device,
+            layers=options.layers,
+            sentences=options.sentences,
+            dictionary=options.dictionary,
+        )
+        .annotate([text])
+        .to_pylist()
     )
-    rows = annotator.annotate([text]).to_pylist()
     if options.html:
-        sys.stdout.buffer.write(render_page("page.html", samples=rows).encode())
-        return
-    for row in rows:
-        if options.json:
+        from dastur.models.drawing import draw_page
+
+        sys.stdout.buffer.write(draw_page(rows).encode())
+    elif options.json:
+        for row in rows:
             print(json.dumps(row, ensure_ascii=False))
-        else:
-            print_table(SHOWN, ([_cell(word[name]) for name in SHOWN] for word in row["words"]))
+    else:
+        for row in rows:
+            _print_sentence(row)
 
 
-def _standard_input() -> str:
+def add_text_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("text", nargs="*", help="the text (default: standard input, in UTF-8)")
+
+
+def text_of(options: Namespace) -> str:
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
+        return " ".join(options.text) or sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise DasturError(f"Standard input is not UTF-8, at byte {error.start}.") from None
+
+
+def _print_sentence(row: dict[str, Any]) -> None:
+    from dastur.cli.tables import print_table
+
+    words, shown = row["words"], [*SHOWN]
+    if row["language"] != "fa":
+        print(f"Not Persian ({row['language']}):")
+        shown = ["id", "norm", "upos"]
+    if any(word["formal"] not in (None, word["norm"]) for word in words):
+        shown.append("formal")
+    if any(word["entity"] for word in words):
+        shown.append("entity")
+    print_table(shown, ([_cell(word[name]) for name in shown] for word in words))
 
 
 def _cell(value: object) -> object:
     from dastur.explore.results import terminal_cell
 
     return {True: "yes", False: ""}[value] if isinstance(value, bool) else terminal_cell(value)
+
+
+_standard_input = lambda: text_of(Namespace(text=[]))  # noqa: E731

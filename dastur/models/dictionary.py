@@ -13,6 +13,7 @@ from dastur.errors import DasturError
 from dastur.models.chain import Corrections
 from dastur.storage.urls import redact
 from dastur.text.dictionary import Entry, in_standard_letters
+from dastur.text.languages import PERSIAN_KEYS
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.spelling import standardise
 from dastur.text.words import Column
@@ -77,11 +78,8 @@ def _entry(row: Mapping[str, str]) -> Entry:
     norm, lemma, upos = ("" if value == "_" else value for value in (norm, lemma, upos.upper()))
     if upos and upos not in PLAIN_TAGS:
         raise ValueError(f"{upos} is no UPOS tag. Choose from {', '.join(PLAIN_TAGS)}")
-    spelt = form.translate(_PERSIAN_KEYS)
-    return Entry(spelt, norm or in_standard_letters(form), lemma or None, upos or None)
-
-
-_PERSIAN_KEYS = str.maketrans("يكى", "یکی")
+    form, norm, lemma = (text.translate(PERSIAN_KEYS) for text in (form, norm, lemma))
+    return Entry(form, norm or in_standard_letters(form), lemma or None, upos or None)
 
 
 def corrections(entries: Column) -> Corrections:
@@ -89,8 +87,14 @@ def corrections(entries: Column) -> Corrections:
     return {
         "norm": lambda norms: _corrected(norms, entries, lambda entry, _: entry.norm),
         "lemma": lambda lemmas: _corrected(lemmas, entries, lambda entry, x: entry.lemma or x),
+        "formal": lambda formals: _corrected(formals, entries, _formal),
         "tag": lambda tags: _corrected(tags, entries, _tag),
     }
+
+
+def _formal(entry: Entry, predicted: str) -> str:
+    """A name or a term has no more formal spelling, but a colloquial verb has."""
+    return predicted if entry.upos in ("VERB", "AUX") else entry.norm
 
 
 def _tag(entry: Entry, predicted: str) -> str:

@@ -96,7 +96,7 @@ _ALIEN = regex.compile(
 )
 _ARABIC_SPELLING = re.compile("ة|^[أإ]|^[وب]?ال..|[\u064c\u064d\u0651]|^على$")
 _NOT_IN_ARABIC = re.compile(f"[پچژگ{HALF_SPACE}]")
-_PERSIAN_KEYS = str.maketrans("يكى", "یکی")
+PERSIAN_KEYS = str.maketrans("يكى", "یکی")
 _LOADING = Lock()
 
 
@@ -206,7 +206,7 @@ def _judge(counts: Ints, text: str) -> str:
         return PERSIAN
     probabilities = _probabilities(text)
     # Arabic's own ي and ك are some evidence, but much Persian is typed with them too.
-    retyped = text.translate(_PERSIAN_KEYS)
+    retyped = text.translate(PERSIAN_KEYS)
     odds = [probabilities, probabilities if retyped == text else _probabilities(retyped)]
     opinion = sum(_log_odds(each[PERSIAN]) for each in odds) / 2
     return PERSIAN if counts @ EVIDENCE + opinion + PRIOR >= 0 else _name(probabilities, text)

@@ -11,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dastur
+from dastur.models.annotator import batching
 from dastur.storage.schema import SCHEMA
 
-CASES = Path(__file__).parents[3] / "shared/cases/text.jsonl"
+CASES = Path(__file__).parents[1] / "cases/text.jsonl"
 EXAMPLE = (Path(__file__).parents[2] / "examples/texts/library.txt").read_text().splitlines()
 
 FRAGMENTS = [
@@ -51,12 +52,13 @@ def test_any_text_keeps_its_characters_and_offsets_and_gets_trees(mode):
         for row in annotator.annotate(documents).to_pylist():
             start, text = row["doc_start"], row["text"]
             assert documents[row["record"]][start : start + len(text)] == text
-            assert_is_a_tree(row["words"])
+            if row["language"] == "fa":
+                assert_is_a_tree(row["words"])
+                assert all(0 <= word["confidence"] <= 1 for word in row["words"])
+                assert all(word["lemma"] not in (None, "", "_") for word in row["words"])
             for word in row["words"]:
                 assert text[word["start_char"] : word["end_char"]] == word["form"] != ""
                 assert word["norm"]
-                assert word["lemma"] not in ("", "_")
-                assert 0 <= word["confidence"] <= 1
                 for place in range(word["start_char"], word["end_char"]):
                     uses[row["record"]][start + place] += 1
         for document, counts in zip(documents, uses, strict=True):
@@ -152,11 +154,54 @@ def test_no_text_gives_an_empty_table(annotator):
 
 @pytest.mark.parametrize(
     ("documents", "message"),
-    [("متن", "not one string"), (["متن", None], "item 1 is NoneType"), (["\ud800"], "U\\+D800")],
+    [
+        ("متن", "not one string"),
+        (["متن", None], "item 1 is NoneType"),
+        (["\ud800"], "U\\+D800"),
+        (None, "list of texts, not NoneType"),
+        ({"id": "متن"}, "not a dict"),
+        (pa.table({"text": ["متن"]}), "not a Table"),
+    ],
 )
 def test_what_is_not_a_list_of_texts_is_refused(annotator, documents, message):
     with pytest.raises(dastur.DasturError, match=message):
         annotator.annotate(documents)
+    with pytest.raises(dastur.DasturError, match=message):
+        [*annotator.pipe(documents)]
+
+
+def test_layers_can_be_named_in_one_string():
+    [word] = dastur.load(layers="pos, ezafe")("کتاب")
+    assert (word.upos, word.ezafe, word.lemma) == ("NOUN", False, None)
+
+
+@pytest.mark.parametrize("layers", [None, "tags", ["pos", 1]])
+def test_what_names_no_layers_is_refused(layers):
+    with pytest.raises(dastur.DasturError, match="'pos', 'ezafe'|Choose from pos"):
+        dastur.load(layers=layers)
+
+
+@pytest.mark.parametrize(
+    ("mode", "gap"), [("lines", "\r\n"), ("lines", " "), ("unwrap", "\n \n"), ("unwrap", "\r\n")]
+)
+def test_a_long_text_gives_the_same_rows_in_sections(monkeypatch, mode, gap):
+    annotator = dastur.load(sentences=mode)
+    sentences = ["بچه‌ها دیروز به مدرسه رفتند.", "کتاب‌های تازه را خواندم.", "هوا سرد می‌شود."]
+    texts = ["سلام.", gap.join(sentences * 40), "خداحافظ."]
+    whole = annotator.annotate(texts)
+    monkeypatch.setattr(batching, "CHARACTERS_AT_ONCE", 301)
+    tables = [*annotator.tables(texts)]
+    assert len(tables) > 10
+    assert pa.concat_tables(tables) == whole
+
+
+@pytest.mark.parametrize("text", ["باران آمد و " * 100, "ب" * 1000, "!؟" * 500])
+def test_a_sentence_longer_than_a_batch_is_cut_and_loses_nothing(monkeypatch, text):
+    monkeypatch.setattr(batching, "CHARACTERS_AT_ONCE", 301)
+    rows = dastur.load(sentences="none").annotate([text]).to_pylist()
+    assert [row["sentence"] for row in rows] == [0, 1, 2, 3]
+    assert "".join(row["text"] for row in rows).replace(" ", "") == text.replace(" ", "")
+    assert all(text.startswith(row["text"], row["doc_start"]) for row in rows)
 
 
 def test_an_annotator_pickles_into_a_process_that_imports_little(annotator, words):
@@ -170,8 +215,7 @@ def test_an_annotator_pickles_into_a_process_that_imports_little(annotator, word
     assert json.loads(output) == [words("قطار دیر رسید."), []]
 
 
-@pytest.mark.skipif(not CASES.exists(), reason="the shared cases are not here")
-def test_the_shared_cases(annotator):
+def test_the_reported_cases(annotator):
     for case in map(json.loads, CASES.read_text().splitlines()):
         rows = annotator.annotate([case["input"] * case.get("repeat", 1)])["words"].to_pylist()
         found = {
@@ -180,6 +224,5 @@ def test_the_shared_cases(annotator):
             "norms": [word["norm"] for row in rows for word in row],
             "lemmas": [word["lemma"] for row in rows for word in row],
         }
-        assert {key: found[key] for key in found if key in case}.items() <= case.items(), case[
-            "kind"
-        ]
+        for key in found.keys() & case.keys():
+            assert found[key] == case[key], case["kind"]

@@ -1,0 +1,144 @@
+"""The one path from text to rows, which the Python call, the terminal and every runner share."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from dastur.errors import DasturError
+from dastur.models.annotator.arguments import Texts, items, refusing_surrogates, strings
+from dastur.models.annotator.batching import batches, sections
+from dastur.models.annotator.documents import Document, documents_of
+from dastur.models.annotator.labels import WordLabeller
+from dastur.models.annotator.table import Origin, sentence_table
+from dastur.models.chain import ProcessorChain
+from dastur.models.device import choose_device
+from dastur.models.dictionary import Dictionary, read_dictionary
+from dastur.models.folder import Location
+from dastur.models.processors import model_processors
+from dastur.models.text_layer import load_normaliser, load_splitter
+from dastur.options import LAYER_COLUMNS, Device, SentenceMode, check_layers
+from dastur.storage.schema import SCHEMA
+from dastur.text.arrays import Ints
+from dastur.text.dictionary import DictionaryMatcher
+from dastur.text.languages import PERSIAN, LanguageDetector
+from dastur.text.segmentation.splitter import Proposal
+
+
+class Annotator:
+    """Made by `dastur.load`. Threads can share it, and it pickles as its arguments."""
+
+    def __init__(
+        self,
+        model: Location,
+        *,
+        device: Device,
+        layers: Collection[str] | str,
+        sentences: SentenceMode,
+        dictionary: Dictionary | Location = None,
+    ) -> None:
+        if sentences not in get_args(SentenceMode):
+            raise DasturError(f"sentences is lines, unwrap or none, not {sentences!r}.")
+        layers = check_layers(layers)
+        if dictionary is not None and not isinstance(dictionary, Dictionary):
+            dictionary = read_dictionary(dictionary)
+        self._reload = partial(
+            Annotator,
+            model,
+            device=device,
+            layers=layers,
+            sentences=sentences,
+            dictionary=dictionary,
+        )
+        self._mode, self._layers = sentences, layers
+        self._dictionary = DictionaryMatcher(dictionary.entries) if dictionary else None
+        place = choose_device(device)
+        normaliser = load_normaliser(model)
+        self._splitter = load_splitter(model, normaliser, place)
+        self._languages = LanguageDetector(normaliser.lexicon, normaliser.normalise)
+        processors = model_processors(model, normaliser, place)
+        columns = [column for layer in layers for column in LAYER_COLUMNS[layer]]
+        given = {layer for processor in processors for layer in processor.gives}
+        columns = [column for column in columns if column in given]
+        self._label = WordLabeller(ProcessorChain(processors, columns), columns, self._dictionary)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._reload, ()
+
+    def __call__(self, text: str) -> Document:
+        """Annotate one text. For many, `pipe` is several times as fast."""
+        if not isinstance(text, str):
+            kind = type(text).__name__
+            raise DasturError(f"nlp(text) takes one string, not {kind}. For many, use nlp.pipe.")
+        return next(self.pipe([text]))
+
+    def pipe(self, texts: Texts) -> Iterator[Document]:
+        """A document for each text, blank ones too. Texts are read a batch at a time."""
+        return (
+            document
+            for batch in batches(strings(texts, "pipe takes a list of texts"), len)
+            for document in documents_of(batch, self.annotate(batch), self._layers)
+        )
+
+    def terms(self, texts: Texts) -> list[list[str]]:
+        """Each text's search terms. They are the same whatever was passed to `dastur.load`."""
+        from dastur.models.terms import search_terms
+
+        return [*map(search_terms, strings(texts, "terms takes a list of texts"))]
+
+    def annotate(self, texts: Texts) -> pa.Table:
+        """One row for each sentence of each text. A text's index in `texts` is its `record`."""
+        return _concatenated(self.tables(texts))
+
+    def tables(self, texts: Texts) -> Iterator[pa.Table]:
+        """The rows of `annotate`, a table of bounded size at a time. A long text has several."""
+        return self._tables(strings(texts, "annotate takes a list of texts"))
+
+    def annotate_words(self, sentences: Iterable[Sequence[str]]) -> pa.Table:
+        """One row for each list of words. No word is joined or split."""
+        usage = "annotate_words takes lists of words"
+        lists = [[*strings(words, usage)] for words in items(sentences, usage)]
+        if not all(map(all, lists)):
+            raise DasturError("annotate_words was given an empty word.")
+        tables, record = [], 0
+        with refusing_surrogates():
+            for batch in batches(lists, lambda words: sum(map(len, words))):
+                proposal = self._splitter.propose_words(batch)
+                tables.append(self._rows(proposal, Origin(record), is_split=True))
+                record += len(batch)
+        return _concatenated(tables)
+
+    def _tables(self, texts: Iterable[str]) -> Iterator[pa.Table]:
+        record = 0
+        with refusing_surrogates():
+            for first, *others in batches(texts, len):
+                sentence = 0
+                # A text that has more than one section is alone in its batch.
+                for start, section in sections(first, self._mode, self._sentence_starts):
+                    proposal = self._splitter.propose([section, *others], self._mode)
+                    table = self._rows(proposal, Origin(record, sentence, start))
+                    sentence += len(table)
+                    yield table
+                record += 1 + len(others)
+
+    def _sentence_starts(self, text: str) -> Ints:
+        return self._splitter.split([text], self._mode).sentence_starts
+
+    def _rows(self, proposal: Proposal, origin: Origin, *, is_split: bool = False) -> pa.Table:
+        """`is_split` says that the tokens are the user's own words."""
+        languages = self._languages(proposal)
+        persian = languages.map(PERSIAN.__eq__).to_numpy(bool)
+        as_written = ~np.repeat(persian, np.diff(proposal.tokens.offsets))
+        proposal = replace(proposal, joins=proposal.joins & ~as_written)
+        if self._dictionary and not is_split:
+            proposal, matched = self._dictionary.protect(proposal, ~as_written)
+            as_written |= matched
+        split = self._splitter.assemble(proposal, as_written)
+        return sentence_table(split, languages, *self._label(split, persian), origin)
+
+
+def _concatenated(tables: Iterable[pa.Table]) -> pa.Table:
+    return pa.concat_tables([*tables] or [SCHEMA.empty_table()])

@@ -1,0 +1,180 @@
+"""Words and runs of words, as views of Arrow rows."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import repeat
+from typing import Any, Generic, Self, TypeVar, overload
+
+import pyarrow as pa
+
+from dastur.errors import DasturError
+from dastur.text.arrays import offsets_of
+from dastur.text.joining import join_words
+
+T = TypeVar("T")
+
+
+class Rows(dict[str, list[Any]]):
+    """The table that some documents share. It maps a field to its value for every word, and
+    converts each field when that is first read."""
+
+    def __init__(self, table: pa.Table, layers: Collection[str]) -> None:
+        self.table, self.layers = table, layers
+        self.offsets: list[int] = offsets_of(
+            [n for chunk in table["words"].chunks for n in chunk.value_lengths().to_pylist()]
+        ).tolist()
+        """Where each sentence's words start."""
+
+    def __missing__(self, name: str) -> list[Any]:
+        chunks = (chunk.flatten().field(name) for chunk in self.table["words"].chunks)
+        values = self[name] = [value for chunk in chunks for value in _as_list(chunk)]
+        return values
+
+    @cached_property
+    def sentences(self) -> dict[str, list[Any]]:
+        return self.table.select(["text", "doc_start", "language"]).to_pydict()
+
+    @cached_property
+    def norms(self) -> list[str]:
+        return join_words(self.table["words"], "norm").to_pylist()
+
+    @cached_property
+    def formals(self) -> list[str]:
+        self.require("formal")
+        return join_words(self.table["words"], "formal").to_pylist()
+
+    def words(self, start: int, stop: int) -> list[Word]:
+        return [*map(Word, repeat(self), range(start, stop))]
+
+    def sentence_of(self, word: int) -> int:
+        return bisect_right(self.offsets, word) - 1
+
+    def require(self, layer: str) -> None:
+        if layer not in self.layers:
+            raise DasturError(f"This needs the layer {layer!r}. Add it to load(layers=...).")
+
+
+def _as_list(values: pa.Array) -> list[Any]:
+    """Text converts several times as fast through NumPy."""
+    is_text = pa.types.is_string(values.type)
+    return values.to_numpy(zero_copy_only=False).tolist() if is_text else values.to_pylist()
+
+
+class _Field(Generic[T]):
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    @overload
+    def __get__(self, word: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, word: Word, owner: type) -> T: ...
+    def __get__(self, word: Word | None, owner: type) -> Self | T:
+        return self if word is None else word._rows[self._name][word._index]
+
+
+class Word:
+    """A word, with the fields of docs/schema.md. Those of a layer that was not run are None."""
+
+    __slots__ = ("_index", "_rows")
+
+    id = _Field[int]()
+    start_char = _Field[int]()
+    end_char = _Field[int]()
+    form = _Field[str]()
+    norm = _Field[str]()
+    clitic = _Field[bool]()
+    lemma = _Field[str | None]()
+    prefix = _Field[str | None]()
+    stem = _Field[str | None]()
+    variation = _Field[str | None]()
+    suffix = _Field[str | None]()
+    upos = _Field[str | None]()
+    xpos = _Field[str | None]()
+    feats = _Field[str | None]()
+    ezafe = _Field[bool | None]()
+    head = _Field[int | None]()
+    deprel = _Field[str | None]()
+    role = _Field[str | None]()
+    phrase_role = _Field[str | None]()
+    confidence = _Field[float | None]()
+    formal = _Field[str | None]()
+    lexeme = _Field[str | None]()
+    entity = _Field[str | None]()
+
+    def __init__(self, rows: Rows, index: int) -> None:
+        self._rows, self._index = rows, index
+
+    @property
+    def text(self) -> str:
+        """The same as `form`, under the name that a sentence and a span use."""
+        return self.form
+
+    @property
+    def parent(self) -> Word | None:
+        """The word whose `id` is this one's `head`. The root has none."""
+        return Word(self._rows, self._index - self.id + self.head) if self.head else None
+
+    @property
+    def children(self) -> list[Word]:
+        sentence = self._rows.sentence_of(self._index)
+        words = self._rows.words(*self._rows.offsets[sentence : sentence + 2])
+        return [word for word in words if word.head == self.id]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Word) and other._rows is self._rows and other._index == self._index
+
+    def __hash__(self) -> int:
+        return hash(self._index)
+
+    def __str__(self) -> str:
+        return self.form
+
+    def __repr__(self) -> str:
+        shown = {name: getattr(self, name) for name in ("lemma", "upos", "role", "entity")}
+        labels = [f"{name}='{value}'" for name, value in shown.items() if value]
+        return f"Word({', '.join([quoted(self.form), *labels])})"
+
+
+@dataclass(frozen=True, repr=False)
+class Span:
+    """Words that follow each other in one sentence, such as a name."""
+
+    words: Sequence[Word] = field(hash=False)
+    label: str | None = None
+
+    @property
+    def text(self) -> str:
+        """As it was written."""
+        first, last = self.words[0], self.words[-1]
+        sentence = first._rows.sentences["text"][first._rows.sentence_of(first._index)]
+        return sentence[first.start_char : last.end_char]
+
+    @property
+    def norm(self) -> str:
+        """In standard spelling."""
+        first = self.words[0]
+        sentence = first._rows.table["words"][first._rows.sentence_of(first._index)].values
+        words = sentence.slice(first.id - 1, len(self.words))
+        return join_words(pa.ListArray.from_arrays([0, len(words)], words))[0].as_py()
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self.words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Span({quoted(self.text)}{f', label={self.label!r}' if self.label else ''})"
+
+
+def quoted(text: str, longest: int = 60) -> str:
+    """As `repr` does, but shortened, and with half-spaces left as they read."""
+    short = text if len(text) <= longest else f"{text[: longest - 1]}…"
+    return "\u200c".join(repr(short).split("\\u200c"))
