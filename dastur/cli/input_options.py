@@ -11,29 +11,39 @@ def add_input_options(parser: ArgumentParser) -> None:
     """The options of any command that reads raw text. `read_options_of` collects them."""
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders, globs or URLs")
     add = parser.add_argument_group("reading the inputs").add_argument
-    add("--format", choices=get_args(Format), help="default: by each file's extension")
+    add(
+        "--format",
+        choices=get_args(Format),
+        metavar="FORMAT",
+        help="%(choices)s (default: by each file's extension)",
+    )
     add("--encoding", default="utf-8", help="of files with no byte-order mark, such as cp1256")
     add(
         "--documents",
         choices=get_args(DocumentMode),
         default="line",
-        help="what a document is in a text file (default: line)",
+        help="what a document is in a text or Word file (default: line)",
     )
     add(
         "--quoting",
         choices=get_args(Quoting),
         default="standard",
-        help="none: quotation marks in CSV and TSV are plain text",
+        help="in CSV and TSV. none: quotation marks are plain text; multiline: trust them always",
     )
-    add("--text-field", default="text", metavar="NAME", help="the text's field (default: text)")
-    add("--id-field", metavar="NAME", help="the field for doc_id (default: id, if there is one)")
+    add(
+        "--text-field",
+        default="text",
+        metavar="PATH",
+        help="the text's field, such as messages.text, or its column's number (default: text)",
+    )
+    add("--id-field", metavar="PATH", help="the field for doc_id (default: id, if there is one)")
     add(
         "--keep",
         type=lambda names: [name.strip() for name in names.split(",") if name.strip()],
         action="extend",
         default=[],
-        metavar="NAMES",
-        help="fields to carry into meta, with commas",
+        metavar="PATHS",
+        help="fields or Hive partitions to carry into meta, with commas",
     )
 
 

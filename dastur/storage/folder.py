@@ -36,8 +36,18 @@ class Folder:
         """What the folder holds, in order. A missing folder is empty."""
         with reporting("list", self.url), suppress(FileNotFoundError):
             fs, path = locate(self.url)
-            return sorted(name.rstrip("/").rpartition("/")[2] for name in fs.ls(path, detail=False))
+            if is_local(self.url):
+                return sorted(os.listdir(path))  # noqa: PTH208
+            return sorted(map(_name, fs.ls(path, detail=False)))
         return []
+
+    def sizes(self) -> dict[str, int]:
+        """The bytes of each file that the folder holds, by name."""
+        with reporting("list", self.url), suppress(FileNotFoundError):
+            fs, path = locate(self.url)
+            files = (entry for entry in fs.ls(path, detail=True) if entry["type"] != "directory")
+            return {_name(entry["name"]): entry["size"] for entry in files}
+        return {}
 
     def read(self, name: str) -> bytes | None:
         """A file's bytes, or None if there is no such file."""
@@ -120,6 +130,10 @@ def _remote(url: str) -> Iterator[BinaryIO]:
             with suppress(OSError):
                 fs.rm_file(temporary)
             raise
+
+
+def _name(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2]
 
 
 def _temporary_name() -> str:

@@ -28,8 +28,10 @@ class Reject(NamedTuple):
     record: int | None = None
 
 
-# A record's number in its file and what became of it. A blank record is None.
-Numbered = tuple[int, Document | Reject | None]
+# A blank record is None.
+Record = Document | Reject | None
+# A record with its number in its file.
+Numbered = tuple[int, Record]
 
 
 class RecordRange(NamedTuple):

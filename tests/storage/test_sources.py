@@ -50,7 +50,7 @@ def test_a_name_that_exists_is_not_a_glob(tmp_path, make, named):
 
 @pytest.mark.parametrize("pattern", ["", "/*"])
 def test_files_that_are_passed_over_have_reasons(tmp_path, make, pattern):
-    make("a.txt", "b.docx", "c.png", "._a.txt", ".git/d.txt", ".git/e.txt", f"old/{PART}")
+    make("a.txt", "b.pdf", "c.png", "._a.txt", ".git/d.txt", ".git/e.txt", f"old/{PART}")
     os.mkfifo(tmp_path / "pipe.txt")
     listing = list_sources([f"{tmp_path}{pattern}"])
     assert within(tmp_path, listing.sources) == ["a.txt"]
@@ -58,7 +58,7 @@ def test_files_that_are_passed_over_have_reasons(tmp_path, make, pattern):
     assert dict(reasons) == {
         "._a.txt": "it is hidden",
         ".git": "it is hidden",
-        "b.docx": "save it as text or CSV",
+        "b.pdf": "save it as text, CSV, docx or xlsx",
         "c.png": "its extension is not known; add --format to read it",
         "old": "it is a dataset that dastur wrote",
         "pipe.txt": "it is not a regular file",
@@ -78,12 +78,12 @@ def test_the_output_is_never_an_input(tmp_path, make):
 
 
 def test_an_input_with_no_file_is_an_error_unless_allowed(tmp_path, make):
-    make("a.txt", "b.xlsx")
+    make("a.txt", "b.xls")
     inputs = [f"{tmp_path}/a.txt", f"{tmp_path}/*.csv"]
     with pytest.raises(DasturError, match=r"No file matches .*\*\.csv"):
         list_sources(inputs)
-    with pytest.raises(DasturError, match=r"b\.xlsx: save it as text or CSV"):
-        list_sources([f"{tmp_path}/b.xlsx"])
+    with pytest.raises(DasturError, match=r"b\.xls: save it as text"):
+        list_sources([f"{tmp_path}/b.xls"])
     assert len(list_sources(inputs, allow_empty=True).sources) == 1
 
 

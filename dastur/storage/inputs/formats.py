@@ -1,6 +1,8 @@
 """What a file's name says about its content."""
 
-from posixpath import splitext
+import re
+from collections.abc import Collection, Iterator
+from posixpath import basename, dirname, split, splitext
 
 from dastur.storage.inputs.options import Format
 
@@ -8,16 +10,34 @@ FORMATS: dict[str, Format] = {
     ".txt": "text",
     ".text": "text",
     ".md": "text",
+    ".fa": "text",  # The Persian side of a parallel corpus, as OPUS and Moses name it.
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "json",
     ".csv": "csv",
     ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
     ".parquet": "parquet",
+    ".arrow": "arrow",
+    ".feather": "arrow",
+    ".docx": "docx",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".warc": "warc",
+    ".wet": "warc",
+    ".srt": "srt",
+    ".vtt": "vtt",
 }
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
-OFFICE = frozenset({".doc", ".docx", ".odt", ".rtf", ".pdf", ".xls", ".xlsx", ".ods"})
+OFFICE = frozenset({".doc", ".odt", ".rtf", ".pdf", ".xls", ".ods"})
 ARCHIVES = frozenset({".zip", ".tar", ".tgz", ".rar", ".7z"})
+
+_DATA_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "arrow")
+_DATASET_INFO = re.compile(r"dataset_(?:infos?|dict)\.json")
+_DATASET_STATE = re.compile(r"state\.json|cache-\w+\.arrow")
+_DATASET_CARD = re.compile(r"(?:README|LICEN[CS]E)(?:\.md|\.txt)?", re.I)
 
 
 def compression_of(name: str) -> str | None:
@@ -25,18 +45,41 @@ def compression_of(name: str) -> str | None:
 
 
 def format_of(name: str, chosen: Format | None) -> Format | None:
-    return chosen or FORMATS.get(_extension(name))
+    """A Word or Excel file can be nothing else, so `--format text` on its folder spares it."""
+    known = FORMATS.get(_extension(name))
+    return known if known in ("docx", "xlsx") else chosen or known
 
 
 def objection_to(name: str, chosen: Format | None) -> str | None:
     """Why a file cannot be read and what to do about it, or None if it can."""
     if _extension(name) in OFFICE:
-        return "save it as text or CSV"
+        return "save it as text, CSV, docx or xlsx"
     if _extension(name) in ARCHIVES:
         return "unpack it first"
     if format_of(name, chosen) is None:
         return "its extension is not known; add --format to read it"
     return None
+
+
+def dataset_papers(paths: Collection[str]) -> set[str]:
+    """The files that describe a Hugging Face dataset, and so are not its data."""
+    data = [path for path in paths if FORMATS.get(_extension(path), "text") in _DATA_FORMATS]
+    above_data = {parent for folder in set(map(dirname, data)) for parent in _and_above(folder)}
+    described = {dirname(path) for path in paths if _DATASET_INFO.fullmatch(basename(path))}
+    return {
+        path
+        for path in paths
+        for folder, name in [split(path)]
+        if _DATASET_INFO.fullmatch(name)
+        or (folder in described and _DATASET_STATE.fullmatch(name))
+        or (folder in above_data and _DATASET_CARD.fullmatch(name))
+    }
+
+
+def _and_above(folder: str) -> Iterator[str]:
+    yield folder
+    if dirname(folder) != folder:
+        yield from _and_above(dirname(folder))
 
 
 def _extension(name: str) -> str:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from io import BufferedReader, RawIOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any, Protocol
+from typing import IO, Any
 
 from dastur.storage.inputs.compression import (
     BLOCK_BYTES,
@@ -22,37 +22,34 @@ from dastur.storage.urls import is_web, locate
 REQUEST_BYTES = 8 << 20
 
 
-class Digest(Protocol):
-    """Such as `hashlib.sha256()`."""
-
-    def update(self, block: bytes, /) -> None: ...
-
-
 def is_seekable(source: Source) -> bool:
     """Whether a file can be entered in the middle. Many web servers ignore ranges."""
     return not (is_web(source.url) or source.is_encoded or compression_of(source.filename))
 
 
 class OpenFile(ExitStack):
-    """One reading of a source. `digest` is given the stored bytes as they go by."""
+    """One reading of a source."""
 
-    def __init__(self, source: Source, digest: Digest | None = None) -> None:
+    def __init__(self, source: Source) -> None:
         super().__init__()
-        self._source, self._digest = source, digest
-        self._bytes_read = 0
+        self._source = source
         # The file system is held, as that of a zip archive closes its files when it is dropped.
         self._fs, path = locate(source.url)
         self._stored = self._open(path)
-        self._blocks = self._stored_blocks()
+
+    @property
+    def position(self) -> int:
+        """How far the stored bytes have been read."""
+        return self._stored.tell()
 
     @property
     def size(self) -> int:
         """The stored size or, if the store does not tell it, as much as has been read."""
-        return self._source.size or self._bytes_read
+        return self._source.size or self.position
 
     def stream(self) -> IO[bytes]:
         """The content, unpacked, to be read from start to end."""
-        file = BufferedReader(_BlockStream(self._blocks))
+        file = BufferedReader(_BlockStream(blocks_of(self._stored)))
         compression = compression_of(self._source.filename)
         # An object with `Content-Encoding: gzip` may or may not be unpacked on its way here.
         if file.peek(2).startswith(GZIP_MAGIC):
@@ -71,13 +68,7 @@ class OpenFile(ExitStack):
             copy = self.enter_context(TemporaryFile())  # noqa: SIM115
             shutil.copyfileobj(self.stream(), copy, BLOCK_BYTES)
             return copy
-        self.finish_digest()
         return self._stored
-
-    def finish_digest(self) -> None:
-        if self._digest:
-            for _ in self._blocks:
-                pass
 
     def _open(self, path: str) -> IO[bytes]:
         if not self._source.is_encoded:
@@ -89,13 +80,6 @@ class OpenFile(ExitStack):
         copy = Path(self.enter_context(TemporaryDirectory(prefix="dastur-")), "object")
         self._fs.get_file(path, str(copy), headers={})
         return self.enter_context(copy.open("rb"))
-
-    def _stored_blocks(self) -> Iterator[bytes]:
-        for block in blocks_of(self._stored):
-            self._bytes_read += len(block)
-            if self._digest:
-                self._digest.update(block)
-            yield block
 
     def _limited(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         unpacked = 0

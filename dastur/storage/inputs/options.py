@@ -3,9 +3,23 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
-Format = Literal["text", "jsonl", "json", "csv", "tsv", "parquet"]
+Format = Literal[
+    "text",
+    "jsonl",
+    "json",
+    "csv",
+    "tsv",
+    "xlsx",
+    "parquet",
+    "arrow",
+    "docx",
+    "html",
+    "warc",
+    "srt",
+    "vtt",
+]
 DocumentMode = Literal["line", "paragraph", "file"]
-Quoting = Literal["standard", "none"]
+Quoting = Literal["standard", "multiline", "none"]
 
 # Stored versions of sources hold these, in this order, even at their defaults.
 _ALWAYS_DESCRIBED = ("format", "encoding", "documents", "quoting", "text_field", "id_field", "keep")

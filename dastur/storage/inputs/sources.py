@@ -6,14 +6,16 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Self
+from urllib.parse import unquote
 
 from fsspec import AbstractFileSystem
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.parts import PART_NAME
 from dastur.storage.folder import Folder
-from dastur.storage.inputs.formats import objection_to
+from dastur.storage.inputs.formats import dataset_papers, objection_to
 from dastur.storage.inputs.options import Format
 from dastur.storage.urls import (
     is_local,
@@ -39,6 +41,7 @@ STAMPS = (
     "CRC",
     "blob_id",
 )
+HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _GLOB = re.compile(r"[^/]*[*?\[]")
 _HIDDEN = re.compile(r"(?:^|/)(?:[._]|~\$)[^/]*")
 
@@ -68,6 +71,15 @@ class Source:
     @property
     def filename(self) -> str:
         return _filename(self.url)
+
+    @property
+    def partitions(self) -> dict[str, str | None]:
+        """The `name=value` folders above the file, as Hive and Spark write them."""
+        pairs = (folder.partition("=") for folder in self.name.split("/")[:-1] if "=" in folder)
+        return {
+            unquote(name): None if value == HIVE_NULL else unquote(value)
+            for name, _, value in pairs
+        }
 
     def refreshed(self) -> Self:
         with reporting("read", self.url):
@@ -114,7 +126,24 @@ def list_sources(
         listing.passed_over |= found.passed_over
     for name in listing.sources:
         listing.passed_over.pop(name, None)
+    listing.sources = _without_second_links(listing.sources)
     return listing
+
+
+def _without_second_links(sources: dict[str, Source]) -> dict[str, Source]:
+    """A file that links lead to is listed once, by its real name if that is among them."""
+    real_folder = cache(os.path.realpath)
+    names: dict[str, str] = {}
+    for name, source in sorted(sources.items()):
+        real = path = source.url.removeprefix("file://")
+        if is_local(source.url):
+            folder, _, filename = path.rpartition("/")
+            real = f"{real_folder(folder or '/')}/{filename}"
+            real = os.path.realpath(real) if os.path.islink(real) else real  # noqa: PTH114
+        if real == path or real not in names:
+            names[real] = name
+    kept = set(names.values())
+    return {name: source for name, source in sources.items() if name in kept}
 
 
 def _list_input(url: str, format: Format | None, output: Folder | None) -> Listing:
@@ -122,6 +151,7 @@ def _list_input(url: str, format: Format | None, output: Folder | None) -> Listi
     bookkeeping = output.url_of("_") if output else ()
     listing = Listing()
     entries = dict(_walk(fs, _matches(fs, root, url)))
+    papers = dataset_papers(entries) - {root}
     for path, info in sorted(entries.items()):
         source = Source.of(url_beside(url, root, path), info)
         hidden = _hidden_name(path, root)
@@ -139,6 +169,8 @@ def _list_input(url: str, format: Format | None, output: Folder | None) -> Listi
             listing.missing.append(source.name)
         elif info["type"] != "file":
             listing.passed_over[source.name] = "it is not a regular file"
+        elif path in papers:
+            listing.passed_over[source.name] = "it describes a dataset"
         elif objection := objection_to(source.filename, format):
             listing.passed_over[source.name] = objection
         else:

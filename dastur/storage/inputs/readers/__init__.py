@@ -1,39 +1,44 @@
 """Reads a raw file as a stream of records, in bounded memory."""
 
-import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from itertools import chain, repeat
 
 from dastur.errors import DasturError
+from dastur.storage.inputs.compression import check_unpacked
 from dastur.storage.inputs.formats import format_of
-from dastur.storage.inputs.opening import Digest, OpenFile, is_seekable
+from dastur.storage.inputs.opening import OpenFile, is_seekable
 from dastur.storage.inputs.options import Format, ReadOptions
-from dastur.storage.inputs.readers.delimited import read_csv, read_tsv
-from dastur.storage.inputs.readers.json import read_json, read_json_lines
-from dastur.storage.inputs.readers.parquet import read_parquet, row_groups
-from dastur.storage.inputs.readers.text import read_text
+from dastur.storage.inputs.readers import columnar, json, office, subtitles, text
+from dastur.storage.inputs.readers.decoding import raw
+from dastur.storage.inputs.readers.delimited import delimited_tables
+from dastur.storage.inputs.readers.fields import Fields, fold
+from dastur.storage.inputs.readers.tables import Table, has_column, read_tables, too_wide
 from dastur.storage.inputs.sources import Source
-from dastur.storage.records import BadFile, Numbered, RecordRange
-from dastur.storage.urls import reporting
+from dastur.storage.records import (
+    MAX_RECORD_BYTES,
+    SAMPLE_CHARS,
+    TOO_LARGE,
+    BadFile,
+    Document,
+    Numbered,
+    RecordRange,
+    Reject,
+    check_unicode,
+)
+from dastur.storage.urls import absolute, reporting
 
 __all__ = [
     "RecordRange",
     "UnreadableFile",
-    "content_hash",
-    "describe_reading",
     "list_ranges",
+    "named_rows",
     "read_records",
+    "read_sample",
 ]
 
-READERS: dict[Format, Callable[[BinaryIO, ReadOptions], Iterator[Numbered]]] = {
-    "text": read_text,
-    "jsonl": read_json_lines,
-    "json": read_json,
-    "csv": read_csv,
-    "tsv": read_tsv,
-    "parquet": read_parquet,
-}
+# What a record counts for beside its text, so that a flood of empty ones meets the limit soon.
+RECORD_BYTES = 100
 
 
 class UnreadableFile(DasturError):
@@ -41,28 +46,15 @@ class UnreadableFile(DasturError):
 
 
 def read_records(
-    source: Source,
-    options: ReadOptions,
-    *,
-    span: RecordRange | None = None,
-    digest: Digest | None = None,
+    source: Source, options: ReadOptions, *, span: RecordRange | None = None
 ) -> Iterator[Numbered]:
-    """Each record of a file, in order.
-
-    Args:
-        span: Only these records, of a file for which `list_ranges` gave any.
-        digest: By the end, it has been given every stored byte of the file.
+    """Each record of a file in order, or those of a span of the ranges that `list_ranges` gave.
 
     Raises:
         UnreadableFile: At any point up to the end, and then no earlier record is to be trusted.
     """
-    format = format_of(source.filename, options.format) or "text"
-    with _opened(source, digest) as file:
-        if format == "parquet":
-            yield from read_parquet(file.seekable(), options, span)
-        else:
-            yield from READERS[format](file.stream(), options)
-        file.finish_digest()
+    with _opened(source) as file:
+        yield from _checked(_parse(file, source, options, span), file)
 
 
 def list_ranges(source: Source, options: ReadOptions) -> list[RecordRange]:
@@ -70,29 +62,121 @@ def list_ranges(source: Source, options: ReadOptions) -> list[RecordRange]:
     if format_of(source.filename, options.format) != "parquet" or not is_seekable(source):
         return []
     with _opened(source) as file:
-        return row_groups(file.seekable(), options)
+        fields = Fields(options, _partitions(source, options))
+        return columnar.parquet_ranges(file.seekable(), fields)
 
 
-def content_hash(source: Source) -> str:
-    """The SHA-256 of a file's stored bytes."""
-    digest = hashlib.sha256()
-    with _opened(source, digest) as file:
-        file.finish_digest()
-    return digest.hexdigest()
+def read_sample(
+    source: Source, options: ReadOptions, text_bytes: int
+) -> tuple[list[Document], float]:
+    """A file's first documents, and about what share of its text they are."""
+    ranges = list_ranges(source, options)
+    is_in_order = format_of(source.filename, options.format) not in ("parquet", "xlsx", "docx")
+    sample: list[Document] = []
+    sampled = seen = position = 0
+    share = 1.0
+    with _opened(source) as file:
+        for number, record in _checked(_parse(file, source, options, None), file):
+            if sampled >= text_bytes and ranges:
+                share = number / ranges[-1].stop
+                break
+            # Readers fetch a block at a time, so only a new fetch shows that the last is used up.
+            if sampled >= text_bytes and is_in_order and position < file.position < file.size:
+                share = position / file.size
+                break
+            position = file.position
+            if isinstance(record, Document):
+                seen += len(raw(record.text))
+                if sampled < text_bytes:
+                    sample.append(record)
+                    sampled = seen
+    return sample, share * sampled / seen if seen else 1.0
 
 
-def describe_reading(source: Source, options: ReadOptions) -> str:
-    """All that shapes a file's records, beside its content and format. Versions hash this."""
-    return options.describe()
+def named_rows(url: str, required: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row of a small CSV, TSV or Excel table that must have no fault, with its line's number.
+
+    The header is the row that names `required`. A row's keys are its names, in lower case.
+    """
+    source = Source(absolute(url), None, None)
+    format = format_of(source.filename, None) or "csv"
+    with _opened(source) as file:
+        for header, rows in _tables(file, format, ReadOptions(text_field=required)):
+            if not has_column(header, required):
+                raise BadFile(f"has no column {required!r}, only {', '.join(header):.200}")
+            for row in rows:
+                if fault := row.reject.reason if row.reject else too_wide(row, header):
+                    raise BadFile(f"has a fault in line {row.line}: {fault}")
+                if "".join(row.cells).strip():
+                    cells = chain(row.cells, repeat(""))
+                    yield row.line, dict(zip(map(fold, header), cells, strict=False))
+
+
+def _checked(records: Iterator[Numbered], file: OpenFile) -> Iterator[Numbered]:
+    """The limits that hold for every format."""
+    unpacked = 0
+    for number, record in records:
+        unpacked += RECORD_BYTES
+        if isinstance(record, Document):
+            unpacked += (size := len(raw(record.text)))
+            if size > MAX_RECORD_BYTES:
+                record = Reject(TOO_LARGE, raw(record.text[:SAMPLE_CHARS]))
+            else:
+                record = check_unicode(record)
+        check_unpacked(unpacked, file.size)
+        yield number, record
+
+
+def _parse(
+    file: OpenFile, source: Source, options: ReadOptions, span: RecordRange | None
+) -> Iterator[Numbered]:
+    format = format_of(source.filename, options.format) or "text"
+    fields = Fields(options, _partitions(source, options))
+    match format:
+        case "text":
+            return text.read_text(file.stream(), options, fields)
+        case "jsonl":
+            return json.read_json_lines(file.stream(), options, fields)
+        case "json":
+            return json.read_json(file.stream(), options, fields)
+        case "csv" | "tsv" | "xlsx":
+            return read_tables(_tables(file, format, options), fields)
+        case "parquet":
+            return columnar.read_parquet(file.seekable(), fields, span)
+        case "arrow":
+            return columnar.read_arrow(file.seekable(), fields)
+        case "docx":
+            return office.read_word(file.seekable(), options, fields)
+        case "srt" | "vtt":
+            return subtitles.read_subtitles(file.stream(), options, fields)
+        case "html" | "warc":
+            from dastur.storage.inputs.readers import web
+
+            read = web.read_html if format == "html" else web.read_warc
+            return read(file.stream(), options, fields)
+
+
+def _tables(file: OpenFile, format: Format, options: ReadOptions) -> Iterator[Table]:
+    if format == "xlsx":
+        return office.excel_tables(file.seekable(), options)
+    return delimited_tables(file.stream(), options, usual="\t" if format == "tsv" else ",")
+
+
+def _partitions(source: Source, options: ReadOptions) -> dict[str, str | None]:
+    """What the `name=value` folders above a file give for `--keep`."""
+    values = (
+        {fold(name): value for name, value in source.partitions.items()} if options.keep else {}
+    )
+    return {name: values[fold(name)] for name in options.keep if fold(name) in values}
 
 
 @contextmanager
-def _opened(source: Source, digest: Digest | None = None) -> Iterator[OpenFile]:
+def _opened(source: Source) -> Iterator[OpenFile]:
     """Any fault in the block is worded as this file's."""
     try:
         with reporting("read", source.url):
             try:
-                with OpenFile(source, digest) as file:
+                with OpenFile(source) as file:
                     yield file
             except EOFError:
                 raise DasturError(f"{source.name} is cut short. Copy it again.") from None

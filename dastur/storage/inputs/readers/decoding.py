@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from io import StringIO
 from itertools import chain
-from typing import BinaryIO
+from typing import IO
 
 import webencodings
 
@@ -17,6 +18,9 @@ GARBLED_LIMIT = 100
 
 # A byte that did not decode, or the NUL that UTF-16 has in every space and line end.
 _GARBLED = re.compile("[\0\udc80-\udcff]")
+# Two letters of the Arabic script, or their presentation forms, as UTF-8 writes them. Persian in a
+# code page never has these bytes, but UTF-8 decodes in one without an error, to mojibake.
+_PERSIAN_IN_UTF8 = re.compile(rb"(?:[\xd8-\xdb][\x80-\xbf]|\xef[\xad-\xbb][\x80-\xbf]){2}")
 
 
 class Oversized(str):
@@ -36,7 +40,18 @@ def check_encoding(label: str) -> str:
 
 def raw(text: str) -> bytes:
     """Decoded text as UTF-8, with the bytes that did not decode put back."""
-    return text.encode(errors="surrogateescape")
+    try:
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:  # JSON can spell half of a surrogate pair.
+        return text.encode(errors="surrogatepass")
+
+
+def without_end(line: str) -> str:
+    return line if isinstance(line, Oversized) else line.removesuffix("\n").removesuffix("\r")
+
+
+def holds_persian_in_utf8(content: bytes) -> bool:
+    return bool(_PERSIAN_IN_UTF8.search(content))
 
 
 class TextFile:
@@ -45,65 +60,87 @@ class TextFile:
     A few garbled records are rejected. When they outnumber the sound ones, the encoding is wrong.
     """
 
-    def __init__(self, file: BinaryIO, encoding: str) -> None:
+    def __init__(self, file: IO[bytes], encoding: str) -> None:
         blocks = iter(partial(file.read, CHUNK_BYTES), b"")
         first = next(blocks, b"")
         self.chunks, self._encoding = webencodings.iter_decode(
             chain([first], blocks), encoding, errors="surrogateescape"
         )
-        if not self._encoding.name.startswith("utf") and _is_utf8_beyond_ascii(first):
-            raise BadFile(f"is UTF-8, not {encoding}. Read it in a run without --encoding")
+        self._is_code_page = not self._encoding.name.startswith("utf")
+        self._utf8_advice = f"is UTF-8, not {encoding}. Read it in a run without --encoding"
+        if self._is_code_page and _is_utf8_beyond_ascii(first):
+            raise BadFile(self._utf8_advice)
         self._sound = self._garbled = 0
-        self._first_fault = ""
+        self._advice = ""
 
     def lines(self) -> Iterator[str]:
-        """Each line without its LF or CRLF."""
+        """Each line with its end. A lone CR ends one only in a file that has more CRs than LFs."""
+        first = next(self.chunks, "")
+        ends_at_cr = first.count("\r") - first.count("\r\n") > first.count("\n")
+        ends = ("\n", "\r") if ends_at_cr else ("\n",)
         held: list[str] = []
         size = 0
-        for chunk in self.chunks:
-            continued, *lines = chunk.split("\n")
-            if size <= MAX_RECORD_BYTES:
-                held.append(continued)
-            size += len(raw(continued))
-            if lines:
-                yield _join(held, size)
-                held = [lines.pop()]
-                size = len(raw(held[0]))
-                yield from (line.removesuffix("\r") for line in lines)
-        if size:
+        for chunk in _keeping_crlf(chain([first], self.chunks)):
+            for line in StringIO(chunk, newline="" if ends_at_cr else "\n"):
+                is_ended = line.endswith(ends)
+                if is_ended and not held:
+                    yield line
+                    continue
+                if size <= MAX_RECORD_BYTES:
+                    held.append(line)
+                size += len(raw(without_end(line)))
+                if is_ended:
+                    yield _join(held, size)
+                    held, size = [], 0
+        if held:
             yield _join(held, size)
 
     def inspect(self, number: int, record: str) -> Reject | None:
         """The reject for a record that is too large or garbled."""
         if isinstance(record, Oversized):
             return Reject(TOO_LARGE, raw(record))
+        name = self._encoding.name.upper()
+        if self._is_code_page:
+            content = record.encode(self._encoding.codec_info.name, "replace")
+            if holds_persian_in_utf8(content):
+                self._count_garbled(self._utf8_advice)
+                return Reject(f"not {name} text, but UTF-8", content)
         if not (garbled := _GARBLED.search(record)):
             # ASCII reads the same in most encodings, so it vouches for none.
             self._sound += not record.isascii() or "\\u" in record
             return None
         byte = "a NUL byte" if garbled[0] == "\0" else f"byte 0x{ord(garbled[0]) & 0xFF:02X}"
-        self._first_fault = self._first_fault or f"{byte} in record {number}"
-        self._garbled += 1
-        if self._garbled >= GARBLED_LIMIT:
-            self.confirm_encoding()
-        return Reject(f"not {self._encoding.name.upper()} text ({byte})", raw(record))
+        self._count_garbled(
+            f"is not {name} ({byte} in record {number}). For Windows Persian, add "
+            "--encoding cp1256, and for UTF-16 with no mark, --encoding utf-16le"
+        )
+        return Reject(f"not {name} text ({byte})", raw(record))
 
     def confirm_encoding(self) -> None:
         """Fail if most of what has been inspected is garbled."""
         if self._garbled > self._sound:
-            raise BadFile(
-                f"is not {self._encoding.name.upper()} ({self._first_fault}). For Windows "
-                "Persian, add --encoding cp1256, and for UTF-16 with no mark, --encoding utf-16le"
-            )
+            raise BadFile(self._advice)
+
+    def _count_garbled(self, advice: str) -> None:
+        self._advice = self._advice or advice
+        self._garbled += 1
+        if self._garbled >= GARBLED_LIMIT:
+            self.confirm_encoding()
+
+
+def _keeping_crlf(chunks: Iterator[str]) -> Iterator[str]:
+    """The same text, never cut between a CR and its LF."""
+    carried = ""
+    for chunk in chunks:
+        yield carried + chunk.removesuffix("\r")
+        carried = "\r" if chunk.endswith("\r") else ""
+    yield carried
 
 
 def _join(pieces: list[str], size: int) -> str:
-    if size > MAX_RECORD_BYTES:
-        return Oversized.of("".join(pieces[:2]))
-    return "".join(pieces).removesuffix("\r")
+    return Oversized.of("".join(pieces[:2])) if size > MAX_RECORD_BYTES else "".join(pieces)
 
 
 def _is_utf8_beyond_ascii(block: bytes) -> bool:
-    """Persian in a code page is never valid UTF-8, but UTF-8 decodes in one, to mojibake."""
     text = block.decode(errors="replace").removesuffix("\ufffd")
     return not text.isascii() and "\ufffd" not in text

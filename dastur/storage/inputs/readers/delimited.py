@@ -1,125 +1,136 @@
-"""CSV and TSV. The header is the first row that names the text field."""
+"""CSV and TSV."""
 
 import csv
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
-from itertools import islice
-from typing import Any, BinaryIO
+from itertools import chain
+from typing import IO, Any
 
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers.decoding import Oversized, TextFile, raw
-from dastur.storage.inputs.readers.fields import Fields, is_same_name
-from dastur.storage.records import MAX_RECORD_BYTES, TOO_LARGE, BadFile, Document, Numbered, Reject
+from dastur.storage.inputs.readers.decoding import Oversized, TextFile, raw, without_end
+from dastur.storage.inputs.readers.tables import HEADER_WITHIN_ROWS, Row, Table, find_header
+from dastur.storage.records import MAX_RECORD_BYTES, TOO_LARGE, BadFile, Reject
 
 DELIMITERS = ",;\t|"
-HEADER_WITHIN_LINES = 20
+TOP_LINES = 1000  # With the blank ones.
 QUOTING_CURE = "If its quotation marks are plain text, add --quoting none"
 
 
-def _read_table(file: BinaryIO, reading: ReadOptions, *, usual: str) -> Iterator[Numbered]:
+def delimited_tables(file: IO[bytes], options: ReadOptions, *, usual: str) -> Iterator[Table]:
+    """The file's one table, or none if it is empty."""
     csv.field_size_limit(MAX_RECORD_BYTES)
-    text, fields = TextFile(file, reading.encoding), Fields(reading)
-    lines = text.lines()
-    top, header, delimiter = _find_header(lines, reading, usual)
-    if not top:
+    text = TextFile(file, options.encoding)
+    lines = enumerate(text.lines(), 1)
+    if not (top := _top(lines)):
         return
-    for line in top:
+    filled = [(number, line) for number, line in top if line.strip()]
+    # With no header to show otherwise, the first column of a TSV ends only at a tab.
+    is_settled = usual == "\t" and options.text_field == "1"
+    delimiters = list(dict.fromkeys(usual if is_settled else usual + DELIMITERS))
+    ways = [[_cells(line, delimiter, options) for delimiter in delimiters] for _, line in filled]
+    header = find_header(ways, options.text_field)
+    for _, line in filled[: header.rows_taken]:
         text.inspect(0, line)
     text.confirm_encoding()
-    fields.select(header)
-    rows = _Rows(lines, _dialect(top[-1], delimiter, reading))
-    for number, (written, cells) in enumerate(rows):
-        yield number, text.inspect(number, written) or _record(written, cells, header, fields)
+    if not header.names:
+        raise BadFile("has no header that can be read. Save it again as CSV")
+    last, written = filled[header.rows_taken - 1] if header.rows_taken else (0, "")
+    delimiter = delimiters[header.way]
+    dialect = {
+        "delimiter": delimiter,
+        "quoting": _quoting(options),
+        "skipinitialspace": f"{delimiter} " in written,
+        "strict": True,
+    }
+    body = chain(((number, line) for number, line in top if number > last), lines)
+    width = len(header.names) if options.quoting == "standard" else None
+    yield Table(header.names, iter(_Rows(body, text, dialect, width)))
     text.confirm_encoding()
 
 
-read_csv = partial(_read_table, usual=",")
-read_tsv = partial(_read_table, usual="\t")
+def _top(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The lines in which to look for the header, from the first that is not blank."""
+    top: list[tuple[int, str]] = []
+    filled = 0
+    for number, line in lines:
+        if top or line.strip():
+            top.append((number, line))
+            filled += bool(line.strip())
+        if filled == HEADER_WITHIN_ROWS or len(top) == TOP_LINES:
+            break
+    return top
 
 
-def _find_header(
-    lines: Iterator[str], reading: ReadOptions, usual: str
-) -> tuple[list[str], list[str], str]:
-    """The lines up to the header, its names and its delimiter.
-
-    A title is narrower than its table, so the word "text" in a row of data is no header. If there
-    is none, the first of the widest rows is taken, so that the error can list its names.
-    """
-    top: list[str] = []
-    widest: list[str] = []
-    widths = dict.fromkeys(usual + DELIMITERS, 0)
-    for line in islice((line for line in lines if line.strip()), HEADER_WITHIN_LINES):
-        top.append(line)
-        for delimiter, width_above in widths.items():
-            with suppress(csv.Error):
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                names = [cell for cell in cells if cell]
-                is_wider = len(names) > width_above or max(widths.values()) == 1
-                if is_wider and any(is_same_name(name, reading.text_field) for name in names):
-                    return top, cells, delimiter
-                widths[delimiter] = max(width_above, len(names))
-                widest = max(widest, names, key=len)
-    if top and not widest:
-        raise BadFile("has no header that ends in LF or CRLF. Save it again as CSV")
-    return top, widest, usual
+def _quoting(options: ReadOptions) -> Any:
+    return csv.QUOTE_NONE if options.quoting == "none" else csv.QUOTE_MINIMAL
 
 
-def _dialect(header: str, delimiter: str, reading: ReadOptions) -> dict[str, Any]:
-    return {
-        "delimiter": delimiter,
-        "quoting": csv.QUOTE_NONE if reading.quoting == "none" else csv.QUOTE_MINIMAL,
-        "skipinitialspace": f"{delimiter} " in header,
-        "strict": True,
-    }
-
-
-def _record(
-    written: str, cells: list[str] | csv.Error, header: list[str], fields: Fields
-) -> Document | Reject | None:
-    if isinstance(cells, csv.Error):
-        return Reject(f"not a well-formed row: {cells}. {QUOTING_CURE}", raw(written))
-    if not "".join(cells).strip():
-        return None
-    named = max(index for index, name in enumerate(header, 1) if name)
-    if any(cell.strip() for cell in cells[named:]):
-        reason = f"it has {len(cells)} cells under {named} names; quote text that holds a delimiter"
-        return Reject(reason, raw(written))
-    record = fields.document(dict(zip(header, cells, strict=False)))
-    return record._replace(content=raw(written)) if isinstance(record, Reject) else record
+def _cells(line: str, delimiter: str, options: ReadOptions) -> list[str]:
+    # A header may be quoted even if the rows are not.
+    quoting = _quoting(options) if options.text_field.isdecimal() else csv.QUOTE_MINIMAL
+    try:
+        return next(csv.reader([line], delimiter=delimiter, quoting=quoting, skipinitialspace=True))
+    except csv.Error:
+        return []
 
 
 class _Rows:
-    """Each row as written, with its cells or with what is wrong with it."""
+    """The rows under a header. Given their `width`, it looks out for stray quotation marks."""
 
-    def __init__(self, lines: Iterator[str], dialect: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        lines: Iterator[tuple[int, str]],
+        text: TextFile,
+        dialect: dict[str, Any],
+        width: int | None,
+    ) -> None:
         self._reader = csv.reader(self._feed(lines), **dialect)
+        self._text, self._delimiter, self._width = text, dialect["delimiter"], width
         self._lines: list[str] = []
-        self._size = self._count = 0
+        self._first_line = self._size = self._count = 0
 
-    def __iter__(self) -> Iterator[tuple[str, list[str] | csv.Error]]:
+    def __iter__(self) -> Iterator[Row]:
         while True:
-            cells: list[str] | csv.Error
+            cells, error = [], None
             try:
                 cells = next(self._reader)
             except StopIteration:
                 return
-            except csv.Error as error:
-                # There is no telling how many rows a stray quotation mark has swallowed.
-                if len(self._lines) > 1:
-                    raise self._fault(f"an unmatched quotation mark. {QUOTING_CURE}") from None
-                cells = error
-            yield "\n".join(self._lines), cells
+            except csv.Error as fault:
+                error = fault
+            if len(self._lines) > 1:
+                self._check_quotes(error)
+            written = without_end("".join(self._lines))
+            reject = self._text.inspect(self._count, written)
+            if error and not reject:
+                reject = Reject(f"not a well-formed row: {error}. {QUOTING_CURE}", raw(written))
+            yield Row(self._first_line, written, cells, reject)
             self._lines, self._size = [], 0
             self._count += 1
 
-    def _feed(self, lines: Iterator[str]) -> Iterator[str]:
-        for line in lines:
+    def _check_quotes(self, error: csv.Error | None) -> None:
+        """There is no telling how many rows a stray quotation mark has swallowed."""
+        if error:
+            raise self._fault(f"an unmatched quotation mark. {QUOTING_CURE}")
+        rows = [line.split(self._delimiter) for line in self._lines if line.strip()]
+        if self._width in (None, 1) or any(len(row) != self._width for row in rows):
+            return
+        # Prose has commas but hardly tabs, so with commas it takes a column of numbers too.
+        columns = zip(*rows, strict=True)
+        if self._delimiter == "\t" or any(all(c.strip().isdecimal() for c in x) for x in columns):
+            raise self._fault(
+                f"quotation marks around {len(rows)} lines that each look like a row. "
+                f"{QUOTING_CURE}, and if those lines are one cell, --quoting multiline"
+            )
+
+    def _feed(self, lines: Iterator[tuple[int, str]]) -> Iterator[str]:
+        for number, line in lines:
+            if not self._lines:
+                self._first_line = number
             self._lines.append(line)
-            self._size += len(raw(line)) + 1
+            self._size += len(raw(line))
             if self._size > MAX_RECORD_BYTES or isinstance(line, Oversized):
-                raise self._fault(f"a row {TOO_LARGE}")
-            yield f"{line}\n"
+                raise self._fault(f"a row {TOO_LARGE}. {QUOTING_CURE}")
+            yield line
 
     def _fault(self, cause: str) -> BadFile:
-        return BadFile(f"has, at record {self._count}, {cause}")
+        return BadFile(f"has, at record {self._count} (line {self._first_line}), {cause}")

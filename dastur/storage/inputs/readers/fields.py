@@ -1,89 +1,265 @@
-"""From a record with named fields to a document."""
+"""From a record with named fields to its documents. A field is named by a dotted path."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.records import BadFile, Document, Reject, check_unicode
+from dastur.storage.inputs.readers.decoding import raw
+from dastur.storage.records import SAMPLE_CHARS, BadFile, Document, Record, Reject
 
 DEFAULT_ID_FIELD = "id"
-NAMES_LISTED = 30
+PATHS_OFFERED = 30
+# The paths that a message offers come from this many records, and items of each list.
+RECORDS_SAMPLED = 100
 # A file is given up if this many records come before the first with the text field.
 TEXT_WITHIN_RECORDS = 10_000
+LAYOUTS_CACHED = 256
+
+
+class Step(NamedTuple):
+    """One key along a wanted path, as the file spells it, and the path that is left after it."""
+
+    wanted: str
+    key: str
+    rest: str
+
+
+class Route(NamedTuple):
+    """Where the wanted paths lead from an object.
+
+    Attributes:
+        text: The step towards the text.
+        beside: Steps of the paths that leave the text's path here.
+        along: The paths that take the same step as the text, each with what is left of it.
+    """
+
+    text: Step | None
+    beside: tuple[Step, ...]
+    along: tuple[tuple[str, str], ...]
 
 
 class Fields:
-    """Picks the wanted fields out of one file's records, in any letter case."""
+    """Picks the wanted fields out of one file's records, in any letter case.
 
-    def __init__(self, reading: ReadOptions) -> None:
-        self._text = reading.text_field
-        self._id = reading.id_field or DEFAULT_ID_FIELD
-        self._keep = reading.keep
-        self._unseen = dict.fromkeys(reading.keep, "--keep") | {self._text: "--text-field"}
-        if reading.id_field:
-            self._unseen[reading.id_field] = "--id-field"
-        self._found: dict[str, None] = {}
-        self._misses = 0
-        self._layout: tuple[str, ...] = ()
-        self._spelling: dict[str, str] = {}
+    Args:
+        partitions: Values for `--keep` from the file's own path. A record's own come first.
+    """
 
-    def select(self, names: Collection[str]) -> list[str]:
-        """Which of a table's columns are wanted. It must have all that options name."""
-        self._adopt(tuple(names))
-        self.confirm_seen()
-        return list(dict.fromkeys(self._spelling.values()))
+    def __init__(self, options: ReadOptions, partitions: Mapping[str, str | None]) -> None:
+        self._text = options.text_field
+        self._id = options.id_field or DEFAULT_ID_FIELD
+        self._keep = options.keep
+        self._partitions = partitions
+        self._has_default_id = not options.id_field
+        self._others = tuple((path, path) for path in (options.id_field, *options.keep) if path)
+        self._flags = {self._text: "--text-field"} | {
+            path: "--keep" if path in options.keep else "--id-field"
+            for path, _ in self._others
+            if path not in (self._text, *partitions)
+        }
+        self._seen: set[str] = set()
+        self._missed: set[str] = set()
+        self._misses = self._sampled = 0
+        self._paths: dict[str, None] = {}
+        self._text_by_path: Counter[str] = Counter()
+        self._route = lru_cache(LAYOUTS_CACHED)(self._find_route)
 
-    def document(self, record: Mapping[str, Any]) -> Document | Reject | None:
-        if (layout := tuple(record)) != self._layout:
-            self._adopt(layout)
-        values = {wanted: record[name] for wanted, name in self._spelling.items()}
-        if self._text not in values:
-            self._misses += 1
-            if self._misses == TEXT_WITHIN_RECORDS and self._text in self._unseen:
-                self.confirm_seen()
-            return _reject(f"it has no field {self._text!r}", record)
-        text = values[self._text]
-        if not isinstance(text, str | None):
-            return _reject(f"its field {self._text!r} is not a string", record)
+    def plain(self, text: str, doc_id: str | None = None, **offered: str | None) -> Document | None:
+        """A document of a format that has no fields to choose from, apart from those offered."""
         if not text or text.isspace():
             return None
-        meta = {name: _string(values.get(name)) for name in self._keep} or None
-        return check_unicode(Document(text, _string(values.get(self._id)) or None, meta))
+        values = {path: offered[fold(path)] for path in self._keep if fold(path) in offered}
+        return Document(text, doc_id, self._meta(values) if values or self._partitions else None)
+
+    def records(self, value: Mapping[str, Any]) -> list[Record]:
+        """One record, or one for each item of the lists on the path to the text."""
+        records = list(self._expand(value, self._text, self._others, {}, is_record=True))
+        if self._sampled < RECORDS_SAMPLED and self._absent():
+            self._sampled += 1
+            self.sample(value)
+        if self._misses >= TEXT_WITHIN_RECORDS and self._text not in self._seen:
+            self.confirm_seen()
+        return records
+
+    def select(self, names: Collection[str]) -> list[str]:
+        """Which of a table's columns the wanted paths start with."""
+        steps = (self._step(names, path, path) for path in (self._text, self._id, *self._keep))
+        return list(dict.fromkeys(step.key for step in steps if step))
+
+    def has_seen_all(self) -> bool:
+        return self._seen >= self._flags.keys()
 
     def confirm_seen(self) -> None:
-        """Fail if a field that an option names has been in no record."""
-        if self._found and self._unseen:
-            name = self._text if self._text in self._unseen else next(iter(self._unseen))
-            found = ", ".join(f"{name:.40}" for name in self._found)
-            raise BadFile(
-                f"has no field {name!r}. Its fields are: {found}. "
-                f"Name the right one with {self._unseen[name]}"
+        """Fail if a field that an option names was looked for, and was in no record."""
+        if not (absent := self._absent()) or not self._paths:
+            return
+        path, flag = absent[0], self._flags[absent[0]]
+        if path == self._text and self._text_by_path:
+            paths = [path for path, _ in self._text_by_path.most_common(PATHS_OFFERED)]
+            fault = f"has no field {path!r} with text. These hold text"
+        else:
+            paths, fault = (
+                list(self._paths)[:PATHS_OFFERED],
+                f"has no field {path!r}. Its fields are",
             )
+        offered = ", ".join(f"{path:.60}" for path in paths)
+        raise BadFile(f"{fault}: {offered}. Name the right one with {flag}")
 
-    def _adopt(self, layout: tuple[str, ...]) -> None:
-        self._layout, self._spelling = layout, {}
-        self._found |= dict.fromkeys(islice(layout, max(NAMES_LISTED - len(self._found), 0)))
-        for wanted in (self._text, self._id, *self._keep):
-            alike = [name for name in layout if is_same_name(name, wanted)]
-            exact = [name for name in alike if name == wanted]
-            if len(exact or alike) > 1:
-                raise BadFile(f"has {len(alike)} fields named {wanted!r}. Rename all but one")
-            if alike:
-                self._spelling[wanted] = (exact or alike)[0]
-                self._unseen.pop(wanted, None)
+    def sample(self, value: Any, path: str = "") -> None:
+        """Note the paths in a value, for the message about a field that is not there."""
+        if isinstance(value, dict):
+            for key, inner in islice(value.items(), RECORDS_SAMPLED):
+                self.sample(inner, f"{path}.{key}" if path else str(key))
+        elif isinstance(value, list) and as_text(value) is None:
+            for item in value[:RECORDS_SAMPLED]:
+                self.sample(item, path)
+        elif path:
+            self._paths[path] = None
+            if text := (as_text(value) or "")[:SAMPLE_CHARS]:
+                # Letters beyond ASCII put Persian ahead of dates and addresses.
+                self._text_by_path[path] += len(raw(text)) - len(text)
+
+    def _absent(self) -> list[str]:
+        return [path for path in self._flags if path in self._missed and path not in self._seen]
+
+    def _expand(
+        self,
+        value: Any,
+        path: str,
+        others: tuple[tuple[str, str], ...],
+        found: dict[str, str | None],
+        *,
+        is_record: bool,
+    ) -> Iterator[Record]:
+        """The records under a value. `path` and `others` are what is left of the wanted paths."""
+        if isinstance(value, list):
+            for item in value or [None]:
+                yield from self._expand(item, path, others, found, is_record=True)
+        elif value is None:
+            yield None
+        elif not isinstance(value, dict):
+            yield self._lacking(value)
+        else:
+            text, beside, along = self._route(tuple(value), path, others, is_record)
+            found = found | {step.wanted: _string(self._look_up(value, step)) for step in beside}
+            if not text:
+                yield self._lacking(value)
+            elif text.rest:
+                yield from self._expand(value[text.key], text.rest, along, found, is_record=False)
+            else:
+                yield self._document(value[text.key], value, found)
+
+    def _document(self, value: Any, owner: Any, found: dict[str, str | None]) -> Record:
+        if (text := as_text(value)) is None:
+            self._count_miss()
+            return _reject(f"its field {self._text!r} is not a string or a list of strings", owner)
+        self._seen.add(self._text)
+        if not text or text.isspace():
+            return None
+        return Document(text, found.get(self._id) or None, self._meta(found))
+
+    def _meta(self, values: Mapping[str, str | None]) -> dict[str, str | None] | None:
+        return {path: values.get(path, self._partitions.get(path)) for path in self._keep} or None
+
+    def _lacking(self, value: Any) -> Reject:
+        self._count_miss()
+        return _reject(f"it has no field {self._text!r}", value)
+
+    def _count_miss(self) -> None:
+        self._missed.add(self._text)
+        self._misses += 1
+
+    def _look_up(self, value: Any, step: Step) -> Any:
+        """The value at the end of a path. A path through a list gives a list."""
+
+        def under(inner: Any) -> Any:
+            if isinstance(inner, list):
+                return [under(item) for item in inner]
+            if not isinstance(inner, dict):
+                self._missed.update(() if inner is None else [step.wanted])
+                return None
+            onward = self._step(inner, step.wanted, step.rest)
+            return onward and self._look_up(inner, onward)
+
+        return under(value[step.key]) if step.rest else value[step.key]
+
+    def _find_route(
+        self, keys: tuple[str, ...], path: str, others: tuple[tuple[str, str], ...], is_record: bool
+    ) -> Route:
+        if is_record and self._has_default_id:
+            others = ((DEFAULT_ID_FIELD, DEFAULT_ID_FIELD), *others)
+        text = self._step(keys, self._text, path)
+        steps = [step for wanted, rest in others if (step := self._step(keys, wanted, rest))]
+        along = [
+            step for step in steps if text and text.rest and step.rest and step.key == text.key
+        ]
+        beside = tuple(step for step in steps if step not in along)
+        return Route(text, beside, tuple((step.wanted, step.rest) for step in along))
+
+    def _step(self, keys: Collection[str], wanted: str, path: str) -> Step | None:
+        """The longest key that a path starts with, as a key may itself hold dots."""
+        steps = [Step(wanted, key, rest) for key in keys if (rest := after(key, path)) is not None]
+        if not steps:
+            self._missed.add(wanted)
+            return None
+        shortest_rest = min(len(step.rest) for step in steps)
+        alike = [step for step in steps if len(step.rest) == shortest_rest]
+        best, *others = [step for step in alike if path.startswith(step.key)] or alike
+        if others:
+            raise BadFile(f"has {len(alike)} fields named {wanted!r}. Rename all but one")
+        if not best.rest and wanted != self._text:
+            self._seen.add(wanted)
+        return best
 
 
-def is_same_name(name: str, wanted: str) -> bool:
-    return name.strip().casefold() == wanted.strip().casefold()
+def fold(name: str) -> str:
+    """A name as it is compared. Keyboards differ in ی and ک, and spreadsheets add marks."""
+    return name.strip().strip("\ufeff\u200e\u200f").casefold().replace("ي", "ی").replace("ك", "ک")
+
+
+def after(key: Any, path: str) -> str | None:
+    """What is left of a path past this key, or None if the path does not start with it."""
+    name = fold(str(key))
+    *taken, rest = f"{path}.".split(".", name.count(".") + 1)
+    return rest[:-1] if name and fold(".".join(taken)) == name else None
+
+
+def as_text(value: Any) -> str | None:
+    """A field's text, or None if it is of a kind that holds none."""
+    if isinstance(value, str | None):
+        return value or ""
+    if isinstance(value, bytes):  # Hive and Impala write strings as plain bytes.
+        return value.decode(errors="surrogateescape")
+    if not isinstance(value, list):
+        return None
+    if all(isinstance(item, str | bytes | None) for item in value):
+        return "\n\n".join(as_text(item) or "" for item in value)
+    if all(isinstance(item, str) or _is_styled_piece(item) for item in value):
+        return "".join(item if isinstance(item, str) else item["text"] for item in value)
+    return None
+
+
+def _is_styled_piece(item: Any) -> bool:
+    """Telegram's {"type": "bold", "text": "…"}. Its messages have these keys too, and an id."""
+    return (
+        isinstance(item, dict)
+        and "type" in item
+        and "id" not in item
+        and isinstance(item.get("text"), str)
+    )
 
 
 def _string(value: Any) -> str | None:
     if isinstance(value, bool | list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return json.dumps(value, ensure_ascii=False, default=_string)
+    if isinstance(value, bytes):
+        return as_text(value)
     return None if value is None else str(value)
 
 
-def _reject(reason: str, record: Mapping[str, Any]) -> Reject:
-    return Reject(reason, (_string(dict(record)) or "").encode(errors="surrogatepass"))
+def _reject(reason: str, value: Any) -> Reject:
+    return Reject(reason, raw(_string(value) or ""))

@@ -1,0 +1,99 @@
+"""SRT and WebVTT, where a record is a cue."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+from dastur.storage.inputs.options import ReadOptions
+from dastur.storage.inputs.readers.decoding import Oversized, TextFile
+from dastur.storage.inputs.readers.fields import Fields
+from dastur.storage.records import BadFile, Numbered
+
+MAX_CUE_CHARS = 1 << 16
+
+# Editors that show Persian put direction marks anywhere, in times and numbers too.
+_MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
+_MARK = re.compile(f"[{_MARKS}]")
+_TIME = r"(-?\d+:[\d:]+(?:[,.،٫]\d*)?)"
+_TIMING = re.compile(rf"{_TIME}\s*--?\s?>\s*{_TIME}")
+# <i>, <font color=…>, <v Name>, WebVTT's <00:01.500>, and {\an8} from SubStation Alpha.
+_TAG = re.compile(r"<\s*/?\s*[A-Za-z][^<>]*>|<\d[\d:.]*>|\{[\\/][^{}]*\}|\{[A-Za-z](?::[^{}]*)?\}")
+_BREAK = re.compile(r"<br\s*/?>|\\N", re.I)
+_NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
+_DASHES = "-–—ـ"
+
+
+class Cue(NamedTuple):
+    start: str
+    end: str
+    lines: list[str]
+
+
+def read_subtitles(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Numbered]:
+    text = TextFile(file, options.encoding)
+    for number, (start, end, lines) in enumerate(_cues(text)):
+        written = "".join(lines)
+        reject = text.inspect(number, written)
+        yield number, reject or fields.plain(_spoken(written), start=start, end=end)
+    text.confirm_encoding()
+
+
+def _cues(text: TextFile) -> Iterator[Cue]:
+    """A cue runs up to the next timing, as files often lack a blank line or have one too many."""
+    cue = Cue("", "", [])
+    size = 0
+    is_webvtt = in_note = False
+    for number, line in enumerate(text.lines(), 1):
+        bare = _MARK.sub("", line).strip()
+        if ">" in bare and (timing := _TIMING.match(bare)):
+            if not in_note:
+                _drop_label(cue.lines, is_webvtt)
+            if cue.start:
+                yield cue
+            else:
+                _check_heading(cue.lines, text)
+            cue, size, in_note = Cue(timing[1], timing[2], []), 0, False
+            continue
+        if _NO_CUE.match(bare) and (not cue.start or (is_webvtt and _ends_blank(cue.lines))):
+            is_webvtt = in_note = True
+        in_note = in_note and bool(bare)
+        # Many blank lines say no more than one.
+        if not in_note and (bare or not _ends_blank(cue.lines)):
+            cue.lines.append(line if bare else "\n")
+            size += len(line)
+        if size > MAX_CUE_CHARS or isinstance(line, Oversized):
+            _check_heading([] if cue.start else cue.lines, text)
+            raise BadFile(f"has, at line {number}, a cue of over {MAX_CUE_CHARS:,} characters")
+    if cue.start:
+        yield cue
+    else:
+        _check_heading(cue.lines, text)
+
+
+def _ends_blank(lines: list[str]) -> bool:
+    return lines[-1:] == ["\n"]
+
+
+def _drop_label(lines: list[str], is_webvtt: bool) -> None:
+    """The line before a timing is the next cue's number or, in WebVTT, its name."""
+    is_number = bool(lines) and _MARK.sub("", lines[-1]).strip().isdecimal()
+    if is_number or (is_webvtt and _ends_blank(lines[:-1])):
+        lines.pop()
+
+
+def _check_heading(lines: list[str], text: TextFile) -> None:
+    if heading := "".join(lines).strip():
+        text.inspect(0, heading)
+        text.confirm_encoding()
+        raise BadFile(
+            f"starts with {heading[:30]!r}, not with a cue. If it is no SRT or WebVTT file, "
+            "name its format with --format"
+        )
+
+
+def _spoken(written: str) -> str:
+    """A cue is wrapped to fit the screen, so only a new speaker's dash keeps its line."""
+    plain = html.unescape(_TAG.sub("", _BREAK.sub("\n", written)))
+    lines = filter(None, (line.strip(f"{_MARKS} \t\xa0") for line in plain.splitlines()))
+    return "".join(("\n" if line[0] in _DASHES else " ") + line for line in lines).lstrip()

@@ -1,0 +1,127 @@
+"""Web pages, alone or in a crawl's WARC and WET files. A record is a page's main text."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import IO
+
+import webencodings
+from fastwarc.warc import ArchiveIterator, WarcRecord
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.html import HTMLTree
+
+from dastur.storage.inputs.options import ReadOptions
+from dastur.storage.inputs.readers.decoding import holds_persian_in_utf8
+from dastur.storage.inputs.readers.fields import Fields
+from dastur.storage.records import SAMPLE_CHARS, BadFile, Numbered, Record, Reject
+
+# A parsed page takes about twenty times its size, and time grows with the square of its depth.
+MAX_PAGE_BYTES = 16 << 20
+MAX_PAGE_DEPTH = 1000
+MAX_DAMAGED_SHARE = 0.05
+TOO_LARGE = f"a page larger than the limit of {MAX_PAGE_BYTES >> 20} MiB"
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+
+_CHARSET = re.compile(rb"<meta\s[^<>]*charset\s*=\s*[\"']?\s*([\w-]+)", re.I)
+_BOX = re.compile(r"<(/?)(?:div|section|article|main|blockquote|center|table|[uod]l)[\s>]", re.I)
+_BODY = re.compile(r"<body(?:\s[^<>]*)?>", re.I)
+
+
+class _Unreadable(Exception):
+    """Why a page is rejected."""
+
+
+def read_html(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Numbered]:
+    content = file.read(MAX_PAGE_BYTES + 1)
+    try:
+        text, title = _page(content, None, options.encoding)
+    except _Unreadable as fault:
+        raise BadFile(f"is {fault}") from None
+    yield 0, fields.plain(text, title=title)
+
+
+def read_warc(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Numbered]:
+    """Every WARC record has a number. Requests, redirects and images are blank."""
+    records = ArchiveIterator(file, parse_http=False, stream_detect=False)
+    try:
+        for number, record in enumerate(records):
+            yield number, _warc_record(record, options, fields)
+    except OSError as error:
+        if "WARC" not in str(error):
+            raise
+        raise BadFile(f"is damaged, or is no WARC file ({error})") from None
+
+
+def _warc_record(record: WarcRecord, options: ReadOptions, fields: Fields) -> Record:
+    headers, size = record.headers, record.content_length
+    content = record.reader.read(min(size, MAX_PAGE_BYTES + 1))
+    if "Content-Length" not in headers or len(content) + record.consume() < size:
+        raise EOFError
+    if headers.get("WARC-Type") not in ("response", "resource", "conversion"):
+        return None
+    kind, _, charset = (headers.get("Content-Type") or "").lower().partition("; charset=")
+    try:
+        if record.is_http:
+            content, kind, charset = _http_body(record, content)
+        if kind in HTML_TYPES:
+            text, title = _page(content, charset, options.encoding)
+        elif kind == "text/plain":
+            text, title = _checked(*_decode(content, charset, options.encoding)), None
+        else:
+            return None
+    except _Unreadable as fault:
+        return Reject(str(fault), content[:SAMPLE_CHARS] if size > MAX_PAGE_BYTES else content)
+    url = (headers.get("WARC-Target-URI") or "").strip("<>") or None
+    date, language = headers.get("WARC-Date"), headers.get("WARC-Identified-Content-Language")
+    return fields.plain(text, url, url=url, title=title, date=date, language=language)
+
+
+def _http_body(record: WarcRecord, content: bytes) -> tuple[bytes, str, str]:
+    """A successful answer's body, media type and charset. Other answers have no type."""
+    record.set_bytes_content(content)
+    try:
+        record.parse_http(auto_decode="all", quirks_mode=True)
+        kind = (record.http_content_type or "").lower()
+        if record.http_headers.status_code != 200 or kind not in (*HTML_TYPES, "text/plain"):
+            return b"", "", ""
+        if len(content) > MAX_PAGE_BYTES:
+            raise _Unreadable(TOO_LARGE)
+        return record.reader.read(MAX_PAGE_BYTES + 1), kind, record.http_charset or ""
+    except OSError as error:
+        raise _Unreadable(f"not a well-formed HTTP answer: {error}") from None
+
+
+def _page(content: bytes, charset: str | None, default: str) -> tuple[str, str | None]:
+    """A page's main text and its title."""
+    declared = _CHARSET.search(content, 0, 1 << 16)
+    charset = charset or (declared and declared[1].decode().lower().replace("utf-16", "utf-8"))
+    html, encoding = _decode(content, charset, default)
+    depths = accumulate(-1 if closing else 1 for closing in _BOX.findall(html))
+    if max(depths, default=0) > MAX_PAGE_DEPTH:
+        raise _Unreadable(f"a page nested deeper than the limit of {MAX_PAGE_DEPTH:,} elements")
+    # Resiliparse takes any list near the top of the tree for a menu, so the body is moved down.
+    start = body.end() if (body := _BODY.search(html)) else 0
+    tree = HTMLTree.parse(f"{html[:start]}{'<div>' * 4}{html[start:]}")
+    text = extract_plain_text(
+        tree, main_content=True, list_bullets=False, alt_texts=False, skip_elements=["title"]
+    )
+    return _checked(text, encoding), (tree.title or "").strip() or None
+
+
+def _decode(content: bytes, charset: str | None, default: str) -> tuple[str, str]:
+    """The text and its encoding. As in a browser, a byte that does not decode becomes U+FFFD."""
+    if len(content) > MAX_PAGE_BYTES:
+        raise _Unreadable(TOO_LARGE)
+    # Many sites went over to UTF-8 and still declare their old code page.
+    label = "utf-8" if holds_persian_in_utf8(content) else charset
+    text, encoding = webencodings.decode(content, webencodings.lookup(label or "") or default)
+    return text, encoding.name
+
+
+def _checked(text: str, encoding: str) -> str:
+    """Sites and crawlers cut text in the middle of a letter, but more damage has another cause."""
+    if text.count("\ufffd") > max(len(text) * MAX_DAMAGED_SHARE, 1):
+        raise _Unreadable(
+            f"not {encoding.upper()} text. For Windows Persian, add --encoding cp1256"
+        )
+    return text.strip()
