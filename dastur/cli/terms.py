@@ -9,14 +9,14 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from dastur.cli.tag import _standard_input
+from dastur.cli.tag import add_text_argument, text_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("text", nargs="*", help="the text (default: standard input, in UTF-8)")
+    add_text_argument(parser)
 
 
 def run(options: Namespace) -> None:
     from dastur.models.terms import search_terms
 
-    print(*search_terms(" ".join(options.text) or _standard_input()))
+    print(*search_terms(text_of(options)))

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from dastur.text.spans import spans_in
+
 Row = Mapping[str, Any]
 
 
@@ -61,11 +63,5 @@ def _arcs_of(words: Sequence[Row]) -> list[Arc]:
 
 
 def _names_of(words: Sequence[Row]) -> list[Name]:
-    names: list[Name] = []
-    for word in words:
-        place, _, label = (word["entity"] or "").partition("-")
-        if place == "I" and names and names[-1].last == word["id"] - 1:
-            names[-1] = names[-1]._replace(last=word["id"])
-        elif label:
-            names.append(Name(word["id"], word["id"], label))
-    return names
+    spans = spans_in([word["entity"] for word in words])
+    return [Name(start + 1, end, label) for start, end, label in spans]
