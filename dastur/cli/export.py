@@ -1,7 +1,7 @@
 """Write a dataset in another tool's format, in document order.
 
 formats:
-  conllu    CoNLL-U, with ezafe and roles in MISC
+  conllu    CoNLL-U, with ezafe, names and roles in MISC
   factored  norm|lemma|upos|ezafe|role for Moses or Marian, a sentence a line
   bulk      bulk lines for Elasticsearch and OpenSearch, a pair for each document
   text      normalised text, a sentence a line
@@ -10,7 +10,7 @@ examples:
   dastur export out --format conllu -o corpus.conllu
   dastur export out --format factored --aligned -o factored/
   dastur export out --format bulk --mapping mapping.json -o documents.ndjson
-  dastur export out --format text --ezafe
+  dastur export out --format text --formal --language fa
 """
 
 from __future__ import annotations
@@ -20,19 +20,19 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from dastur.cli.query import add_dataset_argument
+from dastur.cli.query import add_dataset_argument, add_language_option
 from dastur.errors import DasturError
 
 if TYPE_CHECKING:
     from dastur.explore.export import SentenceFormat
-    from dastur.storage.dataset.reader import Reader
+    from dastur.explore.selection import Selection
 
 # The options that each format takes.
 FORMATS = {
     "conllu": (),
     "factored": ("aligned", "marian"),
     "bulk": ("mapping", "ids"),
-    "text": ("aligned", "transliterate", "ezafe"),
+    "text": ("aligned", "formal", "transliterate", "ezafe"),
 }
 
 
@@ -41,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--format", required=True, choices=FORMATS)
     add("-o", "--output", metavar="FILE", help="a path or URL (default: standard output)")
+    add_language_option(parser)
     add(
         "--aligned",
         action="store_true",
@@ -54,59 +55,61 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=("own", "place"),
         help="bulk: name a document by its own id (default), or by its source and record",
     )
+    add("--formal", action="store_true", help="text: with colloquial words made formal")
     add("--transliterate", action="store_true", help="text: in Latin letters, by DIN 31635")
     add("--ezafe", action="store_true", help="text: write every ezafe out, for speech synthesis")
 
 
 def run(options: Namespace) -> None:
-    from dastur.explore.export import write_aligned, write_sentences
+    from dastur.explore.export import write_aligned, write_conllu, write_sentences
     from dastur.explore.output import open_output
+    from dastur.explore.selection import Selection
     from dastur.storage.dataset.reader import Reader
     from dastur.storage.folder import Folder
 
-    reader = Reader(options.dataset)
-    _check(options, reader)
+    _check(options)
+    selection = Selection(Reader(options.dataset), options.language)
+    selection.require(name for name in ("ezafe", "formal") if getattr(options, name))
     if options.format == "bulk":
-        _write_bulk(options, reader)
+        _write_bulk(options, selection)
     elif options.aligned:
         suffix = f".{options.format}"
-        write_aligned(reader, _sentence_format(options), Folder.at(options.output), suffix)
+        write_aligned(selection, _sentence_format(options), Folder.at(options.output), suffix)
     else:
-        with open_output(options.output, reader.dataset) as file:
-            write_sentences(reader, _sentence_format(options), file)
+        with open_output(options.output, selection.reader.dataset) as file:
+            if options.format == "conllu":
+                write_conllu(selection, file)
+            else:
+                write_sentences(selection, _sentence_format(options), file)
 
 
-def _check(options: Namespace, reader: Reader) -> None:
+def _check(options: Namespace) -> None:
     for name in {name for names in FORMATS.values() for name in names}:
         if getattr(options, name) and name not in FORMATS[options.format]:
             raise DasturError(f"--{name} is not an option of --format {options.format}.")
     if options.aligned and not options.output:
         raise DasturError("--aligned writes a file for each source. Add -o FOLDER.")
-    if options.ezafe:
-        reader.require("ezafe")
 
 
 def _sentence_format(options: Namespace) -> SentenceFormat:
-    from dastur.corpora.conllu_writer import CONLLU_NAMES, conllu_blocks
     from dastur.explore.export import SentenceFormat
     from dastur.explore.formats.factored import FACTORS, MARIAN, MOSES, factored_lines
-    from dastur.explore.formats.text import TEXT_NAMES, text_lines
+    from dastur.explore.formats.text import Spelling, text_columns, text_lines
 
-    if options.format == "conllu":
-        return SentenceFormat(CONLLU_NAMES, conllu_blocks)
     if options.format == "factored":
         dialect = MARIAN if options.marian else MOSES
         return SentenceFormat(FACTORS, partial(factored_lines, dialect=dialect))
-    render = partial(text_lines, latin=options.transliterate, ezafe=options.ezafe)
-    return SentenceFormat(TEXT_NAMES, render)
+    field: Spelling = "formal" if options.formal else "norm"
+    render = partial(text_lines, field=field, latin=options.transliterate, ezafe=options.ezafe)
+    return SentenceFormat(text_columns(field), render)
 
 
-def _write_bulk(options: Namespace, reader: Reader) -> None:
+def _write_bulk(options: Namespace, selection: Selection) -> None:
     from dastur.explore.formats.bulk import MAPPING, bulk_lines
     from dastur.explore.output import open_output
 
-    with open_output(options.output, reader.dataset) as file:
-        file.writelines(bulk_lines(reader, own_ids=options.ids != "place"))
+    with open_output(options.output, selection.reader.dataset) as file:
+        file.writelines(bulk_lines(selection, own_ids=options.ids != "place"))
     if options.mapping:
-        with open_output(options.mapping, reader.dataset) as file:
+        with open_output(options.mapping, selection.reader.dataset) as file:
             file.write(f"{json.dumps(MAPPING, indent=2)}\n".encode())

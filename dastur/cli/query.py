@@ -2,7 +2,8 @@
 
 views:
   sentences  the dataset's rows
-  words      a row for each word, with head_lemma, and a lexeme that joins a verb to its parts
+  words      a row for each word, with its fields, head_lemma and language
+  entities   a row for each name, with name and label (PER, LOC or ORG)
   rejects    source, record, reason, bytes
 
 examples:
@@ -13,11 +14,10 @@ examples:
 
 from __future__ import annotations
 
+import re
 import sys
-from argparse import ArgumentParser, Namespace
-from contextlib import redirect_stdout
-from io import StringIO
-from typing import TYPE_CHECKING, BinaryIO
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TYPE_CHECKING
 
 from dastur.errors import DasturError
 
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from dastur.storage.dataset.dataset import Dataset
 
 FORMATS = ("table", "jsonl", "csv", "parquet")
-TABLE_ROWS = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,6 +37,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def add_dataset_argument(parser: ArgumentParser) -> None:
     parser.add_argument("dataset", metavar="OUT", help="a folder or URL that `annotate` wrote")
+
+
+def add_language_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--language",
+        type=_language_codes,
+        action="extend",
+        default=[],
+        metavar="CODES",
+        help="only the sentences in these languages, such as fa or fa,ar (default: all)",
+    )
+
+
+def _language_codes(text: str) -> list[str]:
+    codes = [code.strip() for code in text.lower().split(",")]
+    if not all(re.fullmatch("[a-z]{2,3}", code) for code in codes):
+        raise ArgumentTypeError(f"{text!r} is not a list of ISO 639 codes, such as fa,ar")
+    return codes
 
 
 def add_result_options(parser: ArgumentParser) -> None:
@@ -64,7 +81,7 @@ def show(rows: pa.RecordBatchReader, dataset: Dataset, options: Namespace) -> No
     if format == "parquet" and not options.output and sys.stdout.isatty():
         raise DasturError("Parquet is not for a terminal. Add -o FILE.")
     with open_output(options.output, dataset) as file:
-        WRITERS.get(format, _write_tables)(rows, file)
+        WRITERS[format](rows, file)
 
 
 def _format_of(output: str | None) -> str:
@@ -73,23 +90,3 @@ def _format_of(output: str | None) -> str:
     if (extension := output.rpartition(".")[2].lower()) not in FORMATS:
         raise DasturError("Add --format, or end the file's name in .jsonl, .csv or .parquet.")
     return extension
-
-
-def _write_tables(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
-    """A long result comes as many tables, as aligning one takes all of its rows."""
-    from dastur.cli.tables import print_table
-    from dastur.explore.results import terminal_cell, terminal_rows
-
-    def write(page: list[list[object]]) -> None:
-        with redirect_stdout(StringIO()) as text:
-            print_table([str(terminal_cell(name)) for name in rows.schema.names], page)
-        file.write(text.getvalue().encode())
-
-    page: list[list[object]] = []
-    for batch in rows:
-        for row in terminal_rows(batch):
-            if len(page) == TABLE_ROWS:
-                write(page)
-                page = []
-            page.append(row)
-    write(page)

@@ -5,18 +5,26 @@ A pattern is a row of items, each of which matches one word:
   [upos=NOUN ezafe=true]   a word that meets every condition; [] is any word
   [head.lemma=خواند]       a condition on the word's head
 
+An item may end in a repeat: ? * + {2} {2,} {0,3}. A match is the longest that there is.
+
 conditions:
   upos=NOUN|ADJ   role!=subject   norm~"می.*"   feats=Number=Plur   confidence<0.6
+  entity=B-PER    entity=LOC      lexeme="استفاده کردن"
 
 examples:
   dastur search out '[lemma=کتاب ezafe=true] [upos=ADJ]'
+  dastur search out '[entity=B-PER] []{0,3} [lexeme="اعلام کردن"]'
+  dastur search out '[lemma=کتاب] [upos=ADJ]+' --count --limit 20
   dastur search out 'رفتن' -o matches.csv
 """
 
 from argparse import ArgumentParser, Namespace
 
-from dastur.cli.query import add_dataset_argument, add_result_options, show
+from dastur.cli.query import add_dataset_argument, add_language_option, add_result_options, show
 from dastur.cli.values import count
+from dastur.errors import DasturError
+
+COUNTED = ("norm", "form", "formal", "lemma", "lexeme", "upos", "xpos", "deprel", "role")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,14 +32,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("pattern", metavar="PATTERN")
     add("--context", type=count, default=6, metavar="N", help="words on each side (default: 6)")
-    add("--limit", type=count, metavar="N", help="stop after so many matches")
+    add("--limit", type=count, metavar="N", help="stop after so many rows")
+    add("--count", action="store_true", help="rank the matches by how often each occurs")
+    add("--by", choices=COUNTED, help="with --count: the field that is counted (default: norm)")
+    add_language_option(parser)
     add_result_options(parser)
 
 
 def run(options: Namespace) -> None:
-    from dastur.explore.search import search
+    from dastur.explore.search.concordance import concordance, frequencies
+    from dastur.explore.search.patterns import Pattern
+    from dastur.explore.selection import Selection
     from dastur.storage.dataset.reader import Reader
 
+    if options.by and not options.count:
+        raise DasturError("--by says what --count counts. Add --count.")
     reader = Reader(options.dataset)
-    rows = search(reader, options.pattern, context=options.context, limit=options.limit)
+    selection, pattern = Selection(reader, options.language), Pattern(options.pattern, reader)
+    if options.count:
+        rows = frequencies(selection, pattern, field=options.by or "norm", limit=options.limit)
+    else:
+        rows = concordance(selection, pattern, context=options.context, limit=options.limit)
     show(rows, reader.dataset, options)

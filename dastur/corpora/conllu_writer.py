@@ -2,19 +2,20 @@
 
 import hashlib
 import unicodedata
-from itertools import product
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dastur.text.arrays import Flags, Ints, offsets_of, respelt
+from dastur.text.languages import PERSIAN
 from dastur.text.letters import HALF_SPACE
 
 # The columns and fields that the writer reads.
 CONLLU_NAMES = (
     *("source", "record", "doc_id", "sentence", "id", "start_char", "end_char", "form", "clitic"),
     *("lemma", "upos", "xpos", "feats", "head", "deprel", "ezafe", "role", "phrase_role"),
+    *("entity", "language"),
 )
 
 _join = pc.binary_join_element_wise
@@ -59,7 +60,8 @@ def conllu_blocks(table: pa.Table) -> pa.Array:
     before = np.zeros(len(words), np.int32)
     before[firsts[multiword]] = np.arange(len(ranges)) + 1
     ranges = pa.concat_arrays([pa.array([""]), ranges]).take(before)
-    lines = _joined(_join(ranges, _word_lines(words, forms, no_space), ""), offsets)
+    foreign = np.repeat(_is_foreign(table).to_numpy(zero_copy_only=False), lengths)
+    lines = _joined(_join(ranges, _word_lines(words, forms, foreign, no_space), ""), offsets)
     return _join(_comments(table), "# text = ", texts, "\n", lines, "").filter(lengths > 0)
 
 
@@ -81,31 +83,47 @@ def _range_lines(
     return _join(ranges, tokens.filter(wanted), *"_" * 7, misc, "\t")
 
 
-def _word_lines(words: pa.StructArray, forms: pa.Array, no_space: Flags) -> pa.Array:
+def _word_lines(
+    words: pa.StructArray, forms: pa.Array, foreign: Flags, no_space: Flags
+) -> pa.Array:
     numbers, heads = (respelt(words.field(name), str) for name in ("id", "head"))
     labels = (respelt(words.field(name), _plain) for name in ("lemma", "upos", "xpos", "feats"))
     relations = respelt(words.field("deprel"), _plain)
+    if foreign.any():
+        # The format wants a tree, and this is the one that UD gives to unanalysed foreign text.
+        is_first = pc.equal(words.field("id"), 1)
+        heads = pc.if_else(foreign, pc.if_else(is_first, "0", "1"), heads)
+        relations = pc.if_else(foreign, pc.if_else(is_first, "root", "flat:foreign"), relations)
     return _join(numbers, forms, *labels, heads, relations, "_", _misc(words, no_space), "\t")
 
 
 def _misc(words: pa.StructArray, no_space: Flags) -> pa.Array:
-    """There are few ways to fill MISC, so all are spelt out, and each word picks its own."""
+    """There are few ways to fill MISC, so each is spelt out once, and each word picks its own."""
     entries = [["", "Ezafe=Yes"]]
     picks = [words.field("ezafe").fill_null(False).to_numpy(zero_copy_only=False)]
-    for key, name in (("PhraseRole", "phrase_role"), ("Role", "role")):
-        roles = pc.dictionary_encode(words.field(name))
-        entries.append([*(f"{key}={role}" for role in roles.dictionary.to_pylist()), ""])
-        picks.append(roles.indices.fill_null(len(roles.dictionary)).to_numpy())
+    for key, name in (("NER", "entity"), ("PhraseRole", "phrase_role"), ("Role", "role")):
+        labels = pc.dictionary_encode(words.field(name))
+        entries.append([*(f"{key}={label}" for label in labels.dictionary.to_pylist()), ""])
+        picks.append(labels.indices.fill_null(len(labels.dictionary)).to_numpy())
     entries.append(["", "SpaceAfter=No"])
-    ways = [f"{'|'.join(filter(None, way)) or '_'}\n" for way in product(*entries)]
-    return pa.array(ways).take(np.ravel_multi_index([*picks, no_space], [*map(len, entries)]))
+    shape = [*map(len, entries)]
+
+    def spell(way: int) -> str:
+        chosen = map(list.__getitem__, entries, np.unravel_index(way, shape))
+        return f"{'|'.join(filter(None, chosen)) or '_'}\n"
+
+    return respelt(pa.array(np.ravel_multi_index([*picks, no_space], shape)), spell)
 
 
 def _comments(table: pa.Table) -> pa.Array:
     """A sentence's id is made of its place, so it is the same in every export."""
-    source, doc_id, record, sentence = (
-        table[name].combine_chunks() for name in ("source", "doc_id", "record", "sentence")
+    source, doc_id, record, sentence, language = (
+        table[name].combine_chunks()
+        for name in ("source", "doc_id", "record", "sentence", "language")
     )
+    digest = respelt(source, lambda url: f"{hashlib.sha256(url.encode()).hexdigest()[:12]}-", "")
+    document = _join(digest, record.cast(pa.string()), "")
+    opens = np.diff(pc.dictionary_encode(document).indices.to_numpy(), prepend=-1) != 0
     opening = _join(
         "# newdoc",
         respelt(doc_id, lambda name: f" id = {_plain(name)}", ""),
@@ -114,13 +132,15 @@ def _comments(table: pa.Table) -> pa.Array:
         "",
     )
     return _join(
-        pc.if_else(pc.equal(sentence, 0), opening, ""),
-        "# sent_id = ",
-        respelt(source, lambda url: f"{hashlib.sha256(url.encode()).hexdigest()[:12]}-", ""),
-        _join(record.cast(pa.string()), sentence.cast(pa.string()), "-"),
-        "\n",
+        pc.if_else(opens, opening, ""),
+        _join("# sent_id = ", document, "-", sentence.cast(pa.string()), "\n", ""),
+        pc.if_else(_is_foreign(table), respelt(language, "# language = {}\n".format), ""),
         "",
     )
+
+
+def _is_foreign(table: pa.Table) -> pa.Array:
+    return pc.not_equal(table["language"].combine_chunks(), PERSIAN).fill_null(False)
 
 
 def _plain(text: str) -> str:

@@ -8,44 +8,55 @@ from operator import itemgetter
 from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from dastur.corpora.conllu_writer import CONLLU_NAMES, conllu_blocks
 from dastur.errors import DasturError
 from dastur.explore.output import open_output
-from dastur.storage.dataset.reader import Reader
+from dastur.explore.results import as_lines
+from dastur.explore.selection import Selection
 from dastur.storage.folder import Folder
 
 
 class SentenceFormat(NamedTuple):
     """The columns and fields that a format reads, and its text for each sentence."""
 
-    names: Collection[str]
+    columns: Collection[str]
     render: Callable[[pa.Table], pa.Array]
 
 
-def write_sentences(reader: Reader, format: SentenceFormat, file: BinaryIO) -> None:
-    """Each sentence's text is followed by a line break."""
-
-    def render(sentences: pa.Table) -> pa.Buffer:
-        lines = pc.binary_join_element_wise(format.render(sentences), "\n", "")
-        return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
-
-    file.writelines(reader.map(render, format.names))
+def write_sentences(selection: Selection, format: SentenceFormat, file: BinaryIO) -> None:
+    file.writelines(selection.map(lambda rows: as_lines(format.render(rows)), format.columns))
 
 
-def write_aligned(reader: Reader, format: SentenceFormat, folder: Folder, suffix: str) -> None:
+def write_conllu(selection: Selection, file: BinaryIO) -> None:
+    """A document may go on in the next batch, and may have lost its first sentences."""
+
+    def render(sentences: pa.Table) -> tuple[list[object], pa.Buffer]:
+        ends = sentences.select(["source", "record"]).take([0, len(sentences) - 1])
+        return ends.to_pylist(), as_lines(conllu_blocks(sentences))
+
+    previous = None
+    for (first, last), lines in selection.map(render, CONLLU_NAMES):
+        text = lines.to_pybytes()
+        file.write(text[text.index(b"\n# sent_id") + 1 :] if first == previous else text)
+        previous = last
+
+
+def write_aligned(
+    selection: Selection, format: SentenceFormat, folder: Folder, suffix: str
+) -> None:
     """Line n of a source's file holds the sentences of its record n, if it had any."""
     counts = {}
-    for source, held in sorted(reader.manifest.sources.items()):
+    for source, held in sorted(selection.reader.manifest.sources.items()):
         if (records := held.records) is None:
             raise DasturError(f"{source} is only partly annotated. Run `dastur annotate` again.")
         counts[source] = records
     names = _file_names(counts)
-    pieces = reader.map(partial(_placed, format), {"source", "record", *format.names})
-    by_source = groupby((row for piece in pieces for row in piece), itemgetter(0))
+    batches = selection.map(partial(_placed, format), {"source", "record", *format.columns})
+    by_source = groupby((row for batch in batches for row in batch), itemgetter(0))
     upcoming, rows = next(by_source, (None, iter(())))
     for source, records in counts.items():
-        with open_output(folder.url_of(names[source] + suffix), reader.dataset) as file:
+        with open_output(folder.url_of(names[source] + suffix), selection.reader.dataset) as file:
             file.writelines(_aligned_lines(rows if source == upcoming else (), records))
         if source == upcoming:
             upcoming, rows = next(by_source, (None, iter(())))

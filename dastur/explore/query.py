@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 @contextmanager
 def query(reader: Reader, sql: str) -> Iterator[pa.RecordBatchReader]:
-    """The rows of the last statement, over the views `sentences`, `words` and `rejects`."""
+    """The rows of the last statement, which may use the dataset's views."""
     with TemporaryDirectory(prefix="dastur-") as spill, _connect(spill) as connection:
         for name, view in views_of(reader).items():
             connection.register(name, view)
@@ -76,6 +76,6 @@ def _wait_for(work: Callable[[], T], connection: DuckDBPyConnection) -> T:
 
 def _in_one_line(message: str) -> str:
     """Our own message if reading the dataset failed, or else DuckDB's without its appendices."""
-    if ours := re.search(rf"{DasturError.__name__}: (.*)", message):
+    if ours := re.search(r"\bdastur\.[\w.]+Error: (.*)", message):
         return ours[1]
     return " ".join(re.split(r"\n\n|\n\s*Candidate functions", message)[0].split())

@@ -14,6 +14,7 @@ from dastur.explore.words import WordColumns
 from dastur.models.drawing import render
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
+from dastur.text.languages import PERSIAN
 
 LABELS = {
     "upos": "Parts of speech",
@@ -21,9 +22,11 @@ LABELS = {
     "role": "Roles",
     "phrase_role": "Phrase roles",
 }
+ENTITIES = {"PER": "People", "LOC": "Places", "ORG": "Organisations"}
 LENGTH_STEP, LONGEST_STEP = 5, 12
 CONFIDENCE_STEPS = 10
 MOST_BARS = 16
+NAMES_SHOWN = 10
 SAMPLES = 8
 # A sample is as near this many words as can be. One of more than LONGEST_SAMPLE is not drawn.
 SAMPLE_WORDS, LONGEST_SAMPLE = 10, 100
@@ -40,14 +43,19 @@ class Bar(NamedTuple):
 
 def report(reader: Reader) -> str:
     counts: Counts = defaultdict(Counter)
-    for piece in reader.map(_count, [*LABELS, "ezafe", "confidence"], ordered=False):
-        for name, counter in piece.items():
+    columns = [*LABELS, "ezafe", "confidence", "entity", "norm", "language"]
+    for batch in reader.map(_count, columns, ordered=False):
+        for name, counter in batch.items():
             counts[name].update(counter)
     totals = reader.manifest.totals(reader.manifest.sources)
-    charts = {title: _commonest(counts[name], totals.words) for name, title in LABELS.items()} | {
+    charts = {
+        "Languages, in sentences": _commonest(counts["language"], totals.sentences),
+        **{title: _commonest(counts[name], totals.words) for name, title in LABELS.items()},
         "Ezafe for each part of speech": _ezafe_shares(counts),
         "Sentence length, in words": _histogram(counts["length"], _lengths),
         "Confidence": _histogram(counts["confidence"], _confidences),
+        "Names": _commonest(counts["entity"], counts["entity"].total()),
+        **{title: _commonest_names(counts[label]) for label, title in ENTITIES.items()},
     }
     rejects = [
         reject._replace(content=reject.content[:REJECT_BYTES])
@@ -70,7 +78,12 @@ def report(reader: Reader) -> str:
 def _count(sentences: pa.Table) -> Counts:
     words = WordColumns(sentences)
     hundredths = np.rint(words["confidence"].drop_null().to_numpy() * 100).astype(int)
-    columns = {name: words[name] for name in LABELS} | {
+    _, names, labels = words.entities
+    columns = {
+        **{name: words[name] for name in LABELS},
+        **{label: names.filter(pc.equal(labels, label)) for label in ENTITIES},
+        "entity": labels,
+        "language": sentences["language"].combine_chunks(),
         "ezafe": words["upos"].filter(words["ezafe"]),
         "length": np.clip((np.diff(words.offsets) - 1) // LENGTH_STEP, 0, LONGEST_STEP),
         "confidence": np.minimum(hundredths * CONFIDENCE_STEPS // 100, CONFIDENCE_STEPS - 1),
@@ -83,11 +96,17 @@ def _tally(column: pa.Array | np.ndarray) -> Counter[Any]:
     return Counter(dict(zip(values.to_pylist(), counts.to_pylist(), strict=True)))
 
 
-def _commonest(counts: Counter[str], words: int) -> list[Bar]:
+def _commonest(counts: Counter[str], total: int) -> list[Bar]:
     shown = counts.most_common(MOST_BARS)
     if others := counts.total() - sum(count for _, count in shown):
         shown.append(("others", others))
-    return [Bar(label, count, count / words) for label, count in shown]
+    return [Bar(label, count, count / total) for label, count in shown]
+
+
+def _commonest_names(counts: Counter[str]) -> list[Bar]:
+    """Without a bar for the others, which would dwarf them."""
+    total = counts.total()
+    return [Bar(name, count, count / total) for name, count in counts.most_common(NAMES_SHOWN)]
 
 
 def _ezafe_shares(counts: Counts) -> list[Bar]:
@@ -110,12 +129,13 @@ def _confidences(step: int) -> str:
 
 
 def _samples(reader: Reader) -> Iterator[dict[str, Any]]:
-    """From pieces spread evenly over the dataset, and the same each time."""
+    """Persian ones, from places spread evenly over the dataset, and the same each time."""
     pieces = list(reader.pieces(ordered=False))
     chosen = Counter(n * len(pieces) // SAMPLES for n in range(SAMPLES) if pieces)
     for index, wanted in chosen.items():
         sentences = reader.read(pieces[index], SCHEMA.names)
         lengths = pc.list_value_length(sentences["words"]).to_numpy()
         nearest = np.argsort(abs(lengths - SAMPLE_WORDS), kind="stable")
-        drawable = nearest[lengths[nearest] <= LONGEST_SAMPLE]
+        persian = pc.equal(sentences["language"].fill_null(PERSIAN), PERSIAN).to_numpy()
+        drawable = nearest[(persian & (lengths <= LONGEST_SAMPLE))[nearest]]
         yield from sentences.take(np.sort(drawable[:wanted])).to_pylist()

@@ -1,37 +1,59 @@
-"""The rows of a query or a search as JSON Lines, CSV, Parquet, or cells for a terminal."""
+"""The rows of a query or a search as JSON Lines, CSV, Parquet, or tables for a terminal.
+
+A search can give a million rows, so text and whole numbers never become Python objects.
+"""
 
 import codecs
-import csv
-import io
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from decimal import Decimal
+from itertools import repeat
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 ROW_GROUP_BYTES = 32 << 20
+TABLE_ROWS = 1000
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_FORMULA = r"^(?:[\s\v\pZ\x1c-\x1f\x85]*[=+\-@＝＋－＠]|[\t\r\n])"
 # What would move a terminal's cursor, or reorder the rest of a line.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+_NO_WIDTH = r"[\p{Mn}\p{Me}\p{Cf}]"
+# East Asian scripts and emoji.
+_DOUBLE_WIDTH = "[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uff00-\uff60\U0001f300-\U0001faff]"
+
+_join = pc.binary_join_element_wise
 
 
 def write_jsonl(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
-    names = _distinct(rows.schema.names)
+    keys = [f"{_json(name)}: " for name in _distinct(rows.schema.names)]
     for batch in rows:
-        lines = (_json(dict(zip(names, row, strict=True))) for row in _values(batch))
-        file.write("".join(f"{line}\n" for line in lines).encode())
+        members = map(_join, keys, map(_json_cells, batch.columns), repeat(""))
+        file.write(as_lines(_join("{", _join(*members, ", "), "}", "")))
 
 
 def write_csv(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     """Excel takes a file for UTF-8 only if it has the byte-order mark."""
-    file.write(codecs.BOM_UTF8 + _csv([rows.schema.names]))
+    header = ",".join(_csv_cells(pa.array(rows.schema.names)).to_pylist())
+    file.write(codecs.BOM_UTF8 + f"{header}\r\n".encode())
     for batch in rows:
-        file.write(_csv(_values(batch)))
+        file.write(as_lines(_join(*map(_csv_cells, batch.columns), ","), "\r\n"))
+
+
+def write_tables(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
+    """A long result comes as many tables, as aligning one takes all of its rows."""
+    page = rows.schema.empty_table()
+    for batch in rows:
+        page = pa.concat_tables([page, pa.table(batch)])
+        while len(page) > TABLE_ROWS:
+            file.write(_table(page[:TABLE_ROWS]))
+            page = page[TABLE_ROWS:]
+    file.write(_table(page))
 
 
 def write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
@@ -47,44 +69,90 @@ def write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
             writer.write_table(group)
 
 
-WRITERS = {"jsonl": write_jsonl, "csv": write_csv, "parquet": write_parquet}
+WRITERS = {"table": write_tables, "jsonl": write_jsonl, "csv": write_csv, "parquet": write_parquet}
 
 
-def terminal_rows(batch: pa.RecordBatch) -> list[list[object]]:
-    return [[terminal_cell(value) for value in row] for row in _values(batch)]
+def as_lines(texts: pa.Array, end: str = "\n") -> pa.Buffer:
+    lines = pa.ListArray.from_arrays([0, len(texts)], _join(texts, end, ""))
+    return pc.binary_join(lines, "")[0].as_buffer()
 
 
 def terminal_cell(value: object) -> object:
     """A whole number, or one line of text with its control characters spelt out."""
     if value is None or type(value) is int:
         return value
-    text = value if isinstance(value, str) else _json(value)
-    return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
+    return _without_controls(value if isinstance(value, str) else _json(value))
 
 
-def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+def _table(page: pa.Table) -> pa.Buffer:
+    columns = []
+    for name, values in zip(page.column_names, page.columns, strict=True):
+        texts = _texts(values.combine_chunks()).fill_null("")
+        cells = _mended(
+            pa.concat_arrays([pa.array([name, ""]), texts]), _CONTROL, _without_controls
+        )
+        widths = _widths(cells)
+        fill = pc.binary_repeat(pa.array([" ", "-", *" " * len(texts)]), widths.max() - widths)
+        is_number = pa.types.is_integer(values.type) or pa.types.is_decimal(values.type)
+        columns.append(_join(fill, cells, "") if is_number else _join(cells, fill, ""))
+    lines = pc.ascii_rtrim(_join(*columns, "  "), " ")
+    return as_lines(pa.concat_arrays([lines, pa.array([""])]))
+
+
+def _widths(cells: pa.Array) -> np.ndarray:
+    """How many columns of a terminal each takes."""
+    none, double = (
+        pc.count_substring_regex(cells, x).to_numpy() for x in (_NO_WIDTH, _DOUBLE_WIDTH)
+    )
+    return pc.utf8_length(cells).to_numpy() - none + double
+
+
+def _without_controls(text: str) -> str:
+    return re.sub(_CONTROL, lambda control: ascii(control[0])[1:-1], text)
+
+
+def _json_cells(column: pa.Array) -> pa.Array:
+    if column.type == pa.string():
+        escaped = _mended(column, r'["\\\x00-\x1f]', lambda text: _json(text)[1:-1])
+        return _join('"', escaped, '"', "").fill_null("null")
+    if pa.types.is_integer(column.type):
+        return _texts(column).fill_null("null")
+    return pa.array(map(_json, _values(column)), pa.string())
+
+
+def _csv_cells(column: pa.Array) -> pa.Array:
     """All text is quoted, as Excel splits at semicolons in some countries."""
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_csv_cell, row) for row in rows)
-    return text.getvalue().encode()
+    kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+    if any(is_number(column.type) for is_number in kinds):
+        return _texts(column).fill_null('""')
+    if column.type == pa.bool_():
+        return pc.if_else(column, "True", "False").fill_null('""')
+    texts = _mended(_texts(column).fill_null(""), _FORMULA, "'{}".format)
+    return _join('"', pc.replace_substring(texts, '"', '""'), '"', "")
 
 
-def _csv_cell(value: object) -> object:
-    if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
-    return _json(value) if isinstance(value, list | dict) else value
+def _texts(column: pa.Array) -> pa.Array:
+    """Text as it is, and any other value as JSON has it."""
+    if column.type == pa.string() or pa.types.is_integer(column.type):
+        return column.cast(pa.string())
+    texts = (x if x is None or isinstance(x, str) else _json(x) for x in _values(column))
+    return pa.array(texts, pa.string())
 
 
-def _values(batch: pa.RecordBatch) -> Iterator[tuple[Any, ...]]:
-    return zip(*map(_column, batch.columns), strict=True)
+def _mended(texts: pa.Array, fault: str, mend: Callable[[str], str]) -> pa.Array:
+    """Only the few texts that match the regular expression go through Python."""
+    faulty = pc.match_substring_regex(texts, fault).fill_null(False)
+    if not faulty.true_count:
+        return texts
+    return pc.replace_with_mask(
+        texts, faulty, pa.array(map(mend, texts.filter(faulty).to_pylist()))
+    )
 
 
-def _column(column: pa.Array) -> list[Any]:
+def _values(column: pa.Array) -> list[Any]:
     """Only what JSON can hold."""
     if column.type == pa.float32():  # So that 0.9 does not become 0.8999999762.
         column = column.cast(pa.string()).cast(pa.float64())
-    if column.type == pa.string() or pa.types.is_integer(column.type):
-        return column.to_pylist()
     return [_plain(value) for value in column.to_pylist(maps_as_pydicts="lossy")]
 
 

@@ -13,23 +13,33 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.dataset import Dataset
 
-from dastur.explore.words import COLUMNS, WordColumns, stored_names
+from dastur.explore.selection import Selection
+from dastur.explore.words import COLUMNS, PLACE, WordColumns
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 
+ENTITIES = pa.schema(
+    [
+        *map(COLUMNS.field, (*PLACE, "id")),
+        ("name", pa.string()),
+        ("label", pa.string()),
+        COLUMNS.field("meta"),
+    ]
+)
 REJECTS = pa.schema(
     [*map(SCHEMA.field, ("source", "record")), ("reason", pa.string()), ("bytes", pa.binary())]
 )
 REJECTS_AT_ONCE = 100
 
 # Given the names of some columns, tables that hold at least those.
-Source = Callable[[Sequence[str]], Iterator[pa.Table]]
+Scan = Callable[[Sequence[str]], Iterator[pa.Table]]
 
 
 def views_of(reader: Reader) -> dict[str, Dataset]:
     return {
         "sentences": _View(SCHEMA, partial(_sentences, reader)),
         "words": _View(COLUMNS, partial(_words, reader)),
+        "entities": _View(ENTITIES, partial(_entities, reader)),
         "rejects": _View(REJECTS, partial(_rejects, reader)),
     }
 
@@ -43,7 +53,20 @@ def _words(reader: Reader, names: Sequence[str]) -> Iterator[pa.Table]:
         words = WordColumns(sentences)
         return pa.table({name: words[name].cast(COLUMNS.field(name).type) for name in names})
 
-    return reader.map(flatten, stored_names(names), ordered=False)
+    return Selection(reader).map(flatten, names, ordered=False)
+
+
+def _entities(reader: Reader, names: Sequence[str]) -> Iterator[pa.Table]:
+    """A name has the place of its first word."""
+    places = [name for name in names if name in COLUMNS.names]
+
+    def flatten(sentences: pa.Table) -> pa.Table:
+        words = WordColumns(sentences)
+        entities = words.entities
+        columns = {name: words[name].filter(entities.firsts) for name in places}
+        return pa.table(columns | {"name": entities.names, "label": entities.labels})
+
+    return Selection(reader).map(flatten, ["entity", "norm", *places], ordered=False)
 
 
 def _rejects(reader: Reader, _: Sequence[str]) -> Iterator[pa.Table]:
@@ -55,8 +78,8 @@ def _rejects(reader: Reader, _: Sequence[str]) -> Iterator[pa.Table]:
 class _View(Dataset):
     """DuckDB asks a PyArrow dataset for only its schema and a scanner."""
 
-    def __init__(self, schema: pa.Schema, source: Source) -> None:
-        self._schema, self._source = schema, source
+    def __init__(self, schema: pa.Schema, scan: Scan) -> None:
+        self._schema, self._scan = schema, scan
 
     @property
     def schema(self) -> pa.Schema:
@@ -68,7 +91,7 @@ class _View(Dataset):
         wanted = pa.schema(map(self.schema.field, columns or self.schema.names))
         # An expression does not list its columns. A name that is only in a string does no harm.
         used = {*wanted.names, *re.findall(r"\w+", str(filter))}
-        tables = self._source([name for name in self.schema.names if name in used])
+        tables = self._scan([name for name in self.schema.names if name in used])
         return _Scanner(wanted, tables, filter)
 
 

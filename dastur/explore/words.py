@@ -1,7 +1,8 @@
 """The words of some sentences, end to end, with the columns that follow from their trees."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,9 @@ import pyarrow.compute as pc
 
 from dastur.storage.schema import SCHEMA, WORD
 from dastur.text.arrays import Flags, Ints, offsets_of, owners
+from dastur.text.letters import HAMZA_ABOVE
+from dastur.text.syntax.lexemes import read_lexemes
+from dastur.text.words import Column, Words
 
 OF_HEAD = "head_"
 PLACE = ("source", "record", "doc_id", "sentence")
@@ -18,20 +22,19 @@ COLUMNS = pa.schema(
         *WORD,
         ("head_lemma", pa.string()),
         SCHEMA.field("meta"),
+        SCHEMA.field("language"),
     ]
 )
+# A dataset without the layer `lexeme`, as every one of format 1 is, gets its lexemes from these.
+LEXEME_SOURCES = ("lemma", "norm", "upos", "head", "deprel")
 
 
-def stored_names(columns: Iterable[str]) -> set[str]:
-    """What has to be read to give these columns of a `WordColumns`."""
-    names = set()
-    for column in columns:
-        if column.startswith(OF_HEAD):
-            names |= stored_names(["head", column.removeprefix(OF_HEAD)])
-        else:
-            names |= {"lemma", "norm", "upos", "head", "deprel"} if column == "lexeme" else {column}
-    # Only a word's field tells how many words a sentence has.
-    return names if names.intersection(WORD.names) else names | {"clitic"}
+class Entities(NamedTuple):
+    """Which words open a name, and for each of those, the name and its label, such as PER."""
+
+    firsts: Flags
+    names: pa.Array
+    labels: pa.Array
 
 
 class WordColumns:
@@ -76,8 +79,23 @@ class WordColumns:
 
     def by_sentence(self, values: pa.Array, kept: Flags | None = None) -> pa.ListArray:
         """Cut a column into a list for each sentence. It has the `kept` words' values only."""
-        offsets = self.offsets if kept is None else offsets_of(kept.astype(int))[self.offsets]
+        offsets = self.offsets if kept is None else offsets_of(kept)[self.offsets]
         return pa.ListArray.from_arrays(offsets.astype(np.int32), values)
+
+    def phrases(self, members: Flags, firsts: Flags) -> pa.Array:
+        """The norms of each run of `members` that opens with one of `firsts`, with spaces."""
+        bounds = np.append(offsets_of(members)[:-1][firsts], members.sum())
+        norms = self["norm"].filter(members).cast(pa.string())
+        return pc.binary_join(pa.ListArray.from_arrays(bounds, norms), " ")
+
+    @cached_property
+    def entities(self) -> Entities:
+        """A name is spelt without the ezafe that some write on it, so that its mentions agree."""
+        members = self["entity"].is_valid().to_numpy(zero_copy_only=False)
+        firsts = self.passing("entity", lambda tags: pc.starts_with(tags.cast(pa.string()), "B-"))
+        names = pc.replace_substring(self.phrases(members, firsts), HAMZA_ABOVE, "")
+        labels = pc.utf8_slice_codeunits(self["entity"].filter(firsts).cast(pa.string()), 2)
+        return Entities(firsts, names, labels)
 
     @cached_property
     def _heads(self) -> Ints:
@@ -87,22 +105,24 @@ class WordColumns:
 
     @cached_property
     def _lexemes(self) -> pa.Array:
-        """A verb's lemma follows its parts, which have no lexeme, so that each counts once."""
-        heads, verbal = self._heads, self.among("upos", "VERB", "AUX")
-        attached = (heads >= 0) & (verbal != verbal[heads])
-        under_verb = attached & ~verbal & self.among("deprel", "compound:lvc", "compound:prt")
-        # Seraji turns تمام شد the other way up: the verb hangs under its part.
-        light = self.among("deprel", "compound", "compound:lvc", "aux:pass")
-        over_verb = attached & verbal & light
-        parts = np.concatenate([np.flatnonzero(under_verb), heads[over_verb]])
-        verbs = np.concatenate([heads[under_verb], np.flatnonzero(over_verb)])
+        """The stored ones, except in a sentence that has none."""
+        stored = self._words.field("lexeme")
+        filled = np.diff(offsets_of(stored.is_valid().to_numpy(False))[self.offsets]) > 0
+        if filled.all() or not set(LEXEME_SOURCES).issubset(self._words.type.names):
+            return stored
+        return pc.if_else(filled[self.owners], stored.cast(pa.string()), self._derived_lexemes())
 
-        compounds, sizes = np.unique(verbs, return_counts=True)
-        spelt = self["norm"].take(parts[np.lexsort((parts, verbs))]).cast(pa.string())
-        openings = pc.binary_join(pa.ListArray.from_arrays(offsets_of(sizes), spelt), " ")
-        lemmas = self.strings("lemma")
-        joined = pc.binary_join_element_wise(openings, lemmas.take(compounds), " ")
-        places = np.arange(len(self))
-        places[compounds] = len(self) + np.arange(len(compounds))
-        places[parts] = -1
-        return pa.concat_arrays([lemmas, joined]).take(pa.array(places, mask=places < 0))
+    def _derived_lexemes(self) -> pa.Array:
+        """As they were before they were stored, without prepositions."""
+        layers = {name: _column(self[name]) for name in ("lemma", "upos", "deprel")}
+        heads = self["head"].fill_null(0).to_numpy()
+        layers["head"] = Column(range(heads.max(initial=0) + 1), heads)
+        norms = _column(self["norm"])
+        words = Words(norms.labels, norms.ids, self.offsets, layers)
+        return read_lexemes(words, prepositions=False)["lexeme"].to_arrow(pa.string())
+
+
+def _column(values: pa.Array) -> Column:
+    encoded = pc.dictionary_encode(values)
+    labels = [*encoded.dictionary.to_pylist(), None]
+    return Column(labels, encoded.indices.fill_null(len(labels) - 1).to_numpy())

@@ -2,7 +2,7 @@ import pytest
 
 from dastur.cli import main
 
-from .support import ANNOUNCED, BOOKS, FINISHED, GOES, publish
+from .support import ANNOUNCED, ARABIC, BOOKS, FINISHED, GOES, NAMES, SPOKEN, publish
 
 
 @pytest.fixture
@@ -13,6 +13,12 @@ def out(tmp_path):
         "file:///in/a.txt": [[BOOKS, ANNOUNCED], None, b"{bad\xff", [FINISHED], None],
     }
     return publish(tmp_path / "out [1]", sources, meta={"year": "1402"})
+
+
+@pytest.fixture
+def mixed(tmp_path):
+    """Names, colloquial Persian, and other languages both in a document and as a whole one."""
+    return publish(tmp_path / "mixed", {"a": [[ARABIC, NAMES, NAMES], [ARABIC], [SPOKEN]]})
 
 
 @pytest.fixture

@@ -13,8 +13,11 @@ from dastur.storage.schema import SCHEMA
 FIELDS = ("form", "norm", "lemma", "upos", "head", "deprel", "role")
 
 
-def sentence(text, table):
-    """A row from a line for each word. ~ is a space, = repeats, + ends ezafe, - opens a clitic."""
+def sentence(text, table, **exceptions):
+    """A row from a line for each word. ~ is a space, = repeats, + ends ezafe, - opens a clitic.
+
+    An exception gives a field's value for some words, by their ids.
+    """
     words, at = [], 0
     for number, line in enumerate(table.strip().splitlines(), 1):
         word = dict(zip(FIELDS, line.split(), strict=False))
@@ -27,8 +30,9 @@ def sentence(text, table):
         word |= {"lemma": norm if word["lemma"] == "=" else word["lemma"], "clitic": clitic}
         word |= {"head": int(word["head"]), "ezafe": ezafe, "confidence": 0.9, "xpos": word["upos"]}
         word["feats"] = "Number=Plur|Person=3" if norm.endswith("ند") else "_"
-        words.append(word)
-    return {"text": text, "words": words}
+        word |= {"formal": norm, "lexeme": word["lemma"]}
+        words.append(word | {name: x[number] for name, x in exceptions.items() if number in x})
+    return {"text": text, "words": words, "language": "fa"}
 
 
 def plain(*forms):
@@ -37,8 +41,16 @@ def plain(*forms):
     lines = [f"{blank} = = NOUN {'1 dep' if n else '0 root'}" for n, blank in enumerate(blanks)]
     row = sentence(" ".join(blanks), "\n".join(lines))
     for word, form in zip(row["words"], forms, strict=True):
-        word.update(form=form, norm=form, lemma=form)
+        word.update(form=form, norm=form, lemma=form, formal=form, lexeme=form)
     return row | {"text": " ".join(forms)}
+
+
+def foreign(language, text):
+    """Its words are X, and have no other labels."""
+    row = plain(*text.split())
+    kept = ("id", "start_char", "end_char", "form", "norm", "clitic")
+    words = [{name: word[name] for name in kept} | {"upos": "X"} for word in row["words"]]
+    return row | {"words": words, "language": language}
 
 
 BOOKS = sentence(
@@ -63,6 +75,7 @@ ANNOUNCED = sentence(
     کرد      = = VERB  0 root         verb
     .        = = PUNCT 7 punct
     """,
+    lexeme={6: None, 7: "اعلام کرد"},
 )
 FINISHED = sentence(
     "کتابش تمام شد",
@@ -72,6 +85,7 @@ FINISHED = sentence(
     تمام = = ADJ  0 root         predicate
     شد   = = VERB 3 compound:lvc verb
     """,
+    lexeme={3: None, 4: "تمام شد"},
 )
 GOES = sentence(
     "دوست من میرود به خانه اش.",
@@ -85,6 +99,30 @@ GOES = sentence(
     .     =      =   PUNCT 3 punct
     """,
 )
+NAMES = sentence(
+    "علی رضایی به مکهٔ مکرمه و تهران رفت",
+    """
+    علی+  = =   NOUN  8 nsubj subject
+    رضایی = =   NOUN  1 flat
+    به    = =   ADP   4 case  particle
+    مکهٔ+  = مکه NOUN  8 obl   complement
+    مکرمه = =   ADJ   4 amod
+    و     = =   CCONJ 7 cc    particle
+    تهران = =   NOUN  4 conj  complement
+    رفت   = =   VERB  0 root  verb
+    """,
+    entity={1: "B-PER", 2: "I-PER", 4: "B-LOC", 7: "B-LOC"},
+)
+SPOKEN = sentence(
+    "کتابو می‌خونه",
+    """
+    کتاب    = =     NOUN 3 obj  object
+    -و      = را    PART 1 case particle
+    می‌خونه = خواند VERB 0 root verb
+    """,
+    formal={2: "را", 3: "می‌خواند"},
+)
+ARABIC = foreign("ar", "ذهب الولد إلى المدرسة")
 
 
 def publish(location, sources, *, start=0, is_last=True, read_at="1", layers=LAYERS, **columns):

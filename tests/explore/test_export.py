@@ -9,7 +9,7 @@ import dastur as package
 from dastur.corpora.conllu import read_conllu
 from dastur.corpora.conllu_writer import conllu_of
 
-from .support import BOOKS, FINISHED, GOES, json_lines, plain, publish, sentence
+from .support import ANNOUNCED, ARABIC, BOOKS, FINISHED, GOES, json_lines, plain, publish, sentence
 
 AWKWARD = [
     *(
@@ -68,6 +68,48 @@ def test_conllu_of_any_text_is_valid(tmp_path, mode):
     assert validate(conllu_of(package.load(sentences=mode).annotate(texts)), tmp_path)
 
 
+def test_conllu_has_names_and_is_valid_for_other_languages(mixed, tmp_path, dastur):
+    text = dastur("export", mixed, "--format=conllu")
+    assert validate(text, tmp_path)
+    assert "\tnsubj\t_\tEzafe=Yes|NER=B-PER|Role=subject\n" in text
+    assert "# language = ar\n# text = ذهب الولد إلى المدرسة\n1\tذهب\t_\tX\t_\t_\t0\troot" in text
+
+
+@pytest.mark.parametrize(("language", "documents"), [("fa", 2), ("ar", 2), ("fa,ar", 3)])
+def test_conllu_opens_each_document_once(mixed, tmp_path, dastur, language, documents):
+    text = dastur("export", mixed, "--format=conllu", "--language", language)
+    assert text.startswith("# newdoc id = a#0\n")
+    assert text.count("# newdoc") == documents
+    assert validate(text, tmp_path)
+
+
+def test_formal_text_in_one_language(mixed, dastur):
+    names = "علی رضایی به مکهٔ مکرمه و تهران رفت"
+    lines = dastur("export", mixed, "--format=text", "--formal").splitlines()
+    assert lines == [ARABIC["text"], names, names, ARABIC["text"], "کتاب را می‌خواند"]
+    lines = dastur("export", mixed, "--format=text", "--language=fa").splitlines()
+    assert lines == [names, names, "کتابو می‌خونه"]
+
+
+def test_aligned_lines_stay_in_place_when_a_language_is_left_out(mixed, tmp_path, dastur):
+    dastur("export", mixed, "--format=factored", "--language=ar", "--aligned", "-o", tmp_path)
+    lines = (tmp_path / "a.factored").read_text().splitlines()
+    assert [line.partition(" ")[0] for line in lines] == ["ذهب|_|X|_|_", "ذهب|_|X|_|_", ""]
+
+
+def test_bulk_has_names_and_languages(mixed, dastur):
+    first, second, _ = json_lines(dastur("export", mixed, "--format=bulk"))[1::2]
+    assert first["entities"] == {"PER": ["علی رضایی"] * 2, "LOC": ["مکه", "تهران"] * 2, "ORG": []}
+    assert (first["languages"], second["languages"], second["lexemes"]) == (
+        ["ar", "fa"],
+        ["ar"],
+        [],
+    )
+    first, _ = json_lines(dastur("export", mixed, "--format=bulk", "--language=fa"))[1::2]
+    assert first["text"].index("علی") == len(ARABIC["text"]) + 2
+    assert "ذهب" not in first["text"] + first["terms"]
+
+
 def test_factored(out, dastur):
     lines = dastur("export", out, "--format=factored").splitlines()
     assert len(lines) == 4
@@ -124,7 +166,7 @@ def test_ezafe_is_written_out(tmp_path, dastur, word, persian, latin):
     assert dastur(*command, "--transliterate") == f"{latin} mn\n"
 
 
-def test_bulk(out, tmp_path, dastur):
+def test_bulk(out, tmp_path, dastur, annotator):
     lines = json_lines(dastur("export", out, "--format=bulk", "--mapping", tmp_path / "m.json"))
     assert lines[::2] == [{"index": {"_id": name}} for name in ("a.txt#0", "a.txt#3", "b.txt#0")]
     assert lines[1] == {
@@ -134,11 +176,14 @@ def test_bulk(out, tmp_path, dastur):
         "meta": {"year": "1402"},
         "text": "كتاب هاي تازه را خواندند.  رئیس دانشگاه شهر خبر را اعلام کرد.",
         "normalised": "کتاب‌های تازه را خواندند.\nرئیس دانشگاه شهر خبر را اعلام کرد.",
+        "terms": " ".join(annotator.terms([BOOKS["text"] + "\n" + ANNOUNCED["text"]])[0]),
         "lexemes": [
             *("کتاب", "تازه", "را", "خواند"),
             *("رئیس", "دانشگاه", "شهر", "خبر", "را", "اعلام کرد"),
         ],
         "ezafe_phrases": ["کتاب‌های تازه", "رئیس دانشگاه شهر"],
+        "entities": {"PER": [], "LOC": [], "ORG": []},
+        "languages": ["fa"],
     }
     mapping = json.loads((tmp_path / "m.json").read_text())
     assert mapping["mappings"]["properties"].keys() == lines[1].keys()
@@ -158,6 +203,7 @@ def test_ids_that_would_lose_documents_are_refused(tmp_path, dastur, name, recor
         (["--format=conllu", "--ezafe"], "--ezafe is not an option of --format conllu"),
         (["--format=text", "--aligned"], "Add -o FOLDER"),
         (["--format=text", "--ezafe"], "without the layer ezafe"),
+        (["--format=text", "--formal"], "without the layer formal"),
     ],
 )
 def test_a_mistake_is_one_line(tmp_path, dastur, options, message):

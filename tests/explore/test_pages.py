@@ -66,6 +66,21 @@ def test_words_run_right_to_left_and_arcs_join_their_middles(tmp_path, dastur, s
     assert page.locator(".ezafe bdi").all_inner_texts() == ["رئیس", "دانشگاه"]
 
 
+def test_the_report_counts_languages_and_names_and_marks_each_name(mixed, dastur, show):
+    page = show(dastur("report", mixed))
+    assert chart(page, "Languages, in sentences") == [["fa", "60.0%", "3"], ["ar", "40.0%", "2"]]
+    assert chart(page, "Names") == [["LOC", "66.7%", "4"], ["PER", "33.3%", "2"]]
+    assert chart(page, "People") == [["علی", "رضایی", "100.0%", "2"]]
+    assert page.locator(".sentence").count() == 3
+    drawn = page.locator(".sentence").first
+    assert drawn.locator(".name").all_inner_texts() == ["PER", "LOC", "LOC"]
+    middles = [box["x"] + box["width"] / 2 for box in boxes(drawn, ".word")]
+    assert [
+        [n for n, middle in enumerate(middles, 1) if 0 < middle - box["x"] < box["width"]]
+        for box in boxes(drawn, ".name")
+    ] == [[1, 2], [4], [7]]
+
+
 def test_corpus_text_stays_text(tmp_path, dastur, show):
     out = publish(tmp_path / "<img>", {MARKUP: [[plain(MARKUP)], MARKUP.encode()]})
     page = show(dastur("report", out))
@@ -75,7 +90,12 @@ def test_corpus_text_stays_text(tmp_path, dastur, show):
 
 
 def test_tag_draws_a_sentence(dastur, show):
-    page = show(dastur("tag", "--html", "--sentences=none", f"کتاب تازهٔ او {MARKUP}"))
-    assert page.inner_text("figcaption") == f"کتاب تازهٔ او {MARKUP}"
+    page = show(dastur("tag", "--html", "کتاب تازهٔ او را خواندم."))
+    assert page.inner_text("figcaption") == "کتاب تازهٔ او را خواندم."
     assert page.locator(".arc").count() == page.locator(".word").count() - 1
     assert "تازهٔ" in page.locator(".ezafe bdi").all_inner_texts()
+
+
+def test_tag_keeps_text_as_text(dastur, show):
+    page = show(dastur("tag", "--html", "--sentences=none", MARKUP))
+    assert page.inner_text("figcaption") == MARKUP

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ..pipelines.support import PATIENCE_SECONDS, wait_for
-from .support import json_lines, plain, publish
+from .support import ANNOUNCED, ARABIC, FINISHED, GOES, json_lines, plain, publish, sentence
 
 
 @pytest.fixture
@@ -28,16 +28,43 @@ def test_a_word_has_its_heads_lemma(ask):
     assert ask(sql) == [("خبر", "کرد"), ("رفت", None), ("کتاب", "خواند")]
 
 
-def test_a_light_verb_is_one_lexeme_whichever_way_up_it_hangs(ask):
-    sql = "select norm, lexeme from words where role in ('verb', 'predicate')"
-    assert dict(ask(sql)) == {
+def test_lexemes_follow_from_the_trees_where_none_are_stored(tmp_path, dastur):
+    """Seraji hangs the light verb over its part in one of these, and under it in the other."""
+    rows = [
+        row | {"words": [word | {"lexeme": None} for word in row["words"]]}
+        for row in (ANNOUNCED, FINISHED, GOES)
+    ]
+    publish(tmp_path, {"a": [[*rows, ARABIC]]}, layers=["pos", "lemma", "tree", "roles"])
+    sql = "select norm, lexeme from words where role in ('verb', 'predicate') or norm = 'ذهب'"
+    assert dict(map(dict.values, json_lines(dastur("query", tmp_path, sql, "--format=jsonl")))) == {
         "اعلام": None,
         "کرد": "اعلام کرد",
         "تمام": None,
         "شد": "تمام شد",
-        "خواندند": "خواند",
         "می‌رود": "رفت",
+        "ذهب": None,
     }
+
+
+def test_a_stored_lexeme_is_given_as_it_is(tmp_path, dastur):
+    row = sentence("داد", "داد = = VERB 0 root", lexeme={1: "از دست داد"})
+    assert "از دست داد" in dastur(
+        "query", publish(tmp_path, {"a": [[row]]}), "select lexeme from words"
+    )
+
+
+def test_names_and_languages(mixed, dastur):
+    def ask(sql):
+        return [(*x.values(),) for x in json_lines(dastur("query", mixed, sql, "--format=jsonl"))]
+
+    assert ask("select id, name, label from entities where sentence = 1 order by id") == [
+        (1, "علی رضایی", "PER"),
+        (4, "مکه", "LOC"),
+        (7, "تهران", "LOC"),
+    ]
+    assert ask("select count(*) from entities") == [(6,)]
+    sql = "select language, count(*), count(entity) from words group by 1 order by 1"
+    assert ask(sql) == [("ar", 8, 0), ("fa", 19, 8)]
 
 
 def test_rejects(ask):
@@ -113,6 +140,24 @@ def test_a_table_has_every_row_and_no_control_characters(tmp_path, dastur):
     out = publish(tmp_path, {"a": [[plain("\x1b[2J\u202e\n")]]})
     table = dastur("query", out, "select form from words, range(1500)")
     assert table.count("\\x1b[2J\\u202e\\n\n") == 1500
+
+
+def test_a_table_lines_up_whatever_the_width_of_its_letters(out, dastur):
+    sql = "from (values ('می‌رود', 5, null), ('中文', 1000, 0.5)) rows(word, n, x)"
+    assert dastur("query", out, sql).splitlines() == [
+        "word      n    x",
+        "-----  ----  ---",
+        "می‌رود     5",
+        "中文   1000  0.5",
+        "",
+    ]
+
+
+def test_json_keeps_any_text(tmp_path, dastur):
+    forms = ['"', "\\", "a\nb\x00", "کتاب\u2028", "😀"]
+    out = publish(tmp_path, {"a": [[plain(*forms)]]})
+    rows = json_lines(dastur("query", out, 'select form as "\\" from words', "--format=jsonl"))
+    assert rows == [{"\\": form} for form in forms]
 
 
 def test_parquet(out, tmp_path, dastur):

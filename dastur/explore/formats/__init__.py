@@ -1,1 +1,1 @@
-"""The formats of `dastur export`, apart from CoNLL-U. Each turns a piece's rows into text."""
+"""The formats of `dastur export`, apart from CoNLL-U. Each turns a batch of rows into text."""

@@ -12,16 +12,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dastur.errors import DasturError
-from dastur.explore.formats.text import TEXT_NAMES, text_lines
+from dastur.explore.formats.text import text_columns, text_lines
 from dastur.explore.query import query
-from dastur.explore.words import WordColumns, stored_names
+from dastur.explore.selection import Selection
+from dastur.explore.words import WordColumns
+from dastur.models.terms import search_terms
 from dastur.storage.dataset.reader import Reader
-from dastur.text.arrays import offsets_of, respelt
+from dastur.text.arrays import previous, respelt
 
 LONGEST_ID_BYTES = 512
+ENTITY_LABELS = ("PER", "LOC", "ORG")
 
 # Lucene refuses a whole document for one term that is too long.
 _KEYWORD = {"type": "keyword", "ignore_above": 1024}
+# Whole for filters and counts, and word by word in `.words`, so that a surname finds a full name.
+_NAME = _KEYWORD | {"fields": {"words": {"type": "text", "analyzer": "persian"}}}
 MAPPING = {
     "mappings": {
         "date_detection": False,
@@ -34,25 +39,29 @@ MAPPING = {
             "doc_id": _KEYWORD,
             "text": {"type": "text", "analyzer": "persian"},
             "normalised": {"type": "text", "analyzer": "standard"},
+            # Their order means nothing, and positions would be much of the index.
+            "terms": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
             "lexemes": _KEYWORD,
             "ezafe_phrases": _KEYWORD,
+            "entities": {"properties": dict.fromkeys(ENTITY_LABELS, _NAME)},
+            "languages": _KEYWORD,
             "meta": {"type": "object"},
         },
     }
 }
 
 _DOCUMENT = ("source", "record", "doc_id", "meta")
-_CARRIED = (*_DOCUMENT, "doc_start", "text")
+_CARRIED = (*_DOCUMENT, "doc_start", "text", "language")
 
 Row = dict[str, Any]
 
 
-def bulk_lines(reader: Reader, *, own_ids: bool = True) -> Iterator[bytes]:
+def bulk_lines(selection: Selection, *, own_ids: bool = True) -> Iterator[bytes]:
     """A document with no id of its own gets one that is made of its source and record."""
     if own_ids:
-        _check_ids(reader)
-    pieces = reader.map(_sentences, stored_names([*_CARRIED, *TEXT_NAMES, "lexeme"]))
-    rows = (row for piece in pieces for row in piece.to_pylist())
+        _check_ids(selection.reader)
+    batches = selection.map(_sentences, [*_CARRIED, *text_columns(), "lexeme", "upos", "entity"])
+    rows = (row for batch in batches for row in batch.to_pylist())
     for (source, record), sentences in groupby(rows, itemgetter("source", "record")):
         document = _document(list(sentences))
         own = document["doc_id"] if own_ids else None
@@ -88,6 +97,7 @@ def _sentences(sentences: pa.Table) -> pa.Table:
             "normalised": text_lines(sentences),
             "lexemes": _json_items(words.by_sentence(lexemes.filter(kept), kept)),
             "ezafe_phrases": _json_items(_ezafe_phrases(words)),
+            **{label: _json_items(_names(words, label)) for label in ENTITY_LABELS},
         }
     )
 
@@ -105,20 +115,27 @@ def _json_list(sentences: list[Row], name: str) -> orjson.Fragment:
 def _ezafe_phrases(words: WordColumns) -> pa.Array:
     """Each whole chain of words with ezafe, and the word that ends it."""
     links = words.among("ezafe", True) & (np.diff(words.owners, append=-1) == 0)
-    linked = np.roll(links, 1)
-    members, firsts = links | linked, links & ~linked
-    bounds = np.append(offsets_of(members.astype(int))[:-1][firsts], members.sum())
-    chains = pa.ListArray.from_arrays(bounds, words.strings("norm").filter(members))
-    return words.by_sentence(pc.binary_join(chains, " "), firsts)
+    linked = previous(links)
+    firsts = links & ~linked
+    return words.by_sentence(words.phrases(links | linked, firsts), firsts)
+
+
+def _names(words: WordColumns, label: str) -> pa.Array:
+    names = words.entities.names.filter(pc.equal(words.entities.labels, label))
+    return words.by_sentence(names, words.among("entity", f"B-{label}"))
 
 
 def _document(sentences: list[Row]) -> Row:
+    text = "".join(_in_place(sentences))
     return {name: sentences[0][name] for name in _DOCUMENT} | {
         "meta": dict(sentences[0]["meta"] or ()),
-        "text": "".join(_in_place(sentences)),
+        "text": text,
         "normalised": "\n".join(sentence["normalised"] for sentence in sentences),
+        "terms": " ".join(search_terms(text)),
         "lexemes": _json_list(sentences, "lexemes"),
         "ezafe_phrases": _json_list(sentences, "ezafe_phrases"),
+        "entities": {label: _json_list(sentences, label) for label in ENTITY_LABELS},
+        "languages": sorted({sentence["language"] for sentence in sentences} - {None}),
     }
 
 

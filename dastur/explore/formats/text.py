@@ -1,16 +1,18 @@
 """Normalised text: in Persian or Latin letters, and with ezafe written out if it is to be read."""
 
-import numpy as np
+from collections.abc import Callable
+from typing import Literal
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dastur.explore.words import WordColumns
 from dastur.text.arrays import respelt
-from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, KASRA, NON_JOINING
-from dastur.text.morphology.affixes import stands_apart
+from dastur.text.joining import JOINED_FIELDS, join_words
+from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, KASRA
 from dastur.text.spelling import transliterate
 
-TEXT_NAMES = ("norm", "clitic", "ezafe", "start_char", "end_char")
+Spelling = Literal["norm", "formal"]
 
 # A final ه is usually a vowel. It is a consonant after ا, and in these common words.
 SOUNDED_HE = (
@@ -19,31 +21,28 @@ SOUNDED_HE = (
 )
 
 
-def text_lines(sentences: pa.Table, *, latin: bool = False, ezafe: bool = False) -> pa.Array:
-    """Words are spaced as they were written."""
+def text_columns(field: Spelling = "norm") -> list[str]:
+    return [*JOINED_FIELDS, "ezafe", field]
+
+
+def text_lines(
+    sentences: pa.Table, *, field: Spelling = "norm", latin: bool = False, ezafe: bool = False
+) -> pa.Array:
+    """Words are spaced as they were written. One that has no formal form keeps its norm."""
     words = WordColumns(sentences)
-    spell = _in_latin if latin else _in_one_line
-    spellings = respelt(words["norm"], spell, "")
+
+    def spelt(spell: Callable[[str], str]) -> pa.Array:
+        norms = respelt(words["norm"], spell)
+        if field == "norm":
+            return norms
+        return pc.if_else(words[field].is_valid(), respelt(words[field], spell), norms)
+
+    spellings = spelt(_in_latin if latin else _in_one_line)
     if ezafe:
-        linked = respelt(words["norm"], _in_latin_with_ezafe if latin else _with_ezafe, "")
+        linked = spelt(_in_latin_with_ezafe if latin else _with_ezafe)
         spellings = pc.if_else(words.among("ezafe", True), linked, spellings)
-    joined = pc.binary_join_element_wise(_gaps(words, "-" if latin else HALF_SPACE), spellings, "")
-    return pc.binary_join(words.by_sentence(joined), "")
-
-
-def _gaps(words: WordColumns, half_space: str) -> pa.Array:
-    """What comes before each word: nothing, a space, or for a clitic perhaps a half-space."""
-    apart = words["start_char"].to_numpy() > np.roll(words["end_char"].to_numpy(), 1)
-    follows = np.roll(words.owners, 1) == words.owners
-    follows[:1] = False
-    kinds = (follows & apart).astype(np.int8)
-    clitics = np.flatnonzero(follows & words.among("clitic", True))
-    hosts, endings = (words["norm"].take(at).to_pylist() for at in (clitics - 1, clitics))
-    kinds[clitics] = [
-        2 * (host[-1] not in NON_JOINING and (was_apart or stands_apart(host, ending)))
-        for host, ending, was_apart in zip(hosts, endings, apart[clitics].tolist(), strict=True)
-    ]
-    return pa.array(["", " ", half_space]).take(kinds)
+    half_space = "-" if latin else HALF_SPACE
+    return join_words(sentences["words"], field, spellings=spellings, half_space=half_space)
 
 
 def _in_one_line(norm: str) -> str:

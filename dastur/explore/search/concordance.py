@@ -1,0 +1,98 @@
+"""The matches of a pattern, each with the text on either side, or counted."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dastur.explore.search.patterns import Pattern
+from dastur.explore.selection import Selection
+from dastur.explore.words import PLACE, WordColumns
+from dastur.storage.schema import SCHEMA
+from dastur.text.arrays import Ints, offsets_of, spans
+
+CONCORDANCE = pa.schema(
+    [
+        *map(SCHEMA.field, PLACE),
+        ("id", pa.int32()),
+        *((side, pa.string()) for side in ("before", "match", "after")),
+    ]
+)
+FREQUENCIES = pa.schema([("match", pa.string()), ("count", pa.int64())])
+ROWS_AT_ONCE = 10_000
+
+
+def concordance(
+    selection: Selection, pattern: Pattern, *, context: int, limit: int | None = None
+) -> pa.RecordBatchReader:
+    """Matches in document order, each with up to `context` words of its sentence on each side."""
+    columns = [*PLACE, "text", "start_char", "end_char", *pattern.columns]
+    tables = selection.map(partial(_lines, pattern=pattern, context=context), columns)
+    return pa.RecordBatchReader.from_batches(CONCORDANCE, _up_to(limit, tables))
+
+
+def frequencies(
+    selection: Selection, pattern: Pattern, *, field: str, limit: int | None = None
+) -> pa.RecordBatchReader:
+    """The matches, told apart by one field of their words, with the commonest first."""
+    selection.require([field])
+    count = partial(_counts, pattern=pattern, field=field)
+    counts = selection.map(count, [field, *pattern.columns], ordered=False)
+    merged = pa.concat_tables([FREQUENCIES.empty_table(), *counts])
+    totals = merged.group_by("match").aggregate([("count", "sum")])
+    ranked = totals.sort_by([("count_sum", "descending"), ("match", "ascending")])[:limit]
+    return ranked.rename_columns({"count_sum": "count"}).to_reader(ROWS_AT_ONCE)
+
+
+def _up_to(limit: int | None, tables: Iterator[pa.Table]) -> Iterator[pa.RecordBatch]:
+    for table in tables:
+        yield from table[:limit].to_batches(ROWS_AT_ONCE)
+        if limit is not None and (limit := limit - len(table)) <= 0:
+            return
+
+
+def _counts(sentences: pa.Table, pattern: Pattern, field: str) -> pa.Table:
+    """A word that has no value, as the first part of a compound verb has no lexeme, is left out."""
+    words = WordColumns(sentences)
+    firsts, stops = pattern.matches(words)
+    values = words[field].take(spans(firsts, stops - firsts)).cast(pa.string())
+    bounds = offsets_of(values.is_valid().to_numpy(False))[offsets_of(stops - firsts)]
+    matches = pc.binary_join(pa.ListArray.from_arrays(bounds, values.drop_null()), " ")
+    return pa.table(pc.value_counts(matches).flatten(), schema=FREQUENCIES)
+
+
+def _lines(sentences: pa.Table, pattern: Pattern, context: int) -> pa.Table:
+    words = WordColumns(sentences)
+    firsts, stops = pattern.matches(words)
+    if not len(firsts):
+        return CONCORDANCE.empty_table()
+    rows = np.searchsorted(words.offsets, firsts, "right") - 1
+    low, high = words.offsets[rows], words.offsets[rows + 1]
+    context = min(context, len(words))
+    starts, ends = words["start_char"].to_numpy(), words["end_char"].to_numpy()
+    cuts = (
+        starts[np.maximum(firsts - context, low)],
+        starts[firsts],
+        ends[stops - 1],
+        ends[np.minimum(stops + context, high) - 1],
+    )
+    hit, places = np.unique(rows, return_inverse=True)
+    sides = _slices(sentences["text"].combine_chunks().take(hit), places, cuts)
+    place = sentences.select(PLACE).take(rows).columns
+    return pa.table([*place, firsts - low + 1, *sides], schema=CONCORDANCE)
+
+
+def _slices(texts: pa.Array, rows: Ints, cuts: tuple[Ints, ...]) -> Iterator[pa.Array]:
+    """The rows' text between each two cuts, which count code points. Arrow has no such kernel."""
+    content = np.frombuffer(texts.buffers()[2], np.uint8)
+    # In UTF-8, the bytes that go on with a character are 10xxxxxx.
+    characters = np.append(np.flatnonzero(content & 0xC0 != 0x80), len(content))
+    origins = offsets_of(pc.utf8_length(texts).to_numpy())[rows]
+    for start, stop in pairwise(characters[origins + at] for at in cuts):
+        cut = pa.LargeListViewArray.from_arrays(start, stop - start, content).flatten().to_numpy()
+        offsets = pa.py_buffer(offsets_of(stop - start))
+        strings = pa.LargeStringArray.from_buffers(len(rows), offsets, pa.py_buffer(cut))
+        yield pc.utf8_trim_whitespace(strings).cast(pa.string())
