@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from os import PathLike, fspath
 from typing import Any
 
@@ -52,11 +53,13 @@ class Dictionary:
 
 def read_dictionary(location: str | PathLike[str]) -> Dictionary:
     """From a CSV or TSV with the column `form`, and any of `norm`, `lemma` and `upos`."""
-    from dastur.storage.inputs.readers.tables import named_rows
+    from dastur.storage.inputs.readers import named_rows
 
     url = fspath(location)
     found: dict[str, tuple[int, Entry]] = {}
     for line, row in named_rows(url, "form"):
+        if not found:
+            _check_columns(row, url)
         try:
             entry = _entry(row)
             earlier, other = found.setdefault(standardise(entry.form), (line, entry))
@@ -64,8 +67,18 @@ def read_dictionary(location: str | PathLike[str]) -> Dictionary:
                 raise ValueError(f"line {earlier} gives {entry.form} other values. Keep one")
         except ValueError as fault:
             raise DasturError(f"{redact(url)}, line {line}: {fault}.") from None
+    if not found:
+        raise DasturError(f"The dictionary {redact(url)} has no words.")
     entries = tuple(entry for _, (_, entry) in sorted(found.items()))
     return Dictionary(entries, hashlib.sha256(json.dumps(entries).encode()).hexdigest()[:16])
+
+
+def _check_columns(names: Collection[str], url: str) -> None:
+    """Other columns, such as notes, are ignored, but not one that is only misspelt."""
+    missing = [name for name in VALUES if name not in names]
+    for name in set(names) - {"form", *VALUES}:
+        for meant in get_close_matches(name, missing, cutoff=0.75):
+            raise DasturError(f"{redact(url)} has a column {name!r}. Rename it {meant}.")
 
 
 def _entry(row: Mapping[str, str]) -> Entry:

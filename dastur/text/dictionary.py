@@ -13,7 +13,7 @@ from dastur.text.morphology.affixes import DETACHED_PRONOUNS, DURATIVE, NOMINAL_
 from dastur.text.segmentation.splitter import Proposal
 from dastur.text.segmentation.tokens import tokenise
 from dastur.text.spelling import standardise
-from dastur.text.words import Column, Words
+from dastur.text.words import Column
 
 _SUFFIXES = NOMINAL_SUFFIXES | DETACHED_PRONOUNS
 
@@ -60,9 +60,9 @@ class DictionaryMatcher:
                     joins[done], matched[first:done] = False, True
         return replace(proposal, joins=joins[:-1]), matched
 
-    def entries(self, forms: Words, clitics: Flags) -> Column:
+    def entries(self, forms: Column, clitics: Flags) -> Column:
         """The entry of each word, or None. A clitic that is spelt like a form is not that word."""
-        entries = [*map(self._entry, forms.vocabulary), None]
+        entries = [*map(self._entry, forms.labels), None]
         return Column(entries, np.where(clitics, len(entries) - 1, forms.ids))
 
     def _entry(self, form: str) -> Entry | None:

@@ -177,7 +177,7 @@ def test_layers_can_be_named_in_one_string():
 
 @pytest.mark.parametrize("layers", [None, "tags", ["pos", 1]])
 def test_what_names_no_layers_is_refused(layers):
-    with pytest.raises(dastur.DasturError, match="'pos', 'ezafe'|Choose from pos"):
+    with pytest.raises(dastur.DasturError, match=r"'pos', 'ezafe'|Choose from pos"):
         dastur.load(layers=layers)
 
 
@@ -226,3 +226,13 @@ def test_the_reported_cases(annotator):
         }
         for key in found.keys() & case.keys():
             assert found[key] == case[key], case["kind"]
+
+
+def test_a_sentence_of_marks_alone_is_a_flat_tree():
+    annotator = dastur.load(sentences="none")
+    before, marks, after = annotator.pipe(["هوا سرد است.", "* (-) *", "علی آمد."])
+    assert [(w.form, w.lemma, w.upos, w.head, w.deprel) for w in marks] == [
+        ("*", "*", "PUNCT", 0, "root"),
+        *((mark, mark, "PUNCT", 1, "punct") for mark in "(-)*"),
+    ]
+    assert [w.upos for w in (*before[:2], *after[:2])] == ["NOUN", "ADJ", "NOUN", "VERB"]

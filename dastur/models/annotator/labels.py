@@ -1,17 +1,33 @@
-"""From split text to its columns: the processors run on the Persian sentences alone."""
+"""From split text to its columns. The processors run only on the words that need them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from dastur.models.chain import NO_CORRECTIONS, ProcessorChain
 from dastur.models.dictionary import corrections
-from dastur.text.arrays import Flags, Floats, following, offsets_of
+from dastur.text.arrays import Flags, Floats, Ints, following, offsets_of, owners, places
 from dastur.text.dictionary import DictionaryMatcher
 from dastur.text.segmentation.splitter import Segmentation
 from dastur.text.spelling import has_written_ezafe, standardise
 from dastur.text.words import Column, Words
+
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+
+
+class Selection(NamedTuple):
+    """The words that the processors are shown: not those of other languages, and of the sentences
+    that are nothing but marks, each distinct mark only once and on its own."""
+
+    words: Ints
+    offsets: Ints
+    sources: Ints
+    """For every word, the place of the shown word whose labels it takes, or -1."""
+    marks: Ints
+    """The words of the sentences that are nothing but marks."""
 
 
 @dataclass(frozen=True)
@@ -24,39 +40,78 @@ class WordLabeller:
         self, split: Segmentation, persian: Flags
     ) -> tuple[dict[str, Column], Floats | None]:
         """The columns and the confidence of all the words, given which sentences are Persian."""
-        chosen = np.repeat(persian, np.diff(split.forms.offsets))
         columns = {"norm": split.norms.column}
         if "upos" in self.columns:
-            columns["upos"] = Column(["X"], np.zeros(len(chosen), np.int64))
-        if not chosen.any():
+            columns["upos"] = Column(["X"], np.zeros(len(split.norms), np.int64))
+        shown = _select(split.norms, persian)
+        if not len(shown.words):
             return columns, None
-        found = self._layers(split, persian, chosen)
+        layers = self._layers(split, shown)
         for name in ("norm", *self.columns):
-            columns[name] = _spread(found[name], chosen, columns.get(name))
-        probabilities = [x.confidence for x in found.values() if x.confidence is not None]
+            columns[name] = _spread(layers[name], shown, columns.get(name))
+        if len(shown.marks) and "head" in columns:
+            # The first mark is the root, as each was on its own, and the others hang on it.
+            later = shown.marks[places(split.norms.offsets)[shown.marks] > 0]
+            for name, label in (("head", 1), ("deprel", "punct")):
+                labels, ids, _ = columns[name]
+                ids[later] = len(labels)
+                columns[name] = Column([*labels, label], ids)
+        probabilities = [x.confidence for x in layers.values() if x.confidence is not None]
         if not probabilities:
             return columns, None
-        confidence = np.full(len(chosen), np.nan, np.float32)
-        confidence[chosen] = np.minimum.reduce(probabilities).round(2)
-        return columns, confidence
+        least = np.minimum.reduce(probabilities).round(2)
+        return columns, np.append(least, np.float32("nan"))[shown.sources]
 
-    def _layers(self, split: Segmentation, persian: Flags, chosen: Flags) -> dict[str, Column]:
-        words, clitics = _only(split.norms, persian, chosen), split.clitics[chosen]
+    def _layers(self, split: Segmentation, shown: Selection) -> dict[str, Column]:
+        norms, clitics = _only(split.norms, shown), split.clitics[shown.words]
         correct = NO_CORRECTIONS
         if self.dictionary:
-            forms = _only(split.forms, persian, chosen)
-            correct = corrections(self.dictionary.entries(forms, clitics))
-            norms = correct["norm"](words.column).compacted()
-            words = Words(norms.labels, norms.ids, words.offsets)
-        words = self.chain(words.with_layers({"clitic": _column(clitics)}), correct)
-        layers = {**words.layers, "norm": words.column}
+            correct = corrections(self.dictionary.entries(_only(split.forms, shown), clitics))
+            norms = correct["norm"](norms).compacted()
+        words = Words(norms.labels, norms.ids, shown.offsets, {"clitic": _column(clitics)})
+        layers = {**self.chain(words, correct).layers, "norm": norms}
         if "ezafe" in self.columns:
-            forms = split.forms.column
-            written = forms.map(lambda x: has_written_ezafe(x, standardise(x))).to_numpy(bool)[
-                chosen
-            ]
+            forms = _only(split.forms, shown)
+            written = forms.map(lambda x: has_written_ezafe(x, standardise(x))).to_numpy(bool)
             layers["ezafe"] = _with_certain_ezafe(layers["ezafe"], written, following(clitics))
         return layers
+
+
+def _select(norms: Words, persian: Flags) -> Selection:
+    sentences, lengths = owners(norms.offsets), np.diff(norms.offsets)
+    is_word = np.array([x.isalpha() or bool(_LETTER_OR_DIGIT.search(x)) for x in norms.vocabulary])
+    has_words = np.bincount(sentences, is_word[norms.ids], len(lengths)) > 0
+    words = np.flatnonzero((persian & has_words)[sentences])
+    marks = np.flatnonzero((persian & ~has_words)[sentences])
+    sources = np.full(len(norms), -1)
+    sources[words] = np.arange(len(words))
+    lengths = lengths[persian & has_words]
+    if len(marks):
+        _, firsts, same = np.unique(norms.ids[marks], return_index=True, return_inverse=True)
+        sources[marks] = len(words) + same
+        words, lengths = np.append(words, marks[firsts]), np.append(lengths, np.ones_like(firsts))
+    return Selection(words, offsets_of(lengths), sources, marks)
+
+
+def _is_whole(shown: Selection) -> bool:
+    return len(shown.words) == len(shown.sources) and not len(shown.marks)
+
+
+def _only(words: Words, shown: Selection) -> Column:
+    if _is_whole(shown):
+        return words.column
+    return Column(words.vocabulary, words.ids[shown.words]).compacted()
+
+
+def _spread(column: Column, shown: Selection, others: Column | None) -> Column:
+    """A column for every word. One with no source takes its label from `others`, or is null."""
+    if _is_whole(shown):
+        return column
+    labels, ids, _ = others or ([None], 0, None)
+    own = column.ids[shown.sources].astype(np.int64)
+    return Column(
+        [*column.labels, *labels], np.where(shown.sources < 0, len(column.labels) + ids, own)
+    )
 
 
 def _with_certain_ezafe(predicted: Column, written: Flags, is_host: Flags) -> Column:
@@ -69,20 +124,3 @@ def _with_certain_ezafe(predicted: Column, written: Flags, is_host: Flags) -> Co
 
 def _column(flags: Flags, confidence: Floats | None = None) -> Column:
     return Column([False, True], flags.astype(np.int8), confidence)
-
-
-def _only(words: Words, sentences: Flags, chosen: Flags) -> Words:
-    if sentences.all():
-        return words
-    vocabulary, ids, _ = Column(words.vocabulary, words.ids[chosen]).compacted()
-    return Words(vocabulary, ids, offsets_of(np.diff(words.offsets)[sentences]))
-
-
-def _spread(column: Column, chosen: Flags, others: Column | None) -> Column:
-    """The chosen words' column among the labels of the others, which are null by default."""
-    if len(column.ids) == len(chosen):
-        return column
-    others = others or Column([None], np.zeros(len(chosen), np.int64))
-    ids = others.ids + len(column.labels)
-    ids[chosen] = column.ids
-    return Column([*column.labels, *others.labels], ids)
