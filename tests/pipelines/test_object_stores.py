@@ -1,14 +1,22 @@
-"""Runs on a real MinIO and on a GCS emulator, both on loopback."""
+"""Runs on a real MinIO, on Azurite and on a GCS emulator, all on loopback."""
 
+import base64
 import gzip
 import json
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import fsspec
 import pytest
 
+from dastur.errors import DasturError
 from dastur.models.folder import BUNDLED
 from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.folder import Folder, atomic_write
+from dastur.storage.inputs.options import ReadOptions
+from dastur.storage.inputs.readers import read_records
+from dastur.storage.inputs.sources import list_sources
 
 from .support import (
     Server,
@@ -23,6 +31,8 @@ from .support import (
 )
 
 SECRET = "not-a-real-secret"
+AZURE_CONTAINER = "abfss://corpus@dastur.dfs.core.windows.net"
+LINES = [f"باران {number} آمد." for number in range(8000)]
 
 
 def connect(protocol):
@@ -64,12 +74,35 @@ def gs(monkeypatch):
         yield connect("gs")
 
 
+@pytest.fixture
+def az(monkeypatch):
+    """The connection string sends every address of the account to the emulator."""
+    key = base64.b64encode(SECRET.encode()).decode()
+    monkeypatch.setenv("AZURITE_ACCOUNTS", f"dastur:{key}")
+    options = ["--silent", "--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck"]
+    address = ["--blobHost", "127.0.0.1", "--blobPort", "{port}"]
+    with Server(require("azurite-blob"), *address, *options) as server:
+        monkeypatch.setenv(
+            "AZURE_STORAGE_CONNECTION_STRING",
+            f"DefaultEndpointsProtocol=http;AccountName=dastur;AccountKey={key};"
+            f"BlobEndpoint=http://{server.address}/dastur;",
+        )
+        store = connect("az")
+        store.mkdir("corpus")
+        yield store
+
+
+def texts(url):
+    sources = list_sources([url]).sources.values()
+    return [record.text for source in sources for _, record in read_records(source, ReadOptions())]
+
+
 def upload(store, folder, prefix):
     for path in folder.iterdir():
         store.pipe_file(f"corpus/{prefix}/{path.name}", path.read_bytes())
 
 
-@pytest.mark.parametrize("protocol", ["s3", "gs"])
+@pytest.mark.parametrize("protocol", ["s3", "gs", "az"])
 def test_inputs_output_and_model_in_a_bucket(request, protocol, inbox, capsys):
     store, bucket = request.getfixturevalue(protocol), f"{protocol}://corpus"
     upload(store, inbox, "in")
@@ -112,3 +145,88 @@ def test_wrong_credentials_give_one_line_without_them(s3, inbox, monkeypatch, ca
     [line] = capsys.readouterr().err.splitlines()
     assert line.startswith("dastur: Cannot list s3://corpus/out")
     assert SECRET not in line
+
+
+def test_an_azure_output_keeps_its_rejects_and_its_container_is_no_login(az):
+    az.pipe_file("corpus/in/a.jsonl", "\n".join([*['"باران آمد."'] * 9, "{"]).encode())
+    output = f"{AZURE_CONTAINER}/out"
+    for _ in range(2):
+        assert annotate(f"{AZURE_CONTAINER}/in", "-o", output, "--max-rejected", "0.5") == 0
+        [reject] = Dataset(output).rejects()
+        assert (reject.source, reject.content) == (f"{AZURE_CONTAINER}/in/a.jsonl", b"{")
+    assert len(sentences("az://corpus/out")) == 9
+
+
+@pytest.mark.parametrize("protocol", ["s3", "gs", "az"])
+def test_a_store_behaves_as_a_folder_does(request, protocol):
+    store, folder = request.getfixturevalue(protocol), Folder(f"{protocol}://corpus/news")
+    assert (folder.names(), folder.sizes(), folder.read("a.txt")) == ([], {}, None)
+    folder.remove("a.txt")
+    store.pipe_file("corpus/news2/c.txt", b"other")
+    with atomic_write(folder.url_of("a.txt")) as file:
+        file.write(b"one")
+    with pytest.raises(KeyError), atomic_write(folder.url_of("a.txt")) as file:
+        file.write(b"half")
+        raise KeyError
+    assert folder.sizes() == {"a.txt": 3}
+    store.pipe_file("corpus/news/b #1.txt", b"two")  # As another process would.
+    assert texts(folder.url) == ["one", "two"]
+    for source in list_sources([folder.url]).sources.values():
+        assert source.refreshed() == source
+    with pytest.raises(DasturError, match="no bucket corpsu"):
+        list_sources([f"{protocol}://corpsu/news"], allow_empty=True)
+    assert list_sources([f"{protocol}://corpus/nwes"], allow_empty=True).missing
+
+
+@pytest.mark.parametrize("protocol", ["gs", "az"])
+def test_an_empty_object_does_not_hide_the_folder_of_its_name(request, protocol):
+    """MinIO cannot hold both, though S3 can."""
+    store = request.getfixturevalue(protocol)
+    store.pipe_file("corpus/news/a.txt", b"one")
+    store.pipe_file("corpus/news", b"")
+    for named in ("news", "news/", "n*"):
+        assert texts(f"{protocol}://corpus/{named}") == ["one"]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.txt.gz"])
+@pytest.mark.parametrize("protocol", ["s3", "az"])
+def test_a_gzip_encoded_object_is_read_whole(request, protocol, name):
+    store, content = request.getfixturevalue(protocol), gzip.compress("\n".join(LINES).encode())
+    marks = {
+        "s3": {"ContentEncoding": "gzip"},
+        "az": {"content_settings": {"content_encoding": "gzip"}},
+    }
+    store.pipe_file(f"corpus/in/{name}", content, **marks[protocol])
+    assert texts(f"{protocol}://corpus/in") == LINES
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.txt.gz"])
+@pytest.mark.parametrize("is_unpacked_by_server", [True, False])
+def test_a_gzip_encoded_object_on_gcs_is_read_whole(monkeypatch, name, is_unpacked_by_server):
+    """The emulator lacks Google's decompressive transcoding, which ignores ranges."""
+    plain = "\n".join(LINES).encode()
+    stored = gzip.compress(plain)
+    described = {"bucket": "corpus", "name": name, "size": len(stored), "contentEncoding": "gzip"}
+
+    class Transcoding(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            if "alt=media" not in self.path:
+                is_listing = name not in self.path.partition("?")[0]
+                body = json.dumps({"items": []} if is_listing else described).encode()
+            elif is_unpacked_by_server:
+                body = plain
+            else:
+                body = stored
+                self.send_header("Content-Encoding", "gzip")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Transcoding) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("STORAGE_EMULATOR_HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setitem(fsspec.config.conf, "gs", {"token": "anon"})
+        connect("gs")
+        assert texts(f"gs://corpus/{name}") == LINES
+        server.shutdown()

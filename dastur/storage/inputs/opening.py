@@ -8,6 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
+from fsspec import AbstractFileSystem
+from fsspec.asyn import sync
+
 from dastur.storage.inputs.compression import (
     BLOCK_BYTES,
     GZIP_MAGIC,
@@ -75,10 +78,8 @@ class OpenFile(ExitStack):
             streamed = is_web(self._source.url)  # A block size of 0 streams the whole answer.
             file = self._fs.open(path, "rb", block_size=0 if streamed else REQUEST_BYTES)
             return self.enter_context(file)
-        # GCS unpacks such an object and ignores ranges, while gcsfs stops at the stored size.
-        # Given headers, it makes one request for the whole.
         copy = Path(self.enter_context(TemporaryDirectory(prefix="dastur-")), "object")
-        self._fs.get_file(path, str(copy), headers={})
+        _download(self._fs, path, copy)
         return self.enter_context(copy.open("rb"))
 
     def _limited(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -87,6 +88,21 @@ class OpenFile(ExitStack):
             unpacked += len(block)
             check_unpacked(unpacked, self.size)
             yield block
+
+
+def _download(fs: AbstractFileSystem, path: str, copy: Path) -> None:
+    """Fetch a gzip-encoded object. Opened as a file, it is unpacked and cut at its stored size."""
+
+    async def from_azure() -> None:
+        container, _, name = path.partition("/")
+        async with fs.service_client.get_blob_client(container, name) as blob:
+            with copy.open("wb") as file:
+                await (await blob.download_blob(decompress=False)).readinto(file)
+
+    if "abfs" in fs.protocol:
+        sync(fs.loop, from_azure)
+    else:  # GCS ignores ranges of such an object. Given headers, gcsfs asks for all of it at once.
+        fs.get_file(path, str(copy), headers={})
 
 
 class _BlockStream(RawIOBase):

@@ -15,7 +15,7 @@ from fsspec import AbstractFileSystem
 from dastur.errors import DasturError
 from dastur.storage.dataset.parts import PART_NAME
 from dastur.storage.folder import Folder
-from dastur.storage.inputs.formats import dataset_papers, objection_to
+from dastur.storage.inputs.formats import dataset_papers, format_of, objection_to
 from dastur.storage.inputs.options import Format
 from dastur.storage.urls import (
     is_local,
@@ -61,7 +61,10 @@ class Source:
         if not isinstance(stamp, float | None):
             # Azure quotes the etag of one blob, but not the etags in a listing.
             stamp = str(stamp).strip('"') if "etag" in info else str(stamp)
-        return cls(url, info.get("size"), stamp, info.get("contentEncoding") == "gzip")
+        encoding = info.get("contentEncoding") or (info.get("content_settings") or {}).get(
+            "content_encoding"
+        )
+        return cls(url, info.get("size"), stamp, encoding == "gzip")
 
     @property
     def name(self) -> str:
@@ -150,7 +153,7 @@ def _list_input(url: str, format: Format | None, output: Folder | None) -> Listi
     fs, root = locate(url)
     bookkeeping = output.url_of("_") if output else ()
     listing = Listing()
-    entries = dict(_walk(fs, _matches(fs, root, url)))
+    entries = dict(_walk(fs, root, url))
     papers = dataset_papers(entries) - {root}
     for path, info in sorted(entries.items()):
         source = Source.of(url_beside(url, root, path), info)
@@ -186,17 +189,14 @@ def _hidden_name(path: str, root: str) -> re.Match[str] | None:
 
 def _matches(fs: AbstractFileSystem, root: str, url: str) -> dict[str, Info]:
     """What an input names. A name that exists is never taken for a glob."""
+    name = root.rstrip("/") if is_object_store(url) else root
     try:
-        info = fs.info(root)
+        return {name: fs.info(name)}
     except FileNotFoundError:
         bucket = root.partition("/")[0]
         if is_object_store(url) and not _GLOB.search(bucket) and not _has_bucket(fs, bucket):
             raise DasturError(f"There is no bucket {bucket}, which {redact(url)} names.") from None
         return fs.glob(root, detail=True) if _GLOB.search(root) else {}
-    if is_object_store(url) and info["type"] == "file" and not info["size"]:
-        # Some tools mark a folder with an empty object of the same name.
-        return fs.find(f"{root}/", detail=True) or {root: info}
-    return {root: info}
 
 
 def _has_bucket(fs: AbstractFileSystem, bucket: str) -> bool:
@@ -210,15 +210,28 @@ def _has_bucket(fs: AbstractFileSystem, bucket: str) -> bool:
     return True
 
 
-def _walk(fs: AbstractFileSystem, matches: dict[str, Info]) -> Iterator[tuple[str, Info]]:
-    """Every file among the matches or under one of them."""
+def _walk(fs: AbstractFileSystem, root: str, url: str) -> Iterator[tuple[str, Info]]:
+    """Every file at or under a path."""
+    matches = _matches(fs, root, url)
     for match, info in matches.items():
         if match.rpartition("/")[0] in matches:  # `**` matches a folder and what is in it.
+            continue
+        if is_object_store(url) and (hidden := _behind_marker(fs, match, info)):
+            yield from hidden.items()
             continue
         is_folder = _follow(fs, match, info)["type"] == "directory"
         for path, entry in _files_under(fs, match) if is_folder else [(match, info)]:
             if not path.endswith("/"):  # Consoles of object stores make these for folders.
                 yield path, _follow(fs, path, entry)
+
+
+def _behind_marker(fs: AbstractFileSystem, path: str, info: Info) -> dict[str, Info]:
+    """Some tools mark a folder with an empty object of its name, which clients take for a file."""
+    parent, _, name = path.rpartition("/")
+    if info["type"] != "file" or info["size"] or not name or format_of(name, None):
+        return {}
+    found = fs.find(parent, prefix=name, detail=True).items()
+    return {key: entry for key, entry in found if key.startswith(f"{path}/") and key[-1] != "/"}
 
 
 def _files_under(fs: AbstractFileSystem, folder: str) -> Iterator[tuple[str, Info]]:
