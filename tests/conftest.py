@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    """Workers freeze the garbage collector, and some tests run one in this process. At exit,
+    nanobind would report every frozen type of torch's compiler as a leak."""
+    gc.unfreeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -28,23 +29,35 @@ HOMES = {
     "transformers": {"training", "models"},
     "gensim": {"training", "models"},
 }
+MODULES = {
+    ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): file
+    for file in PACKAGE.rglob("*.py")
+}
 
 
-def imports(folder):
-    for file in (PACKAGE / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def imports(module):
+    """The modules that one imports, inside functions too."""
+    for node in ast.walk(ast.parse(MODULES[module].read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else node.module for name in names)
 
 
 @pytest.mark.parametrize("folder", ORDER)
 def test_imports_point_down_and_heavy_libraries_stay_at_home(folder):
     above = tuple(f"dastur.{name}." for name in ORDER[: ORDER.index(folder)])
-    for name in imports(folder):
-        assert not f"{name}.".startswith(above)
-        assert folder in HOMES.get(name.partition(".")[0], {folder})
+    for module in MODULES:
+        for name in imports(module) if f"{module}.".startswith(f"dastur.{folder}.") else ():
+            assert not f"{name}.".startswith(above), (module, name)
+            assert folder in HOMES.get(name.partition(".")[0], {folder}), (module, name)
+
+
+def test_no_imports_go_in_a_circle():
+    # This raises CycleError, which names the circle.
+    order = [*TopologicalSorter({name: imports(name) for name in MODULES}).static_order()]
+    assert order.index("dastur.text.words") < order.index("dastur.models.annotator")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -79,6 +79,3 @@ def _cell(value: object) -> object:
     from dastur.explore.results import terminal_cell
 
     return {True: "yes", False: ""}[value] if isinstance(value, bool) else terminal_cell(value)
-
-
-_standard_input = lambda: text_of(Namespace(text=[]))  # noqa: E731
