@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -216,28 +216,32 @@ def _walk(fs: AbstractFileSystem, root: str, url: str) -> Iterator[tuple[str, In
     for match, info in matches.items():
         if match.rpartition("/")[0] in matches:  # `**` matches a folder and what is in it.
             continue
-        if is_object_store(url) and (hidden := _behind_marker(fs, match, info)):
-            yield from hidden.items()
-            continue
-        is_folder = _follow(fs, match, info)["type"] == "directory"
-        for path, entry in _files_under(fs, match) if is_folder else [(match, info)]:
+        files: Iterable[tuple[str, Info]] = [(match, info)]
+        if _follow(fs, match, info)["type"] == "directory":
+            files = _files_under(fs, match)
+        elif is_object_store(url) and _may_be_marker(match, info):
+            files = _behind_marker(fs, match).items() or files
+        for path, entry in files:
             if not path.endswith("/"):  # Consoles of object stores make these for folders.
                 yield path, _follow(fs, path, entry)
 
 
-def _behind_marker(fs: AbstractFileSystem, path: str, info: Info) -> dict[str, Info]:
+def _may_be_marker(path: str, info: Info) -> bool:
     """Some tools mark a folder with an empty object of its name, which clients take for a file."""
+    return info["type"] == "file" and not info["size"] and not format_of(path, None)
+
+
+def _behind_marker(fs: AbstractFileSystem, path: str) -> dict[str, Info]:
     parent, _, name = path.rpartition("/")
-    if info["type"] != "file" or info["size"] or not name or format_of(name, None):
-        return {}
     found = fs.find(parent, prefix=name, detail=True).items()
-    return {key: entry for key, entry in found if key.startswith(f"{path}/") and key[-1] != "/"}
+    return {key: entry for key, entry in found if key.startswith(f"{path}/")}
 
 
 def _files_under(fs: AbstractFileSystem, folder: str) -> Iterator[tuple[str, Info]]:
     """Object stores list any depth at once. Elsewhere `find` takes a locked folder for empty."""
     if fs.async_impl:
-        yield from fs.find(folder, detail=True).items()
+        found = fs.find(folder, detail=True)  # At a marker, adlfs gives only a list of its name.
+        yield from (found if isinstance(found, dict) else _behind_marker(fs, folder)).items()
         return
     try:
         entries = fs.ls(folder, detail=True)

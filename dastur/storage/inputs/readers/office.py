@@ -5,6 +5,7 @@ import warnings
 from array import array
 from collections.abc import Iterator
 from datetime import datetime, time
+from heapq import nlargest
 from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -57,7 +58,7 @@ def read_word(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator
 
 
 def excel_tables(file: IO[bytes], options: ReadOptions) -> Iterator[Table]:
-    """Each sheet that has the text's column. If none has, the first, for the error to describe."""
+    """Each sheet that has the text's column. If none has, the widest, for the error to describe."""
     from openpyxl.reader.excel import ExcelReader
 
     class Reader(ExcelReader):
@@ -74,7 +75,8 @@ def excel_tables(file: IO[bytes], options: ReadOptions) -> Iterator[Table]:
         reader.read()
         sheets = (_table(sheet, options.text_field) for sheet in reader.wb.worksheets)
         tables = [table for table in sheets if table]
-        yield from [t for t in tables if has_column(t.header, options.text_field)] or tables[:1]
+        widest = nlargest(1, tables, key=lambda table: len(table.header))
+        yield from [t for t in tables if has_column(t.header, options.text_field)] or widest
 
 
 def _table(sheet: Any, text_field: str) -> Table | None:

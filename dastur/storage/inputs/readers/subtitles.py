@@ -15,8 +15,8 @@ MAX_CUE_CHARS = 1 << 16
 # Editors that show Persian put direction marks anywhere, in times and numbers too.
 _MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
 _MARK = re.compile(f"[{_MARKS}]")
-_TIME = r"(-?\d+:[\d:]+(?:[,.،٫]\d*)?)"
-_TIMING = re.compile(rf"{_TIME}\s*--?\s?>\s*{_TIME}")
+# Loose, as editors and translation tools write "0:0:1,5", "00: 00: 01،500" and "->".
+_TIMING = re.compile(r"(-?\d+ ?: ?\d[^>]{0,20}?)\s*--? ?>\s*((?:[\d:,.،]|(?<=:) )*)")
 # <i>, <font color=…>, <v Name>, WebVTT's <00:01.500>, and {\an8} from SubStation Alpha.
 _TAG = re.compile(r"<\s*/?\s*[A-Za-z][^<>]*>|<\d[\d:.]*>|\{[\\/][^{}]*\}|\{[A-Za-z](?::[^{}]*)?\}")
 _BREAK = re.compile(r"<br\s*/?>|\\N", re.I)
@@ -48,7 +48,7 @@ def _cues(text: TextFile) -> Iterator[Cue]:
         bare = _MARK.sub("", line).strip()
         if ">" in bare and (timing := _TIMING.match(bare)):
             if not in_note:
-                _drop_label(cue.lines, is_webvtt)
+                _drop_label(cue, is_webvtt)
             if cue.start:
                 yield cue
             else:
@@ -75,11 +75,17 @@ def _ends_blank(lines: list[str]) -> bool:
     return lines[-1:] == ["\n"]
 
 
-def _drop_label(lines: list[str], is_webvtt: bool) -> None:
+def _drop_label(cue: Cue, is_webvtt: bool) -> None:
     """The line before a timing is the next cue's number or, in WebVTT, its name."""
-    is_number = bool(lines) and _MARK.sub("", lines[-1]).strip().isdecimal()
-    if is_number or (is_webvtt and _ends_blank(lines[:-1])):
-        lines.pop()
+    lines = cue.lines
+    is_spaced = _ends_blank(lines)
+    last = len(lines) - 1 - is_spaced
+    if last < 0:
+        return
+    stands_apart = _ends_blank(lines[:last]) or not cue.start
+    is_number = _MARK.sub("", lines[last]).strip().isdecimal()
+    if (is_number and stands_apart) if is_spaced else (is_number or (is_webvtt and stands_apart)):
+        del lines[last:]
 
 
 def _check_heading(lines: list[str], text: TextFile) -> None:

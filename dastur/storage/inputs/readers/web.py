@@ -24,6 +24,7 @@ HTML_TYPES = ("text/html", "application/xhtml+xml")
 
 _CHARSET = re.compile(rb"<meta\s[^<>]*charset\s*=\s*[\"']?\s*([\w-]+)", re.I)
 _BOX = re.compile(r"<(/?)(?:div|section|article|main|blockquote|center|table|[uod]l)[\s>]", re.I)
+_CHUNK_SIZE = re.compile(rb"\r\n\r\n[0-9a-fA-F]+(?:;.*)?\r\n")
 _BODY = re.compile(r"<body(?:\s[^<>]*)?>", re.I)
 
 
@@ -55,7 +56,7 @@ def read_warc(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator
 def _warc_record(record: WarcRecord, options: ReadOptions, fields: Fields) -> Record:
     headers, size = record.headers, record.content_length
     content = record.reader.read(min(size, MAX_PAGE_BYTES + 1))
-    if "Content-Length" not in headers or len(content) + record.consume() < size:
+    if not headers.get("Content-Length") or len(content) + record.consume() < size:
         raise EOFError
     if headers.get("WARC-Type") not in ("response", "resource", "conversion"):
         return None
@@ -79,8 +80,10 @@ def _warc_record(record: WarcRecord, options: ReadOptions, fields: Fields) -> Re
 def _http_body(record: WarcRecord, content: bytes) -> tuple[bytes, str, str]:
     """A successful answer's body, media type and charset. Other answers have no type."""
     record.set_bytes_content(content)
+    # Many crawlers join the chunks of an answer, and leave the header that announces them.
+    is_chunked = _CHUNK_SIZE.match(content, content.find(b"\r\n\r\n"))
     try:
-        record.parse_http(auto_decode="all", quirks_mode=True)
+        record.parse_http(auto_decode="all" if is_chunked else "content", quirks_mode=True)
         kind = (record.http_content_type or "").lower()
         if record.http_headers.status_code != 200 or kind not in (*HTML_TYPES, "text/plain"):
             return b"", "", ""
@@ -115,6 +118,8 @@ def _decode(content: bytes, charset: str | None, default: str) -> tuple[str, str
     # Many sites went over to UTF-8 and still declare their old code page.
     label = "utf-8" if holds_persian_in_utf8(content) else charset
     text, encoding = webencodings.decode(content, webencodings.lookup(label or "") or default)
+    if text.count("\0") > len(text) * MAX_DAMAGED_SHARE:
+        raise _Unreadable("not text. For UTF-16 with no mark, add --encoding utf-16le")
     return text, encoding.name
 
 

@@ -6,6 +6,8 @@ import io
 import json
 import lzma
 import tracemalloc
+from dataclasses import dataclass
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,10 +15,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dastur.errors import DasturError
+from dastur.storage.inputs import compression
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers import UnreadableFile, decoding, read_records
-from dastur.storage.inputs.sources import list_sources
-from dastur.storage.records import MAX_RECORD_BYTES, Document, Reject
+from dastur.storage.inputs.readers import (
+    UnreadableFile,
+    decoding,
+    list_ranges,
+    named_rows,
+    read_records,
+    read_sample,
+)
+from dastur.storage.records import MAX_RECORD_BYTES, Document, RecordRange, Reject
 
 FIRST, SECOND = "باران آمد.", "او گفت: «بمان»، و رفت."
 COMPRESSORS = {
@@ -32,21 +42,9 @@ CLEAN = {
     "a.csv": f"n,text\n1,{FIRST}\n2,{SECOND}\n",
     "a.tsv": f"n\ttext\n1\t{FIRST}\n2\t{SECOND}\n",
 }
+CASES = Path(__file__).parents[2] / "cases/files"
+SENTENCES = ["کلاس دیر آغاز شد.", "استاد کتاب را باز کرد.", "همه ساکت بودند."]
 BOTH = {0: Document(FIRST), 1: Document(SECOND)}
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    """Saves a file and gives its records by number, without the blank ones."""
-    folder = tmp_path_factory.mktemp("inputs")
-
-    def read(name, content, **options):
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        reading = ReadOptions(**options)
-        [source] = list_sources([str(folder / name)], format=reading.format).sources.values()
-        return {number: record for number, record in read_records(source, reading) if record}
-
-    return read
 
 
 def parquet(**columns):
@@ -57,20 +55,21 @@ def parquet(**columns):
 
 @pytest.mark.parametrize("name", CLEAN)
 @pytest.mark.parametrize(
-    "save",
+    "encode",
     [
         lambda text: text.encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: codecs.BOM_UTF16_LE + text.replace("\n", "\r\n").encode("utf-16-le"),
         lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
         lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.rstrip().encode(),
         lambda text: f"{text}\n \n".encode(),
         lambda text: text.replace("text", "Text").encode(),
     ],
 )
-def test_a_file_reads_the_same_however_it_was_saved(read, name, save):
-    assert read(name, save(CLEAN[name])) == BOTH
+def test_a_file_reads_the_same_however_it_was_saved(read, name, encode):
+    assert read(name, encode(CLEAN[name])) == BOTH
 
 
 @pytest.mark.parametrize("extension", COMPRESSORS)
@@ -106,7 +105,7 @@ def test_one_garbled_line_is_rejected_with_its_bytes(read):
     }
 
 
-def test_only_lf_and_crlf_end_a_line(read):
+def test_a_lone_cr_ends_no_line_in_a_file_of_lfs(read):
     line = "الف\rب\u2028پ\x0cت\x85ث"
     assert read("a.txt", f"\n{line}\r\n") == {1: Document(line)}
 
@@ -210,7 +209,7 @@ def test_parquet_may_hold_nulls_and_plain_bytes(read):
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.lists(st.text('اب😀 ,;"\\\n[]{}').filter(str.strip)), st.integers(3, 40))
+@given(st.lists(st.text('اب😀 ,;"\\\n\r[]{}').filter(str.strip)), st.integers(3, 40))
 def test_no_record_is_cut_at_the_edge_of_a_chunk(read, texts, chunk_bytes):
     table = io.StringIO()
     csv.writer(table).writerows([["text"], *([text] for text in texts)])
@@ -254,3 +253,138 @@ def test_an_oversized_record_with_no_sure_end_fails_its_file(read, name, before,
 def test_an_oversized_parquet_row_is_refused_from_the_footer(read):
     with pytest.raises(UnreadableFile, match="row group 0, rows larger than the limit"):
         read("a.parquet", parquet(text=["a" * (MAX_RECORD_BYTES + 1)]))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        ("padded.txt.xz", {}, SENTENCES),
+        ("cr-line-ends.txt", {}, SENTENCES),
+        ("no-header.tsv", {"text_field": "2"}, SENTENCES),
+        ("nested.jsonl", {"text_field": "translation.fa", "keep": ("metadata.url",)}, SENTENCES),
+        ("telegram.json", {"text_field": "messages.text"}, SENTENCES),
+        ("paragraph-list.jsonl", {}, ["\n\n".join(SENTENCES)]),
+        ("subtitles.srt", {}, SENTENCES),
+        ("damaged-second-stream.txt.bz2", {}, "is damaged"),
+        ("stray-quotes.tsv", {}, "--quoting none"),
+        ("utf8-with-fffd.txt", {"encoding": "cp1256"}, "is UTF-8, not cp1256"),
+    ],
+)
+def test_the_reported_files(read, name, options, expected):
+    content = (CASES / name).read_bytes()
+    if isinstance(expected, str):
+        with pytest.raises(UnreadableFile, match=expected):
+            read(name, content, **options)
+    else:
+        assert [record.text for record in read(name, content, **options).values()] == expected
+
+
+@pytest.mark.parametrize("extension", COMPRESSORS)
+def test_damage_between_streams_is_never_taken_for_the_end(read, extension):
+    first, second = (COMPRESSORS[extension](f"{text}\n".encode()) for text in (FIRST, SECOND))
+    for damaged in (first + b"junk" + second, first + b"?" + second[1:], first + second[:3]):
+        with pytest.raises(UnreadableFile):
+            read(f"a.txt{extension}", damaged)
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.tuples(st.binary(max_size=90), st.integers(0, 3)), min_size=1), st.integers(1, 70)
+)
+def test_streams_and_their_padding_may_end_anywhere_in_a_block(streams, block_bytes):
+    packed = b"".join(lzma.compress(part, preset=0) + b"\0\0\0\0" * pad for part, pad in streams)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compression, "BLOCK_BYTES", block_bytes)
+        unpacked = b"".join(compression.unpack(io.BytesIO(packed), "xz"))
+    assert unpacked == b"".join(part for part, _ in streams)
+
+
+def test_a_small_archive_may_not_unpack_to_a_huge_file(read):
+    with pytest.raises(UnreadableFile, match="unpacks to more than the limit, which is 512 MiB"):
+        read("a.txt.zst", COMPRESSORS[".zst"](b"a" * (16 << 20)) * 1000)
+
+
+def test_utf8_lines_in_a_code_page_are_rejected_wherever_they_are(read):
+    content = f"{FIRST}\n{SECOND}\nسگ\n".encode("cp1256") + b"\xff" + FIRST.encode()
+    records = read("a.txt", content, encoding="cp1256")
+    assert records.pop(3) == Reject("not WINDOWS-1256 text, but UTF-8", b"\xff" + FIRST.encode())
+    assert records == BOTH | {2: Document("سگ")}
+
+
+def test_crlf_in_a_cell_stays_so_that_offsets_fit(read):
+    assert read("a.csv", 'n,text\r\n1,"الف\r\nب"\r\n') == {0: Document("الف\r\nب")}
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_two_stray_quotation_marks_cannot_join_rows(read, delimiter):
+    content = 'n,text\n1,"الف\n2,ب"\n'.replace(",", delimiter)
+    with pytest.raises(UnreadableFile, match=r"line 2.*--quoting none.*--quoting multiline"):
+        read("a.csv", content)
+    assert read("a.csv", content, quoting="multiline") == {0: Document(f"الف\n2{delimiter}ب")}
+
+
+def test_a_cell_of_several_lines_may_hold_commas(read):
+    assert read("a.csv", 'n,text\n1,"الف\nب, پ"\n') == {0: Document("الف\nب, پ")}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column"),
+    [
+        ("a.tsv", f"2\t{FIRST}\n1\t{SECOND}\n", "2"),
+        ("a.tsv", f"{FIRST}\n{SECOND}\n", "1"),
+        ("a.csv", f"{FIRST};a,b\n{SECOND};c\n", "1"),
+        ("a.csv", f",0,1\n0,a,{FIRST}\n1,b,{SECOND}\n", "1"),
+        ("a.csv", f"name,1399\na,{FIRST}\nb,{SECOND}\n", "1399"),
+    ],
+)
+def test_a_column_is_chosen_by_number_unless_a_header_has_that_name(read, name, content, column):
+    assert read(name, content, text_field=column) == BOTH
+
+
+def test_named_rows_come_with_their_lines(save):
+    source = save("a.csv", 'Terms\n\nForm;Lemma\n"a\nb";c\n;\nd\n')
+    rows = [(4, {"form": "a\nb", "lemma": "c"}), (7, {"form": "d", "lemma": ""})]
+    assert list(named_rows(source.url, "form")) == rows
+    with pytest.raises(DasturError, match="line 3: it has 2 cells"):
+        list(named_rows(save("a.csv", "form\na\nb,c\n").url, "form"))
+
+
+def test_row_groups_are_read_apart_with_the_numbers_of_the_whole(save):
+    sink = io.BytesIO()
+    table = pa.table({"post": [{"text": f"متن {number}"} for number in range(10)]})
+    pq.write_table(table, sink, row_group_size=4)
+    source, options = save("a.parquet", sink.getvalue()), ReadOptions(text_field="post.text")
+    ranges = list_ranges(source, options)
+    assert [(start, stop) for start, stop, size in ranges if size] == [(0, 4), (4, 8), (8, 10)]
+    for span in [*ranges, RecordRange(3, 9, 0)]:
+        expected = [(n, Document(f"متن {n}")) for n in range(span.start, span.stop)]
+        assert list(read_records(source, options, span=span)) == expected
+
+
+def test_a_file_that_must_be_read_from_its_start_has_no_ranges(save, read):
+    content = parquet(posts=[[{"text": FIRST}, {"text": SECOND}]])
+    assert list_ranges(save("a.parquet", content), ReadOptions(text_field="posts.text")) == []
+    packed = gzip.compress(parquet(text=[FIRST, SECOND]))
+    assert list_ranges(save("a.parquet.gz", packed), ReadOptions()) == []
+    assert read("a.parquet.gz", packed) == BOTH
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.parquet"])
+def test_a_sample_knows_its_share_of_the_file(save, name):
+    texts = [f"{FIRST * 50} {number:05}" for number in range(4000)]
+    source = save(name, "\n".join(texts) if name == "a.txt" else parquet(text=texts))
+    sample, share = read_sample(source, ReadOptions(), 100 * len(texts[0].encode()))
+    assert [document.text for document in sample] == texts[:100]
+    assert share == pytest.approx(100 / 4000, rel=0.02)
+
+
+def test_a_new_option_changes_a_stored_version_only_when_it_is_used():
+    @dataclass(frozen=True, kw_only=True)
+    class Later(ReadOptions):
+        sheet: str | None = None
+
+    released = (
+        "Reading(format=None, encoding='utf-8', documents='line', quoting='standard', "
+        "text_field='text', id_field=None, keep=())"
+    )
+    assert Later().describe() == released != Later(sheet="a").describe()

@@ -10,7 +10,7 @@ from dastur.errors import DasturError
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers import read_records
-from dastur.storage.inputs.sources import list_sources
+from dastur.storage.inputs.sources import Source, list_sources
 from dastur.storage.urls import redact
 
 PART = f"part-{'0' * 24}.parquet"
@@ -148,3 +148,65 @@ def test_redacting_removes_only_credentials(url, shown):
 
 def test_pages_of_one_address_stay_distinct():
     assert redact("https://host/a?page=1") != redact("https://host/a?page=2")
+
+
+def test_an_azure_container_is_no_login():
+    url = "abfss://corpus@team.dfs.core.windows.net/a.txt"
+    assert redact(url) == url
+
+
+def test_a_file_on_the_hub_is_stamped_with_its_blob():
+    assert Source.of("hf://datasets/a/b/c.txt", {"size": 1, "blob_id": "ab12"}).stamp == "ab12"
+
+
+def test_a_listing_tells_which_inputs_gave_nothing(tmp_path, make):
+    make("full/a.txt", "pictures/a.png")
+    (tmp_path / "unmounted").mkdir()
+    inputs = [f"{tmp_path}/{name}" for name in ("full", "misspelt", "pictures", "unmounted")]
+    assert list_sources(inputs, allow_empty=True).missing == inputs[1:]
+
+
+@pytest.mark.parametrize("pattern", ["", "/**/*.txt", "/*"])
+def test_a_listing_outlasts_a_folder_that_vanishes(tmp_path, make, monkeypatch, pattern):
+    make("a.txt", "brief/b.txt", "last/c.txt")
+    scan = os.scandir
+
+    def vanishing(path):
+        if str(path).endswith("brief"):
+            (tmp_path / "brief/b.txt").unlink()
+            (tmp_path / "brief").rmdir()
+        return scan(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", vanishing)
+        listing = list_sources([f"{tmp_path}{pattern}"])
+    assert within(tmp_path, listing.sources) == ["a.txt", "last/c.txt"]
+    assert "**" in pattern or within(tmp_path, listing.missing) == ["brief"]
+
+
+def test_a_file_and_links_to_it_are_one_source(tmp_path, make):
+    make("real/b.txt", "real/equal.txt")
+    (tmp_path / "real/a.txt").symlink_to("b.txt")
+    (tmp_path / "latest").symlink_to("real")
+    listing = list_sources([f"{tmp_path}/latest", f"{tmp_path}/real"])
+    assert within(tmp_path, listing.sources) == ["real/b.txt", "real/equal.txt"]
+
+
+@pytest.mark.parametrize(
+    ("data", "papers"),
+    [
+        (["data/train-0.parquet"], ["README.md", "dataset_infos.json"]),
+        (["train.jsonl", "state.json"], ["README.md"]),
+        (
+            ["train/data-0.arrow"],
+            ["dataset_dict.json", "train/dataset_info.json", "train/state.json"],
+        ),
+        (["README.md", "post.md"], []),
+    ],
+)
+def test_a_hugging_face_folder_gives_its_data(tmp_path, make, data, papers):
+    make(*data, *papers)
+    listing = list_sources([str(tmp_path)])
+    assert within(tmp_path, listing.sources) == sorted(data)
+    assert within(tmp_path, listing.passed_over) == papers
+    assert len(list_sources([f"{tmp_path}/{name}" for name in papers]).sources) == len(papers)
