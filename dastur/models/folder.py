@@ -20,9 +20,27 @@ FORMAT_VERSION = 1
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).with_name("bundled")
 DEFAULT = "fast"
-NAMES = (DEFAULT,)
+NAMES = tuple(name for name in (DEFAULT, "accurate") if (BUNDLED / name).is_dir())
+# Scheduled commands still name `open`, whose place the default has taken.
+SUCCESSORS = {"open": DEFAULT}
 # The bundled folders that every model builds on.
 SHARED = ("lemmas", "text")
+# The checksums of the bundled folders of release 0.1.0, which went into every digest that it stored.
+_BENEATH_IN_FIRST_RELEASE = [
+    {
+        "lemmas.json": "585da23288389a59b71820685928372998d6318001fccb62a73b43ef2f3f252c",
+        "tagger.json": "63f91b0e768106528ae7fd369692e3e1bb0fe54551a38706bef499253bc552e0",
+        "tagger.safetensors": "a1c4f078c3cbc2680fdc4be4bacf3606a2025f8b271f65f362f9f27ce84c479b",
+        "vocabulary.json": "d05b2bd248509c049759269d52beceb1bc627c2b51f144797124470584b7cfe8",
+    },
+    {
+        "lexicon.json": "7a47f1c13f081a0e4a3deba90e2d41d532d2c1f4aa4549e66894bc4922d5f7c1",
+        "pairs.json": "44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a",
+        "pairs.safetensors": "0e0ea51ceb608d2d7d7f1a0d8d403279f860d093192ad5e5bc3deda869614035",
+        "splitter.json": "90449e17099fde364a472be91dc611652fede5869ed9fad32fe1fea4cdee2f13",
+        "splitter.safetensors": "bf1aad26f577ee1d86f4ec325bffac8e31cdf7cf883328554f5e36d5c7249728",
+    },
+]
 
 Location = str | PathLike[str] | None
 """A folder, an fsspec URL or one of NAMES. None is the default model."""
@@ -30,7 +48,7 @@ Location = str | PathLike[str] | None
 
 @dataclass(frozen=True)
 class Component:
-    """One learned part of a model, such as its tagger, as plain data."""
+    """One trained component of a model, such as its tagger, as plain data."""
 
     settings: dict[str, Any]
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
@@ -43,11 +61,13 @@ class ModelInfo:
     """Changes whenever any weight that the annotator would use does."""
     tagset: str
     """The tag set of `xpos`."""
+    lineage: str
+    """Stays the same from release to release: a bundled name, or a digest of a user's weights."""
 
 
 class ModelFolder:
     def __init__(self, location: Location = None) -> None:
-        url = str(BUNDLED / str(location or DEFAULT) if is_bundled(location) else location)
+        url = str(BUNDLED / _bundled_name(location) if is_bundled(location) else location)
         self._filesystem, self._root = locate(url)
         self._url = redact(url)
         if (content := self._bytes(MANIFEST)) is None:
@@ -96,7 +116,7 @@ class ModelFolder:
 
 def is_bundled(model: Location) -> bool:
     """A model of the user's own in the working directory comes before a bundled one."""
-    return not model or (model in NAMES and not Path(model, MANIFEST).exists())
+    return not model or (model in (*NAMES, *SUCCESSORS) and not Path(model, MANIFEST).exists())
 
 
 def for_workers(model: str | None) -> str | None:
@@ -120,9 +140,10 @@ def identify(model: Location) -> ModelInfo:
     for folder in folders:
         for name in folder.checksums:
             folder.checked_bytes(name)
-    digest = _checksum(json.dumps([each.checksums for each in folders], sort_keys=True).encode())
+    own = _digest([folders[0].checksums, *_BENEATH_IN_FIRST_RELEASE])
+    lineage = _bundled_name(model) if is_bundled(model) else own
     tagset = next(folder.tagset for folder in folders if folder.tagset)
-    return ModelInfo(folders[0].name, digest[:16], tagset)
+    return ModelInfo(folders[0].name, _digest([each.checksums for each in folders]), tagset, lineage)
 
 
 def write_model(
@@ -150,6 +171,15 @@ def write_model(
     }
     for file, content in (files | {MANIFEST: _json(manifest, indent=2)}).items():
         filesystem.pipe_file(f"{root}/{file}", content)
+
+
+def _bundled_name(model: Location) -> str:
+    name = str(model or DEFAULT)
+    return SUCCESSORS.get(name, name)
+
+
+def _digest(checksums: list[dict[str, str]]) -> str:
+    return _checksum(json.dumps(checksums, sort_keys=True).encode())[:16]
 
 
 def _json(value: Any, **layout: Any) -> bytes:

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import gc
+import hashlib
+import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+from tempfile import TemporaryFile
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -24,12 +28,21 @@ from dastur.storage.urls import describe
 
 if TYPE_CHECKING:
     from dastur.models.annotator import Annotator
+    from dastur.models.dictionary import Dictionary
+    from dastur.storage.dataset.parts import Footer
 
 # The annotator is fastest on about this much text a call.
 CALL_BYTES = 1 << 20
+# The rows of a larger document wait on disk until all of them are made.
+LARGE_DOCUMENT_BYTES = 2 << 20
 INHERITED = ("source", "record", "doc_id", "meta")
 HARMLESS_TEXT = "این جمله ساده است."
+# The folders whose code decides what a row holds.
+RULE_FOLDERS = ("text", "models", "storage/inputs/readers")
 
+# ONNX Runtime and torch raise plain errors when memory runs out or a GPU fails.
+_OUT_OF_MEMORY = re.compile(r"out of memory|allocat(e|ion)|bad_alloc|start new thread", re.I)
+_GPU_FAULT = re.compile(r"CUDA|CUBLAS|CUDNN", re.I)
 _LOADING = Lock()
 
 
@@ -41,31 +54,46 @@ class ModelSpec:
     device: Device = "auto"
     layers: tuple[str, ...] = LAYERS
     sentences: SentenceMode = "lines"
+    dictionary: Dictionary | None = None
 
     def load(self) -> Annotator:
         return dastur.load(
-            self.model, device=self.device, layers=self.layers, sentences=self.sentences
+            self.model,
+            device=self.device,
+            layers=self.layers,
+            sentences=self.sentences,
+            dictionary=self.dictionary,
         )
 
-    def load_in_worker(self, digest: str | None = None) -> Annotator:
-        """One copy for all of a process's threads. `digest` is that of the launcher's model."""
+    def load_in_worker(self, footer: Footer | None = None) -> Annotator:
+        """One copy for all of a process's threads. It must be the one that `footer` describes."""
         with _LOADING:
-            return _load_once(self, digest)
+            return _load_once(self, (footer.model["digest"], footer.rules) if footer else None)
+
+
+@cache
+def rules_digest() -> str:
+    """Changes with the code that reads and annotates, also between two releases."""
+    package, digest = Path(dastur.__file__).parent, hashlib.sha256()
+    files = (file for folder in RULE_FOLDERS for file in (package / folder).rglob("*.py"))
+    for file in sorted(files, key=Path.as_posix):
+        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
 
 
 @lru_cache(maxsize=1)
-def _load_once(choice: ModelSpec, digest: str | None) -> Annotator:
-    if digest and identify(choice.model).digest != digest:
+def _load_once(spec: ModelSpec, digests: tuple[str, str] | None) -> Annotator:
+    if digests and digests != (identify(spec.model).digest, rules_digest()):
         raise DasturError(
-            "A worker found another model than the run began with. "
-            "Give the workers the launcher's version of dastur and of the model."
+            "A worker found another model or another dastur than the run began with. "
+            "Give the workers the launcher's version of both."
         )
     # Runners already keep every core busy with a process or thread of its own.
     use_one_thread()
     # Loading makes many lasting objects, which the collector would keep scanning.
     gc.disable()
     try:
-        return choice.load()
+        return spec.load()
     finally:
         gc.freeze()
         gc.enable()
@@ -87,48 +115,94 @@ class Labelled:
         return pc.list_value_length(self.rows["words"])
 
 
-def in_calls(documents: pa.Table) -> Iterator[pa.Table]:
-    """Slices that each hold enough text for one call."""
-    start = size = 0
-    for stop, length in enumerate(pc.binary_length(documents["text"]).to_pylist(), 1):
-        size += length
-        if size >= CALL_BYTES or stop == len(documents):
-            yield documents[start:stop]
-            start, size = stop, 0
-
-
 def label(annotator: Annotator, documents: pa.Table) -> Labelled:
     """Annotate a table that has the fields of a Document. One that fails is rejected alone."""
+    return _label(annotator, documents, 0, len(documents))
+
+
+def label_in_tables(annotator: Annotator, documents: pa.Table) -> Iterator[Labelled]:
+    """The same as `label`, a bounded table at a time. A large document spans several."""
+    start = size = 0
+    for index, length in enumerate(pc.binary_length(documents["text"]).to_pylist()):
+        is_large = length > LARGE_DOCUMENT_BYTES
+        if start < index and (is_large or size >= CALL_BYTES):
+            yield _label(annotator, documents, start, index)
+            start, size = index, 0
+        size += length
+        if is_large:
+            yield from _label_large(annotator, documents, index)
+            start, size = index + 1, 0
+    if start < len(documents):
+        yield _label(annotator, documents, start, len(documents))
+
+
+def _label(annotator: Annotator, documents: pa.Table, start: int, stop: int) -> Labelled:
     started = time.perf_counter()
     failures: dict[int, str] = {}
-    tables = _bisect(annotator, documents["text"].combine_chunks(), 0, failures)
+    tables = _bisect(annotator, documents["text"][start:stop], start, failures)
     rows = pa.concat_tables([SCHEMA.empty_table(), *tables])
-    owners = rows["record"]
-    for name in INHERITED:
-        rows = rows.set_column(SCHEMA.get_field_index(name), name, documents[name].take(owners))
     rejects = {index: _reject(documents, index, reason) for index, reason in failures.items()}
-    seconds = time.perf_counter() - started
-    return Labelled(rows, owners, rejects, len(documents) - len(rejects), seconds)
+    count, seconds = stop - start - len(rejects), time.perf_counter() - started
+    return Labelled(_inheriting(rows, documents), rows["record"], rejects, count, seconds)
+
+
+def _label_large(annotator: Annotator, documents: pa.Table, index: int) -> Iterator[Labelled]:
+    """If it fails halfway, it is rejected whole, and none of its rows is given."""
+    started = time.perf_counter()
+    empty = _label(annotator, documents, index, index)
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with TemporaryFile(prefix="dastur-") as file:
+        try:
+            with pa.ipc.new_stream(file, SCHEMA, options=options) as spool:
+                for rows in annotator.tables(documents["text"][index : index + 1]):
+                    spool.write_table(rows)
+        except Exception as error:
+            reason = _blame_document(annotator, error)
+            yield replace(empty, rejects={index: _reject(documents, index, reason)})
+            return
+        yield replace(empty, documents=1, seconds=time.perf_counter() - started)
+        file.seek(0)
+        for batch in pa.ipc.open_stream(file):
+            rows = _numbered_from(pa.table(batch), index)
+            yield Labelled(_inheriting(rows, documents), rows["record"], {}, 0, 0.0)
 
 
 def _bisect(
-    annotator: Annotator, texts: pa.Array, offset: int, failures: dict[int, str]
+    annotator: Annotator, texts: pa.ChunkedArray, offset: int, failures: dict[int, str]
 ) -> list[pa.Table]:
+    """Halving finds the document at fault, and needs less memory if that was what failed."""
     try:
-        rows = annotator.annotate(texts)
+        return [_numbered_from(annotator.annotate(texts), offset)]
     except Exception as error:
-        reason = f"the model failed on it: {type(error).__name__}: {describe(error)}"
-    else:
-        at = SCHEMA.get_field_index("record")
-        return [rows.set_column(at, "record", pc.add(rows["record"], offset))]
-    if len(texts) > 1:
-        half = len(texts) // 2
-        first = _bisect(annotator, texts[:half], offset, failures)
-        return first + _bisect(annotator, texts[half:], offset + half, failures)
-    # If this fails too, the fault is the worker's, and it must not go on to reject everything.
+        if len(texts) < 2:
+            failures[offset] = _blame_document(annotator, error)
+            return []
+    half = len(texts) // 2
+    first = _bisect(annotator, texts[:half], offset, failures)
+    return first + _bisect(annotator, texts[half:], offset + half, failures)
+
+
+def _blame_document(annotator: Annotator, error: Exception) -> str:
+    """The reason for a reject. A worker's fault is raised, as a reject is never tried again."""
+    message = describe(error)
+    if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(message):
+        raise MemoryError(message) from None
+    if isinstance(error, OSError) or _GPU_FAULT.search(message):
+        raise error
     annotator.annotate([HARMLESS_TEXT])
-    failures[offset] = reason
-    return []
+    return f"the model failed on it: {type(error).__name__}: {message}"
+
+
+def _numbered_from(rows: pa.Table, offset: int) -> pa.Table:
+    numbers = pc.add(rows["record"], offset)
+    return rows.set_column(SCHEMA.get_field_index("record"), "record", numbers)
+
+
+def _inheriting(rows: pa.Table, documents: pa.Table) -> pa.Table:
+    owners = rows["record"]
+    for name in INHERITED:
+        rows = rows.set_column(SCHEMA.get_field_index(name), name, documents[name].take(owners))
+    return rows
 
 
 def _reject(documents: pa.Table, index: int, reason: str) -> Reject:

@@ -1,39 +1,75 @@
 """Decides when a watched folder has work for another round."""
 
+import logging
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from dastur.pipelines.annotate import phases
+from dastur.pipelines.annotate.gathering import Round
 from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.phases import Round, begin
-from dastur.pipelines.annotate.planning import Plan, list_inputs, make_plan
+from dastur.pipelines.annotate.planning import Group, Plan, list_inputs, make_plan
 from dastur.storage.inputs.sources import Source
-from dastur.storage.inputs.staging import Batch
+from dastur.storage.inputs.staging import FileGroup
+from dastur.storage.urls import StoreError
 
 RETRY_SECONDS = 300
+# A file that is never still for long enough to be read is reported after this long.
+UNSETTLED_SECONDS = 60
+UNSETTLED = "it keeps changing, and is read only once it is still"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
 class Watcher:
-    """Remembers only which files failed. What is done, it reads off the dataset."""
+    """Remembers only the files that are in trouble. What is done, it reads off the dataset.
+
+    Attributes:
+        failed: By source, when it failed, and the file as it was then, if there was one.
+        changing_since: By source, when it was first found changing.
+        troubles: The unsettled files and the missing inputs that were last reported.
+    """
 
     has_begun: bool = False
-    failed_at: dict[Source, float] = field(default_factory=dict)
+    failed: dict[str, tuple[float, Source | None]] = field(default_factory=dict)
+    changing_since: dict[str, float] = field(default_factory=dict)
+    troubles: set[str] = field(default_factory=set)
+    listing_error: str | None = None
 
-    def look(self, job: AnnotateJob) -> tuple[Plan, list[Batch]] | None:
-        """The next round's plan, or None if there is nothing to do."""
+    def look(self, job: AnnotateJob) -> tuple[Plan, list[Group]] | None:
+        """The next round's plan, or None if there is nothing to do or to report."""
         if not self.has_begun:
-            self.has_begun = True
-            return begin(job)
+            first = phases.plan(job)
+            self.has_begun, self.troubles = True, set(first[0].missing)
+            return first
         job.dataset.check_claim(job.run)
-        since = time.time() - RETRY_SECONDS
-        self.failed_at = {source: at for source, at in self.failed_at.items() if at > since}
-        plan, batches = make_plan(job, list_inputs(job), skip=self.failed_at)
-        has_work = batches or plan.untidy or (job.prune and plan.unnamed)
-        return (plan, batches) if has_work else None
+        try:
+            listing = list_inputs(job)
+        except StoreError as error:
+            if str(error) != self.listing_error:
+                log.warning("%s The watch goes on.", error)
+            self.listing_error = str(error)
+            return None
+        self.listing_error, now = None, time.time()
+        self.failed = {
+            name: (at, source)
+            for name, (at, source) in self.failed.items()
+            if now - at < RETRY_SECONDS and source == listing.sources.get(name)
+        }
+        plan, groups = make_plan(job, listing, skip=self.failed)
+        changing = (name for name in plan.waiting if name not in self.failed)
+        self.changing_since = {name: self.changing_since.get(name, now) for name in changing}
+        unsettled = [n for n, at in self.changing_since.items() if now - at >= UNSETTLED_SECONDS]
+        reported, self.troubles = self.troubles, {*unsettled, *plan.missing}
+        if not plan.has_work and self.troubles <= reported:
+            return None
+        plan = replace(plan, passed_over=plan.passed_over | dict.fromkeys(unsettled, UNSETTLED))
+        return phases.open_round(job, plan), groups
 
-    def note_failures(self, batches: list[Batch], work: Round) -> None:
-        """A file that failed is left alone until it changes, or for a few minutes."""
-        for batch in batches:
-            for source, _ in batch.files:
-                if source.name in work.failed:
-                    self.failed_at[source] = time.time()
+    def note_failures(self, groups: list[Group], work: Round) -> None:
+        """A source that failed is left alone until it changes, or for a few minutes."""
+        files = {
+            file.name: file for each in groups if isinstance(each, FileGroup) for file in each.files
+        }
+        for name in {*work.failed, *work.refused}:
+            self.failed[name] = time.time(), files.get(name)

@@ -1,12 +1,12 @@
 """Which records of which sources a dataset holds, worked out from its parts' footers alone."""
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import NamedTuple, Self
 
-from dastur.storage.dataset.parts import Part, Segment
+from dastur.storage.dataset.parts import Footer, Part, Segment
 
 
 @dataclass
@@ -27,59 +27,150 @@ class Totals:
         return totals
 
 
-@dataclass
-class Coverage:
-    """What a dataset holds of one source: segments of one version that do not overlap, in order."""
+class Placement(NamedTuple):
+    """A segment, the part that holds it, and its first row there."""
 
-    segments: list[Segment] = field(default_factory=list)
+    segment: Segment
+    part: Part
+    row: int
+
+
+class Version:
+    """One content of a source, by one annotator: segments that do not overlap, in order.
+
+    Attributes:
+        latest: The segment that was read last. It speaks for the whole source.
+        records: The source's record count, or None until all of it is there.
+    """
+
+    __slots__ = ("latest", "placements", "records")
+
+    def __init__(self, candidates: list[Placement]) -> None:
+        """Of two copies of a segment, the earlier candidate counts."""
+        candidates = sorted(candidates, key=lambda placed: placed.segment.start)
+        whole = _whole(candidates)
+        self.placements = whole or _without_overlaps(candidates)
+        self.records = whole[-1].segment.stop if whole else None
+        self.latest = max(self.segments, key=attrgetter("read_at"))
 
     @property
-    def version(self) -> str | None:
-        return self.segments[0].version if self.segments else None
+    def segments(self) -> list[Segment]:
+        return [placed.segment for placed in self.placements]
 
     @property
-    def records(self) -> int | None:
-        """The source's record count, or None until all of it is there."""
-        starts = [segment.start for segment in self.segments]
-        stops = [segment.stop for segment in self.segments]
-        return stops[-1] if starts == [0, *stops[:-1]] and self.segments[-1].is_last else None
+    def footer(self) -> Footer:
+        return self.placements[0].part.footer
+
+    @property
+    def is_whole(self) -> bool:
+        return self.records is not None
 
 
 class Manifest:
-    """Settles which segments count.
+    """Settles which rows count.
 
-    A crash or a second run can leave a record in two parts. The one that was read later counts,
-    and of two copies, the one in the part that has been cleared of more stale rows.
+    New rows are published before old ones are removed, so the parts can hold several versions of
+    a source. The newest whole one counts or, if none is whole, the fullest. A source that has
+    moved counts under its old name until it is whole under the new one.
+
+    Attributes:
+        sources: The version that counts, by the name of its source.
+        versions: The same, with the versions that do not count.
+        stamps: By version, for files that were touched since, and found unchanged.
+        missing: The parts that have vanished, each with the segments that nothing has replaced.
     """
 
-    def __init__(self, parts: Iterable[Part], *, dropping: Collection[str] = ()) -> None:
-        self.sources: dict[str, Coverage] = {}
-        self.valid: dict[str, list[Segment]] = defaultdict(list)
-        claims = defaultdict(list)
-        for part in parts:
-            for segment in part.segments:
-                if segment.source not in dropping:
-                    claims[segment.source].append((segment, part))
-        for source, rivals in claims.items():
-            rivals.sort(key=lambda claim: (claim[0].start, len(claim[1].segments), claim[1].stem))
-            rivals.sort(key=lambda claim: claim[0].read_at, reverse=True)
-            coverage = self.sources[source] = Coverage()
-            for segment, part in rivals:
-                if _admit(segment, coverage):
-                    self.valid[part.stem].append(segment)
+    def __init__(
+        self,
+        parts: Iterable[Part],
+        *,
+        vanished: Iterable[Part] = (),
+        stamps: Mapping[str, str] | None = None,
+    ) -> None:
+        self.parts = list(parts)
+        self.stamps = stamps or {}
+        versions = _versions_in(self.parts)
+        self._moved_at: dict[str, str] = {}
+        for version in versions:
+            if version.is_whole and (name := version.latest.replaces):
+                self._moved_at[name] = max(self._moved_at.get(name, ""), version.latest.read_at)
+        self.versions: dict[str, list[Version]] = {}
+        for version in versions:
+            if not self._has_moved(version.latest):
+                self.versions.setdefault(version.latest.source, []).append(version)
+        self.sources = {
+            name: max(arrived, key=_rank)
+            for name, rivals in self.versions.items()
+            if (arrived := [version for version in rivals if not self._is_moving(version)])
+        }
+        self.missing = [
+            replace(part, segments=lost)
+            for part in vanished
+            if (lost := tuple(filter(self._is_lost, part.segments)))
+        ]
+
+    def placements(self) -> list[Placement]:
+        """The segments that count."""
+        return [placed for version in self.sources.values() for placed in version.placements]
 
     def totals(self, sources: Iterable[str]) -> Totals:
         return Totals.of(segment for name in sources for segment in self.sources[name].segments)
 
+    def stamp_of(self, version: Version) -> str:
+        return self.stamps.get(version.latest.version, version.latest.stamp)
 
-def _admit(segment: Segment, coverage: Coverage) -> bool:
-    held = coverage.segments
-    at = bisect_left(held, segment.start, key=lambda other: other.start)
-    fits = (
-        coverage.version in (None, segment.version)
-        and (at == 0 or held[at - 1].stop <= segment.start)
-        and (at == len(held) or max(segment.stop, segment.start + 1) <= held[at].start)
-    )
-    if fits:
-        held.insert(at, segment)
-    return fits
+    def lost_sources(self) -> set[str]:
+        return {segment.source for part in self.missing for segment in part.segments}
+
+    def has_stale_rows(self) -> bool:
+        return len(self.placements()) < sum(len(part.segments) for part in self.parts)
+
+    def _has_moved(self, segment: Segment) -> bool:
+        return segment.read_at < self._moved_at.get(segment.source, "")
+
+    def _is_moving(self, version: Version) -> bool:
+        origins = self.versions.get(version.latest.replaces, ())
+        return any(origin.latest.read_at < version.latest.read_at for origin in origins)
+
+    def _is_lost(self, segment: Segment) -> bool:
+        held = self.sources.get(segment.source)
+        is_replaced = held and held.is_whole and held.latest.read_at >= segment.read_at
+        return not (is_replaced or self._has_moved(segment))
+
+
+def _versions_in(parts: list[Part]) -> list[Version]:
+    """Every run prefers the same copy, so two runs never each remove the one that the other keeps."""
+    candidates = defaultdict(list)
+    for part in sorted(parts, key=lambda part: (-part.generation, len(part.segments), part.stem)):
+        row = 0
+        for segment in part.segments:
+            candidates[segment.source, segment.version].append(Placement(segment, part, row))
+            row += segment.sentences
+    return [Version(placements) for placements in candidates.values()]
+
+
+def _whole(candidates: list[Placement]) -> list[Placement]:
+    """Segments that lead from the first record to the last. Two runs may have cut differently."""
+    leading_to: dict[int, Placement] = {}
+    for placed in candidates:
+        if placed.segment.start == 0 or placed.segment.start in leading_to:
+            if placed.segment.is_last:
+                chain = [placed]
+                while start := chain[-1].segment.start:
+                    chain.append(leading_to[start])
+                return chain[::-1]
+            leading_to.setdefault(placed.segment.stop, placed)
+    return []
+
+
+def _without_overlaps(candidates: list[Placement]) -> list[Placement]:
+    chosen = candidates[:1]
+    for placed in candidates[1:]:
+        if placed.segment.start >= chosen[-1].segment.stop:
+            chosen.append(placed)
+    return chosen
+
+
+def _rank(version: Version) -> tuple[bool, int, str]:
+    held = 0 if version.is_whole else sum(each.stop - each.start for each in version.segments)
+    return version.is_whole, held, version.latest.read_at

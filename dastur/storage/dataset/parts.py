@@ -3,22 +3,42 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from io import BytesIO
 from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from dastur.storage.dataset.format1 import migrate_footer
 from dastur.storage.schema import FORMAT_VERSION, SCHEMA
 
 STEM_PATTERN = r"part-[0-9a-f]{24}"
 PART_NAME = re.compile(rf"{STEM_PATTERN}\.parquet")
 FOOTER_KEY = b"dastur"
+CHECKSUM_KEY = b"dastur.crc32"
+ROW_GROUP_WORDS = 150_000
 
 
 class Segment(NamedTuple):
-    """The records from `start` up to `stop` of one version of one source."""
+    """The records from `start` up to `stop` of one version of one source.
+
+    The names of the fields are stored. The counts and `languages` describe the segment, and
+    the other attributes below its whole source.
+
+    Attributes:
+        read_at: When the source was read, which orders its versions.
+        stamp: Stands for the file's size and timestamp, and the options that it was read with.
+        digest: Of all the source's records, exactly as they were read.
+        fingerprint: The same without white space, so that stored rows give it too.
+        replaces: The name that the source had before it moved.
+        is_copy: Whether the rows were copied from that name, and not annotated.
+        languages: Each language's code and its count of sentences.
+    """
 
     source: str
     version: str
@@ -30,60 +50,120 @@ class Segment(NamedTuple):
     rejects: int = 0
     sentences: int = 0
     words: int = 0
+    stamp: str = ""
+    digest: str = ""
+    fingerprint: str = ""
+    replaces: str = ""
+    is_copy: bool = False
+    languages: Sequence[tuple[str, int]] = ()
 
 
-def stem_for(segments: Sequence[Segment]) -> str:
+def digest_of(*values: Any, length: int = 16) -> str:
+    """A name for some JSON values."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:length]
+
+
+def stem_for(segments: Sequence[Segment], generation: int = 0) -> str:
     """Work that is done twice gets the same name, so it overwrites itself."""
-    identity = json.dumps([segment[:6] for segment in segments])
-    return f"part-{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+    return f"part-{digest_of([segment[:6] for segment in segments], generation, length=24)}"
 
 
 @dataclass(frozen=True)
 class Footer:
-    """What made a part: the model's name, digest and tag set, its layers and other options."""
+    """What made a part's rows. The names of the fields are stored.
+
+    Attributes:
+        model: Its name, the digest of its weights, and its tag set.
+        options: How the input was read, and `sentences`.
+        rules: The digest of the code that reads and annotates.
+        lineage: Is the same for a model in every release.
+        all_layers: Whether `layers` were all that the release had.
+        dictionary: The digest of the user's dictionary, if there was one.
+    """
 
     model: dict[str, str]
     layers: list[str]
     options: dict[str, Any]
     format_version: int = FORMAT_VERSION
+    release: str = ""
+    rules: str = ""
+    lineage: str = ""
+    all_layers: bool = False
+    dictionary: str = ""
 
-    def is_compatible(self, other: Self) -> bool:
-        """Whether the rows of both belong in one dataset."""
-        return (self.model["digest"], self.layers) == (other.model["digest"], other.layers)
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        if (version := stored["format_version"]) > FORMAT_VERSION:
+            raise NewerFormat(f"it is in format {version}. Upgrade dastur to read it")
+        return cls(**stored if "release" in stored else migrate_footer(stored))
+
+    @cached_property
+    def annotator(self) -> tuple[str, ...]:
+        """Is equal for rows that belong in one finished dataset."""
+        return self.model["digest"], self.release, self.rules, self.dictionary, *self.layers
+
+    @cached_property
+    def key(self) -> str:
+        """Is equal for rows that can share a part."""
+        return digest_of(self.options, self.annotator)
 
 
-@dataclass(frozen=True)
+class NewerFormat(Exception):
+    """A later release wrote the dataset."""
+
+
+@dataclass(frozen=True, eq=False)
 class Part:
+    """`generation` counts how often its rows have been copied, and `size` is its file's."""
+
     stem: str
     footer: Footer
     segments: tuple[Segment, ...]
+    generation: int = 0
+    size: int = 0
 
     @property
     def name(self) -> str:
         return f"{self.stem}.parquet"
 
     @classmethod
-    def of(cls, stem: str, metadata: pq.FileMetaData) -> Self:
-        footer = json.loads(metadata.metadata[FOOTER_KEY])
-        if (version := footer["format_version"]) != FORMAT_VERSION:
-            raise ValueError(f"it has format version {version}, and this dastur reads only 1")
-        segments = tuple(Segment(**segment) for segment in footer.pop("segments"))
-        return cls(stem, Footer(**footer), segments)
+    def from_metadata(cls, stem: str, metadata: Mapping[bytes, bytes], size: int) -> Self:
+        content = metadata[FOOTER_KEY]
+        if metadata.get(CHECKSUM_KEY) not in (None, _checksum(content)):
+            raise ValueError("its footer does not match its checksum")
+        stored = json.loads(content)
+        segments, generation = stored.pop("segments"), stored.pop("generation", 0)
+        footer = Footer.from_json(stored)
+        return cls(stem, footer, tuple(Segment(**each) for each in segments), generation, size)
 
 
 class PartWriter:
     """Builds a part in memory, so that a failure cannot publish half of it."""
 
-    def __init__(self) -> None:
-        self._sink = pa.BufferOutputStream()
-        self._writer = pq.ParquetWriter(self._sink, SCHEMA, compression="zstd")
+    def __init__(self, row_group_words: int = ROW_GROUP_WORDS) -> None:
+        self._row_group_words = row_group_words
+        self._sink = BytesIO()
+        self._writer = pq.ParquetWriter(
+            self._sink, SCHEMA, compression="zstd", write_page_checksum=True
+        )
 
     def add(self, rows: pa.Table) -> None:
         if rows.num_rows:
-            self._writer.write_table(rows)
+            words = pc.sum(pc.list_value_length(rows["words"])).as_py()
+            groups = words // self._row_group_words + 1
+            self._writer.write_table(rows, row_group_size=-(-rows.num_rows // groups))
 
-    def finish(self, footer: Footer, segments: Iterable[Segment]) -> bytes:
-        described = asdict(footer) | {"segments": [segment._asdict() for segment in segments]}
-        self._writer.add_key_value_metadata({FOOTER_KEY: json.dumps(described)})
+    def finish(self, footer: Footer, segments: Iterable[Segment], generation: int = 0) -> bytes:
+        stored = asdict(footer) | {
+            "format_version": FORMAT_VERSION,
+            "generation": generation,
+            "segments": [segment._asdict() for segment in segments],
+        }
+        content = json.dumps(stored, separators=(",", ":")).encode()
+        self._writer.add_key_value_metadata({FOOTER_KEY: content, CHECKSUM_KEY: _checksum(content)})
         self._writer.close()
-        return self._sink.getvalue().to_pybytes()
+        return self._sink.getvalue()
+
+
+def _checksum(content: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(content)

@@ -1,142 +1,122 @@
-"""Streams a dataset in pieces, on all cores, and decodes only the fields that are asked for."""
+"""The one reader of datasets. It gives one version of each source, on all cores."""
 
 import logging
-from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import lru_cache
-from itertools import accumulate, pairwise
 from os import PathLike
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 
 from dastur.errors import DasturError
-from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.dataset import MANIFEST, Dataset
 from dastur.storage.dataset.manifest import Manifest
-from dastur.storage.schema import WORD
-from dastur.storage.urls import is_local, locate, reporting
+from dastur.storage.dataset.parts import ROW_GROUP_WORDS
+from dastur.storage.dataset.scanner import Scanner, ScanTask
+
+__all__ = ["Reader", "ScanTask", "describe_missing"]
 
 # Python's lock leaves more threads than this with nothing to do.
 MOST_THREADS = 8
-PIECE_SENTENCES = 500
-# Small files that are neighbours by name may lie in different parts, which are then read in turn.
-REMEMBERED = 16
 
 T = TypeVar("T")
+Piece = ScanTask
 
 log = logging.getLogger(__name__)
 
 
-class Span(NamedTuple):
-    """Some rows of one row group."""
-
-    part: str
-    group: int
-    start: int
-    stop: int
-    is_whole: bool
-
-
-Piece = list[Span]
-
-
 class Reader:
-    """Gives the rows that count, so one that an interrupted run left twice comes once.
+    """Gives the rows that counted when it was opened, even while a run is at work.
 
     The `names` that its methods take are those of the schema's columns and of a word's fields.
     The fields come inside the column `words`, with their strings dictionary-encoded.
+
+    Attributes:
+        footer: What made the newest rows.
+        layers: The layers that all rows have.
     """
 
     def __init__(self, location: str | PathLike[str]) -> None:
         self.dataset = Dataset(location)
-        self.footer = self.dataset.footer()
-        self._parts = self.dataset.parts()
-        self.manifest = Manifest(self._parts)
-        self._metadata = lru_cache(REMEMBERED)(self._read_metadata)
-        self._shared_group = lru_cache(REMEMBERED)(self._read_group)
-        if not self.dataset.is_complete():
-            log.warning("%s may be incomplete: its last run has not succeeded.", self.dataset.name)
+        self.manifest = self.dataset.manifest()
+        if self.manifest.missing:
+            raise DasturError(describe_missing(self.dataset, self.manifest))
+        if not self.manifest.parts:
+            raise DasturError(
+                f"{self.dataset.name} is not a dataset. Make one with `dastur annotate`."
+            )
+        self._check_finished()
+        versions = sorted(self.manifest.sources.values(), key=lambda each: each.latest.read_at)
+        footers = [version.footer for version in versions] or [self.manifest.parts[0].footer]
+        self.footer = footers[-1]
+        distinct = {tuple(footer.layers) for footer in footers}
+        self.layers = [name for name in self.footer.layers if all(name in x for x in distinct)]
+        self._scanner = Scanner(self.dataset, self.manifest.placements())
 
     def require(self, *layers: str) -> None:
         for layer in layers:
-            if layer not in self.footer.layers:
+            if layer not in self.layers:
                 raise DasturError(f"{self.dataset.name} was annotated without the layer {layer}.")
 
     def map(
         self, function: Callable[[pa.Table], T], names: Collection[str], *, ordered: bool = True
     ) -> Iterator[T]:
-        """The function's result for each piece, in document order if `ordered`."""
+        """The function's result for each table of sentences, in document order if `ordered`."""
+
+        def results(task: ScanTask) -> list[T]:
+            return [function(table) for table in _bounded(self.read(task, names))]
+
         count = min(pa.cpu_count(), MOST_THREADS)
-        ahead: deque[Future[T]] = deque()
+        ahead: deque[Future[list[T]]] = deque()
         with ThreadPoolExecutor(count) as threads:
-            for piece in self.pieces(ordered=ordered):
-                ahead.append(threads.submit(lambda rows: function(self.read(rows, names)), piece))
+            for task in self.scan_tasks(ordered=ordered):
+                ahead.append(threads.submit(results, task))
                 if len(ahead) > count:
-                    yield ahead.popleft().result()
+                    yield from ahead.popleft().result()
             while ahead:
-                yield ahead.popleft().result()
+                yield from ahead.popleft().result()
 
-    def pieces(self, *, ordered: bool = True) -> Iterator[Piece]:
-        piece: Piece = []
-        for run in self._runs(ordered):
-            for span in self._spans(*run):
-                piece.append(span)
-                sentences = sum(each.stop - each.start for each in piece)
-                if span.is_whole or sentences >= PIECE_SENTENCES or len(piece) == REMEMBERED:
-                    yield piece
-                    piece = []
-        if piece:
-            yield piece
+    def scan_tasks(self, *, ordered: bool = True) -> Iterator[ScanTask]:
+        """Shares of the rows, each of which any process can `read`."""
+        placements = self.manifest.placements()
+        if ordered:
+            placements.sort(key=lambda placed: (placed.segment.source, placed.segment.start))
+        else:
+            placements.sort(key=lambda placed: (placed.part.stem, placed.row))
+        return self._scanner.tasks(placements)
 
-    def read(self, piece: Piece, names: Collection[str]) -> pa.Table:
-        paths = tuple(sorted(f"words.list.element.{n}" if n in WORD.names else n for n in names))
-        tables = []
-        for span in piece:
-            read_group = self._read_group if span.is_whole else self._shared_group
-            tables.append(read_group(span.part, span.group, paths)[span.start : span.stop])
-        return pa.concat_tables(tables).combine_chunks()
+    pieces = scan_tasks
 
-    def _runs(self, ordered: bool) -> list[tuple[str, int, int]]:
-        """Each stretch of a part's rows. A part holds its segments' sentences in their order."""
-        placed = []
-        for part in self._parts:
-            valid = set(self.manifest.valid[part.stem])
-            bounds = pairwise(accumulate((s.sentences for s in part.segments), initial=0))
-            for segment, (start, stop) in zip(part.segments, bounds, strict=True):
-                if segment in valid and start < stop:
-                    placed.append(((segment.source, segment.start), part.name, start, stop))
-        runs: list[tuple[str, int, int]] = []
-        for _, name, start, stop in sorted(placed) if ordered else placed:
-            if runs and (runs[-1][0], runs[-1][2]) == (name, start):
-                start = runs.pop()[1]
-            runs.append((name, start, stop))
-        return runs
+    def read(self, task: ScanTask, names: Collection[str]) -> pa.Table:
+        return self._scanner.read(task, names)
 
-    def _spans(self, part: str, start: int, stop: int) -> Iterator[Span]:
-        metadata = self._metadata(part)
-        sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
-        firsts = [*accumulate(sizes, initial=0)]
-        for group in range(bisect_right(firsts, start) - 1, bisect_right(firsts, stop - 1)):
-            low, high = max(start - firsts[group], 0), min(stop - firsts[group], sizes[group])
-            yield Span(part, group, low, high, is_whole=high - low == sizes[group])
+    def _check_finished(self) -> None:
+        name = self.dataset.name
+        if not self.dataset.is_complete():
+            log.warning("%s may be incomplete: its last run has not succeeded.", name)
+        elif not self.dataset.has_saved_manifest():
+            for source in self.dataset.finished_sources():
+                if not (held := self.manifest.sources.get(source)) or not held.is_whole:
+                    raise DasturError(
+                        f"A part of {name} is missing, with rows of {source}. "
+                        "Restore it, or run `dastur annotate` again."
+                    )
 
-    def _read_metadata(self, part: str) -> pq.FileMetaData:
-        with self._open(part) as file:
-            return file.metadata
 
-    def _read_group(self, part: str, group: int, paths: tuple[str, ...]) -> pa.Table:
-        fields = [path for path in paths if path.startswith("words.")]
-        with self._open(part, metadata=self._metadata(part), read_dictionary=fields) as file:
-            return file.read_row_group(group, paths, use_threads=False)
+def describe_missing(dataset: Dataset, manifest: Manifest) -> str:
+    first, others = manifest.missing[0], len(manifest.missing) - 1
+    return (
+        f"{dataset.name}/{first.name} is missing, with rows of {first.segments[0].source}"
+        f"{f', and so are {others:,} more parts' if others else ''}. Restore it, or annotate its "
+        f"files again. To go on without those rows, delete {MANIFEST} and _sources.jsonl."
+    )
 
-    @contextmanager
-    def _open(self, part: str, **options: object) -> Iterator[pq.ParquetFile]:
-        url = self.dataset.folder.url_of(part)
-        with reporting("read", url):
-            fs, path = locate(url)
-            with fs.open(path, "rb", cache_type="none") as file:
-                yield pq.ParquetFile(file, pre_buffer=not is_local(url), **options)
+
+def _bounded(table: pa.Table) -> Iterator[pa.Table]:
+    """Slices of about one row group, as a function may need many times their memory."""
+    has_words = "words" in table.schema.names
+    words = pc.sum(pc.list_value_length(table["words"])).as_py() if has_words else 0
+    step = -(-table.num_rows // (words // ROW_GROUP_WORDS + 1))
+    return (table.slice(at, step) for at in range(0, table.num_rows, step))

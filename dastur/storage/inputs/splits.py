@@ -1,21 +1,22 @@
 """A split is a bounded run of records, staged in a folder for any worker to take up."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from dastur.storage.dataset.parts import Segment, stem_for
 from dastur.storage.folder import Folder
 from dastur.storage.records import Document, Reject
 from dastur.storage.schema import SCHEMA
 
-# A row is a document, or a reject if it has a reason. `segment` indexes the split's segments.
+# A row is a document, or a reject if it has a reason. `extent` indexes the split's extents.
 STAGED = pa.schema(
     [
-        ("segment", pa.int32()),
+        ("extent", pa.int32()),
         ("record", pa.int64()),
         ("text", pa.string()),
         ("doc_id", pa.string()),
@@ -26,11 +27,20 @@ STAGED = pa.schema(
 )
 
 
+class Extent(NamedTuple):
+    """The records of a source from `start` up to `stop`."""
+
+    source: str
+    start: int
+    stop: int
+
+
 class Split(NamedTuple):
-    """All that crosses a shuffle: where a split is staged, and its bytes of input."""
+    """Where a split is staged, its bytes of input, and which records it holds."""
 
     stem: str
     size: int
+    extents: tuple[Extent, ...]
 
     @property
     def name(self) -> str:
@@ -38,49 +48,77 @@ class Split(NamedTuple):
 
 
 @dataclass
-class Piece:
-    """A segment with its records."""
+class Excerpt:
+    """An extent with its records, except the blank ones, and their bytes."""
 
-    segment: Segment
+    extent: Extent
     records: list[tuple[int, Document | Reject]] = field(default_factory=list)
     size: int = 0
 
 
 class SplitContent(NamedTuple):
-    """`documents` has a column for each field of a Document, and `segment`."""
+    """`documents` has a column for each field of a Document, and the index of its `extent`."""
 
-    segments: list[Segment]
     documents: pa.Table
     rejects: list[Reject]
+    reject_extents: np.ndarray
 
 
-def write_split(folder: Folder, pieces: Sequence[Piece]) -> Split:
-    segments = [piece.segment for piece in pieces]
+def write_split(folder: Folder, excerpts: Sequence[Excerpt], salt: str = "") -> Split:
+    """A split is named by its content and the salt, so a repeat overwrites only its like."""
+    extents = tuple(excerpt.extent for excerpt in excerpts)
     rows = [
         (index, number, None, None, None, record.reason, record.content)
         if isinstance(record, Reject)
         else (index, number, record.text, record.doc_id, record.meta, None, None)
-        for index, piece in enumerate(pieces)
-        for number, record in piece.records
+        for index, excerpt in enumerate(excerpts)
+        for number, record in excerpt.records
     ]
     table = pa.Table.from_struct_array(pa.array(rows, pa.struct(STAGED)))
-    schema = STAGED.with_metadata({"segments": json.dumps(segments)})
+    schema = STAGED.with_metadata({"extents": json.dumps(extents), "salt": salt})
     sink = pa.BufferOutputStream()
     with pa.ipc.new_file(sink, schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as file:
         file.write_table(table)
-    split = Split(stem_for(segments), sum(piece.size for piece in pieces))
-    folder.write(split.name, sink.getvalue().to_pybytes())
+    content = sink.getvalue().to_pybytes()
+    stem = f"part-{hashlib.sha256(content).hexdigest()[:24]}"
+    split = Split(stem, sum(excerpt.size for excerpt in excerpts), extents)
+    folder.write(split.name, content)
     return split
 
 
 def read_split(folder: Folder, split: Split) -> SplitContent | None:
-    """A split's records, or None if it has been dealt with and removed."""
+    """The records of the split's extents, or None if it has been dealt with and removed.
+
+    The extents may be fewer and shorter than those that were written, in the same order.
+    """
     if (content := folder.read(split.name)) is None:
         return None
     table = pa.ipc.open_file(content).read_all()
-    segments = [Segment(*fields) for fields in json.loads(table.schema.metadata[b"segments"])]
-    sources = pa.array([segment.source for segment in segments], pa.string())
-    table = table.append_column("source", sources.take(table["segment"]))
-    rejects = table.filter(table["reason"].is_valid()).select(Reject._fields)
-    documents = table.filter(table["reason"].is_null()).select([*Document._fields, "segment"])
-    return SplitContent(segments, documents, [Reject(**row) for row in rejects.to_pylist()])
+    written = [Extent(*fields) for fields in json.loads(table.schema.metadata[b"extents"])]
+    owners = _owners(table, written, split.extents)
+    sources = pa.array([extent.source for extent in split.extents], pa.string())
+    table = table.set_column(0, "extent", pa.array(owners, mask=owners < 0))
+    table = table.append_column("source", sources.take(table["extent"]))
+    is_document = table["reason"].is_null().to_numpy()
+    rejects = table.filter((owners >= 0) & ~is_document)
+    wanted = (owners >= 0) & is_document
+    documents = (table if wanted.all() else table.filter(wanted)).select([*Document._fields, "extent"])
+    return SplitContent(
+        documents,
+        [Reject(**row) for row in rejects.select(Reject._fields).to_pylist()],
+        rejects["extent"].to_numpy(),
+    )
+
+
+def _owners(table: pa.Table, written: Sequence[Extent], wanted: Sequence[Extent]) -> np.ndarray:
+    """For each row, the index of the wanted extent that holds it, or -1."""
+    records = table["record"].to_numpy()
+    bounds = np.searchsorted(table["extent"].to_numpy(), np.arange(len(written) + 1))
+    owners = np.full(len(records), -1, np.int32)
+    at = 0
+    for index, (source, start, stop) in enumerate(wanted):
+        while written[at].source != source or written[at].stop < stop:
+            at += 1
+        low, high = bounds[at] + np.searchsorted(records[bounds[at] : bounds[at + 1]], [start, stop])
+        owners[low:high] = index
+    return owners

@@ -1,136 +1,174 @@
 """Reads each input once and cuts it into splits.
 
 A compressed file cannot be entered in the middle, and a record's number depends on all before it,
-so one worker reads a file through. That is many times faster than annotating it, and it
+so one worker reads such a file through. That is many times faster than annotating it, and it
 finds a truncated or changing file before any of its rows are published.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TypeVar
 
 from dastur.errors import DasturError
-from dastur.storage.dataset.manifest import Coverage
-from dastur.storage.dataset.parts import Segment
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers import UnreadableFile, read_records
+from dastur.storage.inputs.readers import UnreadableFile, list_ranges, read_records
 from dastur.storage.inputs.sources import Source
-from dastur.storage.inputs.splits import Piece, Split, write_split
-from dastur.storage.records import Document, Numbered, Reject
+from dastur.storage.inputs.splits import Excerpt, Extent, Split, write_split
+from dastur.storage.inputs.tally import Tally
+from dastur.storage.records import Numbered, RecordRange
 
 MIN_SPLIT_BYTES = 1 << 20
 MAX_SPLIT_BYTES = 32 << 20
 SPLITS_WANTED = 128
 # These bound a split's memory and its part's footer when records or files are tiny.
 MAX_SPLIT_RECORDS = 250_000
-MAX_BATCH_FILES = 1000
+MAX_GROUP_FILES = 1000
+# How much one worker reads of a file that can be entered in the middle.
+SPLITS_A_RANGE = 4
 READ_ATTEMPTS = 2
 
-
-class Pending(NamedTuple):
-    """A source to read, and what the dataset already holds under its name."""
-
-    source: Source
-    held: Coverage | None = None
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Batch:
-    """Sources for one worker to read. `read_at` orders this reading among all others."""
+class FileGroup:
+    """Files for one worker to read, or the records in `span` of one. `size` is their bytes."""
 
-    files: list[Pending]
+    files: list[Source]
+    size: int
     split_size: int
-    read_at: str
-
-    @property
-    def size(self) -> int:
-        return sum(file.source.size or 0 for file in self.files)
+    span: RecordRange | None = None
 
 
 @dataclass
 class Staged:
-    """A batch's size and splits, the sources whose old rows are out of date, and the failed."""
+    """What came of a group. The splits of a source that is in `failed` are not to be used.
+
+    Attributes:
+        files: The files as they were when they were read.
+        is_stored: Whether the sources were read from a dataset's rows, and not from files.
+    """
 
     size: int
     splits: list[Split] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    files: dict[str, Source] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
+    is_stored: bool = False
 
 
-def make_batches(
-    files: Sequence[Pending], *, split_size: int | None = None, read_at: str = ""
-) -> list[Batch]:
-    """Group small files. By default, splits grow with the input, so that many workers have some."""
-    total = sum(file.source.size or 0 for file in files)
-    split_size = split_size or min(max(total // SPLITS_WANTED, MIN_SPLIT_BYTES), MAX_SPLIT_BYTES)
-    batches: list[Batch] = []
-    room = 0
-    for file in sorted(files, key=lambda file: (file.source.size or 0) < split_size):
-        if room <= 0 or len(batches[-1].files) == MAX_BATCH_FILES:
-            batches.append(Batch([], split_size, read_at))
-            room = split_size
-        batches[-1].files.append(file)
-        room -= file.source.size or 0
-    return batches
+def default_split_size(total: int) -> int:
+    """Splits grow with the input, so that many workers have some."""
+    return min(max(total // SPLITS_WANTED, MIN_SPLIT_BYTES), MAX_SPLIT_BYTES)
 
 
-@dataclass(frozen=True)
+def group_files(
+    files: Sequence[Source], options: ReadOptions | None = None, *, split_size: int | None = None
+) -> list[FileGroup]:
+    """Group small files. Given the options to read them with, share out large ones too."""
+    split_size = split_size or default_split_size(sum(file.size or 0 for file in files))
+    groups, whole = [], []
+    for file in files:
+        size = file.size or 0
+        spans = _spans(file, options, split_size) if options and size > split_size else []
+        if len(spans) > 1:
+            groups += [FileGroup([file], size // len(spans), split_size, span) for span in spans]
+        else:
+            whole.append((file, size))
+    return groups + [FileGroup(some, size, split_size) for some, size in pack(whole, split_size)]
+
+
+def pack(sized: Iterable[tuple[T, int]], split_size: int) -> list[tuple[list[T], int]]:
+    """The large alone and first, then the small in their order, with each group's size."""
+    groups: list[list[T]] = []
+    sizes: list[int] = []
+    for item, size in sorted(sized, key=lambda pair: pair[1] < split_size):
+        if not groups or sizes[-1] >= split_size or len(groups[-1]) == MAX_GROUP_FILES:
+            groups.append([])
+            sizes.append(0)
+        groups[-1].append(item)
+        sizes[-1] += size
+    return list(zip(groups, sizes, strict=True))
+
+
+def stage_files(folder: Folder, group: FileGroup, options: ReadOptions, salt: str = "") -> Staged:
+    stager = Stager(folder, group.size, group.split_size, salt)
+    for source in group.files:
+        try:
+            _stage_file(stager, source, options, group.span)
+        except UnreadableFile as error:
+            stager.staged.failed[source.name] = str(error)
+    return stager.finish()
+
+
 class Stager:
-    """Stages batches in a folder. A source is read anew if `reading` or `variant` changes."""
+    """Writes splits. A source's records count only once `accept` has been called for them."""
 
-    folder: Folder
-    reading: ReadOptions
-    variant: str = ""
+    def __init__(self, folder: Folder, size: int, split_size: int, salt: str) -> None:
+        self.staged = Staged(size)
+        self._folder, self._split_size, self._salt = folder, split_size, salt
+        self._shared: list[Excerpt] = []
+        self._shared_size = self._shared_records = 0
 
-    def version_of(self, source: Source) -> str:
-        stored = ("format", "encoding", "documents", "quoting", "text_field", "id_field", "keep")
-        options = ", ".join(f"{name}={getattr(self.reading, name)!r}" for name in stored)
-        described = f"{source.size} {source.stamp} Reading({options}) {self.variant}"
-        return hashlib.sha256(described.encode(errors="surrogatepass")).hexdigest()[:16]
+    def cut(
+        self, name: str, records: Iterable[Numbered], start: int = 0, stop: int = 0
+    ) -> tuple[Tally, list[Split], Excerpt]:
+        """Write the full splits of a source's records from `start`, and give the rest."""
+        tally, splits, excerpt = Tally(records=stop), [], Excerpt(Extent(name, start, start))
+        for number, record in records:
+            if record and self._is_full(excerpt.size, len(excerpt.records)):
+                excerpt.extent = excerpt.extent._replace(stop=number)
+                splits.append(self._write([excerpt]))
+                excerpt = Excerpt(Extent(name, number, number))
+            if record:
+                excerpt.records.append((number, record))
+                excerpt.size += tally.count(number, record)
+            tally.records = max(number + 1, stop)
+        excerpt.extent = excerpt.extent._replace(stop=tally.records)
+        return tally, splits, excerpt
 
-    def stage(self, batch: Batch) -> Staged:
-        staged = Staged(batch.size)
-        shared: list[Piece] = []
-        size = records = 0
-        for source, held in batch.files:
-            try:
-                version, splits, short_pieces = self._stage_file(source, held, batch)
-            except UnreadableFile as error:
-                staged.failed[source.name] = str(error)
-                continue
-            staged.splits += splits
-            if held and held.version != version:
-                staged.changed.append(source.name)
-            for piece in short_pieces:
-                shared.append(piece)
-                size, records = size + piece.size, records + len(piece.records)
-                if _is_full(size, records, batch.split_size):
-                    staged.splits.append(write_split(self.folder, shared))
-                    shared, size, records = [], 0, 0
-        if shared:
-            staged.splits.append(write_split(self.folder, shared))
-        return staged
+    def accept(self, tally: Tally, splits: list[Split], rest: Excerpt) -> None:
+        """Short excerpts share a split."""
+        name = rest.extent.source
+        self.staged.tallies[name] = self.staged.tallies.get(name, Tally()) + tally
+        self.staged.splits += splits
+        if self._is_full(rest.size, len(rest.records)):
+            self.staged.splits.append(self._write([rest]))
+            return
+        self._shared.append(rest)
+        self._shared_size += rest.size
+        self._shared_records += len(rest.records)
+        if self._is_full(self._shared_size, self._shared_records):
+            self.finish()
 
-    def _stage_file(
-        self, source: Source, held: Coverage | None, batch: Batch
-    ) -> tuple[str, list[Split], list[Piece]]:
-        """The version that was read, its full splits, and pieces that can share a split."""
-        for _ in range(READ_ATTEMPTS):
-            version = self.version_of(source)
-            done = held.segments if held and held.version == version else []
-            start = Segment(source.name, version, batch.read_at, 0, 0, is_last=False)
-            splits, short_pieces = [], []
-            for piece in _cut(read_records(source, self.reading), start, done, batch.split_size):
-                if _is_full(piece.size, len(piece.records), batch.split_size):
-                    splits.append(write_split(self.folder, [piece]))
-                else:
-                    short_pieces.append(piece)
-            listed, source = source, _refreshed(source)
-            if source == listed:
-                return version, splits, short_pieces
-        raise UnreadableFile(f"{source.name} kept changing while it was read. Run again later.")
+    def finish(self) -> Staged:
+        if self._shared:
+            self.staged.splits.append(self._write(self._shared))
+            self._shared, self._shared_size, self._shared_records = [], 0, 0
+        return self.staged
+
+    def _write(self, excerpts: list[Excerpt]) -> Split:
+        return write_split(self._folder, excerpts, self._salt)
+
+    def _is_full(self, size: int, records: int) -> bool:
+        return size >= self._split_size or records >= MAX_SPLIT_RECORDS
+
+
+def _stage_file(
+    stager: Stager, source: Source, options: ReadOptions, span: RecordRange | None
+) -> None:
+    """All ranges must be of the file as it was listed, so none is read a second time."""
+    for _ in range(1 if span else READ_ATTEMPTS):
+        records = read_records(source, options, span=span)
+        cut = stager.cut(source.name, records, *span[:2] if span else ())
+        listed, source = source, _refreshed(source)
+        if source == listed:
+            stager.accept(*cut)
+            stager.staged.files[source.name] = source
+            return
+    raise UnreadableFile(f"{source.name} kept changing while it was read. Run again later.")
 
 
 def _refreshed(source: Source) -> Source:
@@ -140,46 +178,17 @@ def _refreshed(source: Source) -> Source:
         raise UnreadableFile(*error.args) from None
 
 
-def _cut(
-    records: Iterable[Numbered], start: Segment, done: Sequence[Segment], split_size: int
-) -> Iterator[Piece]:
-    """Pieces that, with the segments already done, account for every record exactly once."""
-    ahead = list(reversed(done))
-    piece = Piece(start)
-    stop = 0
-    for number, record in records:
-        while ahead and number >= ahead[-1].start:
-            skipped = ahead.pop()
-            if piece.segment.start < skipped.start:
-                yield _closed(piece, skipped.start)
-            piece = Piece(start._replace(start=skipped.stop))
-        if number < piece.segment.start:
-            continue
-        if record and _is_full(piece.size, len(piece.records), split_size):
-            yield _closed(piece, number)
-            piece = Piece(start._replace(start=number))
-        if record:
-            piece.records.append((number, record))
-            piece.size += _size(record)
-        stop = number + 1
-    if not (done and done[-1].is_last):
-        yield _closed(piece, stop, is_last=True)
+def _spans(source: Source, options: ReadOptions, split_size: int) -> list[RecordRange]:
+    """None for a file that cannot be read, which the worker that tries it will report."""
+    with suppress(UnreadableFile):
+        return list(_joined(list_ranges(source, options), SPLITS_A_RANGE * split_size))
+    return []
 
 
-def _closed(piece: Piece, stop: int, *, is_last: bool = False) -> Piece:
-    rejects = sum(isinstance(record, Reject) for _, record in piece.records)
-    piece.segment = piece.segment._replace(
-        stop=stop, is_last=is_last, documents=len(piece.records) - rejects, rejects=rejects
-    )
-    return piece
-
-
-def _size(record: Document | Reject) -> int:
-    if isinstance(record, Reject):
-        return len(record.content) + 1
-    extras = (record.doc_id, *record.meta.values()) if record.meta else (record.doc_id,)
-    return len(record.text.encode()) + sum(len(extra) for extra in extras if extra) + 1
-
-
-def _is_full(size: int, records: int, split_size: int) -> bool:
-    return size >= split_size or records >= MAX_SPLIT_RECORDS
+def _joined(ranges: Sequence[RecordRange], enough: int) -> Iterator[RecordRange]:
+    start = size = 0
+    for each in ranges:
+        size += each.size
+        if each.stop > start and (size >= enough or each is ranges[-1]):
+            yield RecordRange(start, each.stop, size)
+            start, size = each.stop, 0
