@@ -143,7 +143,9 @@ def identify(model: Location) -> ModelInfo:
     own = _digest([folders[0].checksums, *_BENEATH_IN_FIRST_RELEASE])
     lineage = _bundled_name(model) if is_bundled(model) else own
     tagset = next(folder.tagset for folder in folders if folder.tagset)
-    return ModelInfo(folders[0].name, _digest([each.checksums for each in folders]), tagset, lineage)
+    return ModelInfo(
+        folders[0].name, _digest([each.checksums for each in folders]), tagset, lineage
+    )
 
 
 def write_model(

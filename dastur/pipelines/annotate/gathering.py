@@ -70,13 +70,8 @@ class Gatherer:
         self._manifest: Manifest = job.dataset.manifest()
         self._moved: set[str] = set()
         self._unnamed: dict[str, list[str]] = defaultdict(list)
-        for name in plan.unnamed:
-            if name in self._manifest.sources:
-                known = {each.latest.fingerprint for each in self._manifest.versions[name]}
-                if name in stored.tallies:  # Format 1 has no fingerprints.
-                    known.add(stored.tallies[name].fingerprint)
-                for fingerprint in known:
-                    self._unnamed[fingerprint].append(name)
+        for name, fingerprint in sorted(_fingerprints(self._manifest, set(plan.unnamed), stored)):
+            self._unnamed[fingerprint].append(name)
 
     def add_files(self, staged: Staged) -> None:
         self.round.failed |= staged.failed
@@ -103,7 +98,8 @@ class Gatherer:
             return None
         if held and held.latest.read_at > self._plan.read_at:  # This step has come late.
             return None
-        has_rows = held and any(segment.documents for segment in held.segments)
+        is_changed = held and held.latest.digest != tally.digest
+        has_rows = is_changed and self._manifest.totals([name]).documents
         if has_rows and job.is_mostly_rejected(tally.documents, tally.rejects):
             self.round.refused[name] = _refusal(name, tally)
             return None
@@ -138,9 +134,9 @@ class Gatherer:
         return origin
 
     def _model(self, name: str, digest: str, fingerprint: str, stamp: str, origin: str) -> Segment:
-        read_at = self._plan.read_at
-        version = digest_of(digest, read_at, origin, self._job.footer.annotator)
-        place = Segment(name, version, read_at, 0, 0, is_last=False)
+        """Every attempt at a round gives the same content the same version."""
+        version = digest_of(digest, self._plan.round.since, origin, self._job.footer.key)
+        place = Segment(name, version, self._plan.read_at, 0, 0, is_last=False)
         return place._replace(stamp=stamp, digest=digest, fingerprint=fingerprint, replaces=origin)
 
     def _wanted(self, model: Segment, footer: Footer, records: int | None) -> _Wanted:
@@ -168,6 +164,15 @@ class Gatherer:
                 extents = tuple(Extent(each.source, each.start, each.stop) for each in segments)
                 narrowed = split._replace(extents=extents)
                 self.tasks.append(Task(narrowed, tuple(segments), footer, self._plan.round.token))
+
+
+def _fingerprints(manifest: Manifest, names: set[str], stored: Staged) -> set[tuple[str, str]]:
+    """Each content that these sources have had. Format 1 stores none, but its rows give it."""
+    held = names & manifest.sources.keys()
+    segments = [version.latest for name in held for version in manifest.versions[name]]
+    segments += [each for part in manifest.missing for each in part.segments]
+    known = {(each.source, each.fingerprint) for each in segments if each.source in names}
+    return known | {(name, stored.tallies[name].fingerprint) for name in held & {*stored.tallies}}
 
 
 def _undone(extent: Extent, wanted: _Wanted) -> Iterator[Segment]:

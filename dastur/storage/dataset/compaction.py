@@ -127,7 +127,9 @@ def _copy(dataset: Dataset, placements: list[Placement], renamed: Mapping[str, S
         sources = names.take(owners[at : (at := at + table.num_rows)])
         rows.add(table.set_column(SCHEMA.get_field_index("source"), "source", sources))
     rejects = [
-        reject._replace(source=renamed[reject.source].source) if reject.source in renamed else reject
+        reject._replace(source=renamed[reject.source].source)
+        if reject.source in renamed
+        else reject
         for reject in dataset.rejects(placements)
     ]
     generation = 1 + max(placed.part.generation for placed in placements)

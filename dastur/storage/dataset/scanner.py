@@ -188,18 +188,24 @@ def _schema_for(names: frozenset[str]) -> pa.Schema:
         if field.name in names or "words" in names
     ]
     words = pa.field("words", pa.list_(pa.struct(fields)))
-    columns = [field for field in SCHEMA if field.name in names or (field.name == "words" and fields)]
+    columns = [
+        field for field in SCHEMA if field.name in names or (field.name == "words" and fields)
+    ]
     return pa.schema(words if field.name == "words" else field for field in columns)
 
 
 def _filled(rows: pa.Table, column: pa.Field, count: int) -> pa.Array | pa.ChunkedArray:
     """A column, with nulls for what a part in format 1 lacks."""
     if column.name != "words":
-        return rows[column.name] if column.name in rows.schema.names else pa.nulls(count, column.type)
+        return (
+            rows[column.name] if column.name in rows.schema.names else pa.nulls(count, column.type)
+        )
     lists = rows["words"].combine_chunks()
     words, fields = lists.values, list(column.type.value_type)
     arrays = [
         words.field(each.name) if each.name in words.type.names else pa.nulls(len(words), each.type)
         for each in fields
     ]
-    return pa.ListArray.from_arrays(lists.offsets, pa.StructArray.from_arrays(arrays, fields=fields))
+    return pa.ListArray.from_arrays(
+        lists.offsets, pa.StructArray.from_arrays(arrays, fields=fields)
+    )

@@ -102,7 +102,9 @@ def read_split(folder: Folder, split: Split) -> SplitContent | None:
     is_document = table["reason"].is_null().to_numpy()
     rejects = table.filter((owners >= 0) & ~is_document)
     wanted = (owners >= 0) & is_document
-    documents = (table if wanted.all() else table.filter(wanted)).select([*Document._fields, "extent"])
+    documents = (table if wanted.all() else table.filter(wanted)).select(
+        [*Document._fields, "extent"]
+    )
     return SplitContent(
         documents,
         [Reject(**row) for row in rejects.select(Reject._fields).to_pylist()],
@@ -119,6 +121,8 @@ def _owners(table: pa.Table, written: Sequence[Extent], wanted: Sequence[Extent]
     for index, (source, start, stop) in enumerate(wanted):
         while written[at].source != source or written[at].stop < stop:
             at += 1
-        low, high = bounds[at] + np.searchsorted(records[bounds[at] : bounds[at + 1]], [start, stop])
+        low, high = bounds[at] + np.searchsorted(
+            records[bounds[at] : bounds[at + 1]], [start, stop]
+        )
         owners[low:high] = index
     return owners
