@@ -1,35 +1,24 @@
-"""Runs a job's steps on this machine, in supervised processes that each hold one Beam pipeline.
+"""The supervised worker processes of a local run.
 
-The direct runner's own subprocess mode hangs when a worker dies and listens on every interface.
-Here each process runs it in memory, and is handed its next element over a pipe when it is free.
+The pools of Beam's direct runner and of the standard library hang or give up when a worker dies.
+Here another worker takes over its task.
 """
-
-from __future__ import annotations
 
 import logging
 import multiprocessing
 import os
-import re
 import signal
 import threading
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
-
-from loky import cpu_count
+from typing import Any, NamedTuple, cast
 
 from dastur.errors import DasturError
-
-if TYPE_CHECKING:
-    import apache_beam as beam
-
-# Builds the steps by name, inside a worker. Each emits exactly one element for each that it gets.
-StepFactory = Callable[[], Mapping[str, "beam.PTransform"]]
+from dastur.models.device import usable_cores
 
 ATTEMPTS = 3
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -37,129 +26,123 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THRE
 log = logging.getLogger(__name__)
 
 
-class _Task(NamedTuple):
-    element: Any
+class _Assignment(NamedTuple):
+    number: int
+    task: Any
     attempt: int = 1
 
 
-@dataclass
-class _Failure:
+class _Failure(NamedTuple):
     error: Exception
 
 
+class _Worker(NamedTuple):
+    process: BaseProcess
+    gpu: str | None
+
+
 class Workers:
-    """Up to `count` processes of one thread each, and never more than the cores that we may use."""
+    """Up to `count` processes of one thread each, and never more than the cores that we may use.
 
-    def __init__(
-        self,
-        steps: StepFactory,
-        *,
-        count: int | None = None,
-        beam_args: Sequence[str] = (),
-        gpus: Sequence[str] = (),
-    ) -> None:
-        """Each process sees one of the GPUs in `cards`, which they share evenly."""
-        cores = cpu_count()  # It honours CPU affinity and a container's quota.
-        self.count = min(count or cores, cores)
-        self._steps, self._beam_args = steps, beam_args
-        self._processes: dict[Connection, BaseProcess] = {}
-        self._gpus: dict[str, set[Connection]] = {card: set() for card in gpus}
+    Args:
+        gpus: A GPU for each worker that has room on one. No more workers than these are started.
+    """
 
-    def __enter__(self) -> Self:
-        return self
+    def __init__(self, job: Any, *, count: int | None = None, gpus: Sequence[str] = ()) -> None:
+        self._job, self._free_gpus = job, list(gpus)
+        self._limits = [limit for limit in (count, len(gpus)) if limit]
+        self._workers: dict[Connection, _Worker] = {}
 
-    def __exit__(self, *exception: object) -> None:
-        for pipe in list(self._processes):
-            self._stop(pipe)
+    def __len__(self) -> int:
+        """How many are running."""
+        return len(self._workers)
 
-    def start(self, count: int) -> None:
-        """Have this many ready, as a worker takes seconds to load its libraries."""
+    def start(self, count: int | None = None) -> None:
+        """Have this many ready, or all, as a worker takes a while to load its libraries."""
         context = multiprocessing.get_context("spawn")
         os.environ.update(ONE_THREAD)
-        while len(self._processes) < min(count, self.count):
+        wanted = min([usable_cores(), *self._limits, *([] if count is None else [count])])
+        while len(self) < wanted:
             ours, theirs = context.Pipe()
-            arguments = theirs, self._steps, self._beam_args, self._take_card(ours)
-            process = context.Process(target=_serve, args=arguments)
+            gpu = self._free_gpus.pop(0) if self._free_gpus else None
+            process = context.Process(target=_serve, args=(theirs, self._job, gpu))
             # A worker inherits this, so that Ctrl-C reaches only its supervisor.
             handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
             try:
                 process.start()
-                self._processes[ours] = process
+                self._workers[ours] = _Worker(process, gpu)
             finally:
                 signal.signal(signal.SIGINT, handler)
             theirs.close()
 
-    def map(self, step: str, elements: Iterable[Any]) -> Iterator[Any]:
-        """A step's output for each element, as each is ready. A dead worker's is done again."""
-        queue = deque(map(_Task, elements))
-        busy: dict[Connection, _Task] = {}
+    def stop(self) -> None:
+        for pipe in list(self._workers):
+            self._kill(pipe)
+
+    def map(
+        self, work: Callable[[Any, Any], Any], tasks: Iterable[Any]
+    ) -> Iterator[tuple[int, Any]]:
+        """Each task's number and `work(job, task)`, as each is ready."""
+        queue = deque(_Assignment(*each) for each in enumerate(tasks))
+        busy: dict[Connection, _Assignment] = {}
         while queue or busy:
             self.start(len(queue) + len(busy))
-            for pipe in [pipe for pipe in self._processes if pipe not in busy][: len(queue)]:
+            for pipe in [pipe for pipe in self._workers if pipe not in busy][: len(queue)]:
                 busy[pipe] = queue.popleft()
                 with suppress(OSError):  # Its death shows when we read.
-                    pipe.send((step, busy[pipe].element))
+                    pipe.send((work, busy[pipe].task))
             for ready in wait(list(busy)):
                 pipe = cast("Connection", ready)
-                task = busy.pop(pipe)
+                assignment = busy.pop(pipe)
                 try:
-                    output = pipe.recv()
+                    result = pipe.recv()
                 except (EOFError, OSError):
-                    queue.appendleft(self._bury(pipe, task))
+                    queue.appendleft(self._requeue(pipe, assignment))
                     continue
-                if isinstance(output, _Failure):
-                    raise output.error
-                yield output
+                if isinstance(result, _Failure):
+                    raise result.error
+                yield assignment.number, result
 
-    def _take_card(self, pipe: Connection) -> dict[str, str]:
-        """The environment that shows a worker the least used GPU."""
-        if not self._gpus:
-            return {}
-        card = min(self._gpus, key=lambda card: len(self._gpus[card]))
-        self._gpus[card].add(pipe)
-        return {"CUDA_VISIBLE_DEVICES": card}
-
-    def _bury(self, pipe: Connection, task: _Task) -> _Task:
-        status = self._stop(pipe)
-        if task.attempt == ATTEMPTS:
+    def _requeue(self, pipe: Connection, assignment: _Assignment) -> _Assignment:
+        status = self._kill(pipe)
+        if assignment.attempt == ATTEMPTS:
             raise DasturError(
                 f"{ATTEMPTS} workers died on the same work, the last with status {status}. "
                 "If memory ran out, run again with fewer --workers."
             )
         log.warning("A worker died with status %s. Another is taking over its work.", status)
-        return _Task(task.element, task.attempt + 1)
+        return assignment._replace(attempt=assignment.attempt + 1)
 
-    def _stop(self, pipe: Connection) -> int | None:
-        """Killing is safe, as any step may be cut off and done again."""
-        process = self._processes.pop(pipe)
-        for users in self._gpus.values():
-            users.discard(pipe)
+    def _kill(self, pipe: Connection) -> int | None:
+        """Killing is safe, as any phase may be cut off and done again."""
+        process, gpu = self._workers.pop(pipe)
+        if gpu is not None:
+            self._free_gpus.insert(0, gpu)
         process.kill()
         process.join()
         pipe.close()
         return process.exitcode
 
 
-def _serve(
-    pipe: Connection, steps: StepFactory, beam_args: Sequence[str], environment: dict[str, str]
-) -> None:
-    os.environ.update(environment)
+def _serve(pipe: Connection, job: Any, gpu: str | None) -> None:
+    if gpu is not None:
+        os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     threading.Thread(target=_exit_with_supervisor, daemon=True).start()
-    logging.getLogger("apache_beam").setLevel(logging.CRITICAL)  # The supervisor reports errors.
+    with suppress(EOFError, OSError):  # The supervisor is gone.
+        while True:
+            work, task = pipe.recv()
+            pipe.send(_attempt(work, job, task))
+
+
+def _attempt(work: Callable[[Any, Any], Any], job: Any, task: Any) -> Any:
     try:
-        from dastur.pipelines.runners import serve_steps
-
-        serve_steps(steps(), iter(pipe.recv, None), pipe.send, beam_args)
+        return work(job, task)
     except DasturError as error:
-        pipe.send(_Failure(DasturError(without_step(str(error)))))
+        return _Failure(error)
+    except MemoryError:
+        return _Failure(MemoryError())
     except Exception:
-        with suppress(OSError):  # The supervisor may be gone.
-            pipe.send(_Failure(RuntimeError(f"A worker failed.\n{traceback.format_exc()}")))
-
-
-def without_step(message: str) -> str:
-    """An error's message without the name of the step, which Beam appends."""
-    return re.sub(r" \[while running .*", "", message)
+        return _Failure(RuntimeError(f"A worker failed.\n{traceback.format_exc()}"))
 
 
 def _exit_with_supervisor() -> None:

@@ -1,31 +1,38 @@
-"""Runs the annotate job here or on a cluster. A local run leaves importing Beam to its workers."""
+"""The annotate job's diagram, and running it here or on one of Beam's runners."""
 
 from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from dastur.errors import DasturError
-from dastur.models.device import usable_gpus
-from dastur.models.tagging import has_transformer
+from dastur.pipelines.annotate import phases
 from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.phases import Round, begin, clear, commit
-from dastur.pipelines.annotate.planning import Plan
 from dastur.pipelines.annotate.summary import Summary
 from dastur.pipelines.annotate.watching import Watcher
-from dastur.pipelines.progress import Progress
-from dastur.pipelines.workers import Workers
-from dastur.storage.inputs.staging import Batch
+from dastur.pipelines.local import LocalRunner
+from dastur.pipelines.phases import Gather, Parallel, Phases
 
 if TYPE_CHECKING:
     import apache_beam as beam
     from apache_beam.options.pipeline_options import PipelineOptions
 
-# Compressed Persian grows about this much, so a smaller input may still give each worker a split.
-EXPANSION = 4
+    from dastur.pipelines.graph import StopJob
+
+PHASES = Phases(
+    phases.plan,
+    [
+        Parallel("Reading", phases.stage, attrgetter("size")),
+        Gather("Gathering", phases.gather),
+        Parallel("Annotating", phases.annotate_split, attrgetter("size")),
+    ],
+    phases.commit,
+)
+RUN_HAD_ERRORS = "The run had errors. Its summary in _runs/ lists them."
 
 log = logging.getLogger(__name__)
 
@@ -35,68 +42,44 @@ def run_job(
 ) -> Generator[Summary]:
     """The summary of each round that this process sees end."""
     if beam_args:
-        from dastur.pipelines.runners import is_direct, parse_options
+        from dastur.pipelines.runners import parse_options
 
-        if not is_direct(options := parse_options(beam_args)):
-            if workers:
-                raise DasturError("--workers is for local runs. Use your runner's own option.")
-            yield from _run_on_cluster(job, options)
+        if options := parse_options(beam_args, workers):
+            yield from _run_on_beam(job, options)
             return
-    gpus = usable_gpus(job.choice.device)
-    if gpus and has_transformer(job.choice.model):
-        workers = min(workers or len(gpus), len(gpus))  # One copy is all that a card should hold.
-    with Workers(partial(_steps, job), count=workers, beam_args=beam_args, gpus=gpus) as pool:
+    with LocalRunner(job, PHASES, job.spec, workers) as runner:
         if job.watch:
-            yield from _watch(job, pool)
+            yield from _watch(job, runner)
         else:
-            yield commit(job, _work(job, pool, *begin(job)))
+            yield runner.run()
 
 
-def _work(job: AnnotateJob, pool: Workers, plan: Plan, batches: list[Batch]) -> Round:
-    if batches:
-        pool.start(sum(batch.size for batch in batches) * EXPANSION // batches[0].split_size)
-    staged = []
-    with Progress("Reading", sum(batch.size for batch in batches)) as progress:
-        for batch in pool.map("Stage", batches):
-            staged.append(batch)
-            progress.advance(batch.size)
-    work = clear(job, plan, staged)
-    with Progress("Annotating", sum(split.size for split in work.splits)) as progress:
-        for split in pool.map("Annotate", work.splits):
-            progress.advance(split.size)
-    return work
-
-
-def _watch(job: AnnotateJob, pool: Workers) -> Iterator[Summary]:
+def _watch(job: AnnotateJob, runner: LocalRunner) -> Iterator[Summary]:
     watcher = Watcher()
-    pool.start(pool.count)
+    runner.workers.start()
     while True:
-        if found := watcher.look(job):
-            plan, batches = found
-            work = _work(job, pool, plan, batches)
-            watcher.note_failures(batches, work)
-            yield commit(job, work)
+        if planned := watcher.look(job):
+            work = runner.carry_out(planned)
+            watcher.note_failures(planned[1], work)
+            yield PHASES.commit(job, work)
         time.sleep(job.poll_seconds)
 
 
-def _steps(job: AnnotateJob) -> Mapping[str, beam.PTransform]:
-    from dastur.pipelines.annotate.graph import steps
-
-    return steps(job)
-
-
-def _run_on_cluster(job: AnnotateJob, options: PipelineOptions) -> Iterator[Summary]:
+def _run_on_beam(job: AnnotateJob, options: PipelineOptions) -> Iterator[Summary]:
     from apache_beam.options.pipeline_options import StandardOptions
 
-    from dastur.pipelines.annotate.graph import RUN_HAD_ERRORS, build_batch, build_watch
-    from dastur.pipelines.runners import submit
+    from dastur.pipelines.runners import launch
 
     options.view_as(StandardOptions).streaming = job.watch
-    build = partial(build_watch if job.watch else build_batch, job=job)
-    urls = [*job.inputs, job.dataset.folder.url, job.choice.model or ""]
     try:
-        if not submit(build, options, urls=urls):
-            log.info("The job is built. When it has run, see %s/_runs.", job.dataset.name)
+        if not launch(
+            partial(_build, job),
+            options,
+            name=f"dastur-annotate-{job.run}",
+            urls=[*job.inputs, job.dataset.folder.url, job.spec.model or ""],
+            progress=partial(_describe_progress, job, set()),
+        ):
+            log.info("The job is submitted. When it has run, see %s/_runs.", job.dataset.name)
             return
     except DasturError as error:
         # A run with errors fails its job at the very end, and then its summary says more.
@@ -104,3 +87,33 @@ def _run_on_cluster(job: AnnotateJob, options: PipelineOptions) -> Iterator[Summ
             raise
     if summary := Summary.load(job.dataset, job.run):
         yield summary
+
+
+def _build(job: AnnotateJob, pipeline: beam.Pipeline, stop_job: StopJob | None) -> None:
+    import apache_beam as beam
+
+    from dastur.pipelines.annotate.streaming import Watch, ticks
+    from dastur.pipelines.graph import RunPhases
+
+    if job.watch:
+        pipeline | "Tick" >> ticks(job.poll_seconds) | Watch(job, PHASES, stop_job)
+    else:
+        pipeline | "Annotate" >> RunPhases(job, PHASES) | "Check" >> beam.Map(_fail_on_errors)
+
+
+def _fail_on_errors(summary: Summary) -> None:
+    """The job's state is all that a scheduler sees, unless a launcher waits for it."""
+    if summary.errors:
+        raise DasturError(RUN_HAD_ERRORS)
+
+
+def _describe_progress(job: AnnotateJob, seen: set[str]) -> str | None:
+    """`seen` gathers the splits of the round under way."""
+    seen |= (waiting := phases.waiting_splits(job))
+    if waiting:
+        return f"Annotating: {len(seen) - len(waiting):,} of {len(seen):,} splits"
+    seen.clear()
+    if job.watch and (summary := Summary.load(job.dataset, job.run)):
+        line = f"The round of {summary.started[:19]}Z added {summary.added.documents:,} documents."
+        return " ".join([line, *summary.errors])
+    return None

@@ -1,0 +1,54 @@
+"""Runs a job's phases on this machine, which is the default. It does without Beam's start-up."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+from dastur.errors import DasturError
+from dastur.models.device import gpu_seats
+from dastur.pipelines.phases import Parallel, Phases, advance
+from dastur.pipelines.progress import Progress
+from dastur.pipelines.workers import Workers
+from dastur.transforms.labelling import ModelSpec
+
+# One task of this size is done sooner than a worker could start.
+SMALL_TASK_BYTES = 256 << 10
+
+
+class LocalRunner:
+    """Plans, gathers and commits in this process, and has worker processes do the rest."""
+
+    def __init__(self, job: Any, phases: Phases, spec: ModelSpec, workers: int | None) -> None:
+        self._job, self._phases = job, phases
+        self.workers = Workers(job, count=workers, gpus=gpu_seats(spec.device, spec.model))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.workers.stop()
+
+    def run(self) -> Any:
+        """The job's outcome."""
+        return self._phases.commit(self._job, self.carry_out(self._phases.plan(self._job)))
+
+    def carry_out(self, planned: tuple[Any, list[Any]]) -> Any:
+        """Do all that lies between a plan and its commit, and give the state to commit."""
+        try:
+            return advance(self._job, self._phases.between, planned, self._share)[0]
+        except MemoryError:
+            raise DasturError("Memory ran out. Run again with fewer --workers.") from None
+
+    def _share(self, phase: Parallel, tasks: list[Any]) -> list[Any]:
+        sizes = [phase.size(task) if phase.size else 1 for task in tasks]
+        done: Iterable[tuple[int, Any]]
+        if phase.size and len(tasks) == 1 and sizes[0] <= SMALL_TASK_BYTES and not self.workers:
+            done = [(0, phase.work(self._job, tasks[0]))]
+        else:
+            self.workers.start(max(len(tasks), sum(sizes) // SMALL_TASK_BYTES))
+            done = self.workers.map(phase.work, tasks)
+        results = {}
+        with Progress(phase.name, sum(sizes), in_bytes=bool(phase.size)) as progress:
+            for index, result in done:
+                results[index] = result
+                progress.advance(sizes[index])
+        return [results[index] for index in range(len(tasks))]
