@@ -14,10 +14,10 @@ import logging
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, get_args
 
-from dastur.cli.input_options import add_input_options, add_run_options, reading_of
+from dastur.cli.input_options import add_input_options, add_run_options, read_options_of
 from dastur.cli.model_options import add_model_options
 from dastur.cli.values import count
-from dastur.models.embeddings.settings import METHODS, UNIT_LAYERS, Settings, Unit
+from dastur.models.embeddings.settings import METHODS, UNIT_LAYERS, EmbeddingSettings, Unit
 
 if TYPE_CHECKING:
     from dastur.pipelines.embed.job import EmbedJob
@@ -39,10 +39,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_model_options(parser)
 
     add = parser.add_argument_group("the vectors").add_argument
-    add("--method", choices=METHODS, default=Settings.method, help="default: %(default)s")
+    add("--method", choices=METHODS, default=EmbeddingSettings.method, help="default: %(default)s")
     add("--unit", choices=get_args(Unit), default="word", help="what gets a vector (default: word)")
     for name, meaning in COUNTS.items():
-        option, default = f"--{name.replace('_', '-')}", getattr(Settings, name)
+        option, default = f"--{name.replace('_', '-')}", getattr(EmbeddingSettings, name)
         add(
             option, type=count, default=default, metavar="N", help=f"{meaning} (default: {default})"
         )
@@ -50,7 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from dastur.pipelines.embed.graph import run_job
+    from dastur.pipelines.embed.run import run_job
     from dastur.storage.urls import redact
 
     job = _job_of(options)
@@ -68,10 +68,12 @@ def _job_of(options: Namespace) -> EmbedJob:
     return EmbedJob(
         inputs=tuple(map(absolute, options.inputs)),
         output=Folder.at(options.output),
-        settings=Settings(method=options.method, **{n: getattr(options, n) for n in COUNTS}),
+        settings=EmbeddingSettings(
+            method=options.method, **{n: getattr(options, n) for n in COUNTS}
+        ),
         unit=options.unit,
-        choice=ModelSpec(for_workers(options.model), options.device, UNIT_LAYERS[options.unit]),
-        reading=reading_of(options),
+        spec=ModelSpec(for_workers(options.model), options.device, UNIT_LAYERS[options.unit]),
+        read_options=read_options_of(options),
         workers=options.workers,
         max_rejected=options.max_rejected,
         allow_empty=options.allow_empty,

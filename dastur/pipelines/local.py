@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from dastur.errors import DasturError
 from dastur.models.device import gpu_seats
+from dastur.models.tagging import has_transformer
 from dastur.pipelines.phases import Parallel, Phases, advance
 from dastur.pipelines.progress import Progress
 from dastur.pipelines.workers import Workers
@@ -19,7 +20,8 @@ class LocalRunner:
 
     def __init__(self, job: Any, phases: Phases, spec: ModelSpec, workers: int | None) -> None:
         self._job, self._phases = job, phases
-        self.workers = Workers(job, count=workers, gpus=gpu_seats(spec.device, spec.model))
+        gpus = gpu_seats(spec.device, transformer=has_transformer(spec.model))
+        self.workers = Workers(job, count=workers, gpus=gpus)
 
     def __enter__(self) -> Self:
         return self

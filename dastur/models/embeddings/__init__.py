@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
-from dastur.models.embeddings.settings import METHODS, Method, Settings
+from dastur.models.embeddings.settings import METHODS, EmbeddingSettings, Method
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,7 +31,7 @@ def vectors_from(
     import pyarrow as pa
 
     # A tagger needs a vector for every word that it is trained on.
-    settings = Settings(method=cast("Method", source), size=size, min_count=1)
+    settings = EmbeddingSettings(method=cast("Method", source), size=size, min_count=1)
     corpus = pa.array(sentences, pa.list_(pa.string()))
     vocabulary = vocabulary_of([count_words(corpus)], settings.min_count)
     if source == "glove":

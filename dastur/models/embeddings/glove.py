@@ -7,7 +7,7 @@ import torch
 from scipy.sparse import coo_array
 from torch import Tensor
 
-from dastur.models.embeddings.settings import Settings
+from dastur.models.embeddings.settings import EmbeddingSettings
 
 # A pair's weight in the loss grows with its count, as count ** POWER, up to this count.
 FULL_COUNT = 10
@@ -37,7 +37,7 @@ class _Side:
 
 
 def fit_glove(
-    shards: Sequence[Callable[[], coo_array]], words: int, settings: Settings
+    shards: Sequence[Callable[[], coo_array]], words: int, settings: EmbeddingSettings
 ) -> np.ndarray:
     """A vector for each word. Gradients are written out, as autograd's sparse ones are slow.
 

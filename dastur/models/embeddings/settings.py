@@ -11,7 +11,7 @@ UNIT_LAYERS = {"word": (), "lemma": ("lemma",), "morphology": ("morphology",)}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class EmbeddingSettings:
     """The window and the epochs are those of Passban et al. 2016."""
 
     method: Method = "cbow"

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from gensim.models import FastText, Word2Vec
 
-from dastur.models.embeddings.settings import Settings
+from dastur.models.embeddings.settings import EmbeddingSettings
 
 # fastText hashes letter n-grams into two million rows, which a small vocabulary leaves unused.
 BUCKETS_A_WORD = 20
@@ -14,7 +14,10 @@ MOST_BUCKETS = 2_000_000
 
 
 def fit_word2vec(
-    corpus: list[list[str]] | Path, vocabulary: pa.Table, settings: Settings, threads: int = 1
+    corpus: list[list[str]] | Path,
+    vocabulary: pa.Table,
+    settings: EmbeddingSettings,
+    threads: int = 1,
 ) -> np.ndarray:
     """A vector for each word of the vocabulary. Only one thread gives the same ones each time.
 

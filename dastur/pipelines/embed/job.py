@@ -1,4 +1,4 @@
-"""Everything that defines one run of `dastur embed`, and the files that its steps pass on."""
+"""Everything that defines one run of `dastur embed`, and the files that its phases pass on."""
 
 import re
 import secrets
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from dastur.models.embeddings.settings import Settings, Unit
+from dastur.models.embeddings.settings import EmbeddingSettings, Unit
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.urls import locate, reporting
@@ -23,10 +23,10 @@ class EmbedJob:
 
     inputs: tuple[str, ...]
     output: Folder
-    settings: Settings = field(default_factory=Settings)
+    settings: EmbeddingSettings = field(default_factory=EmbeddingSettings)
     unit: Unit = "word"
-    choice: ModelSpec = field(default_factory=ModelSpec)
-    reading: ReadOptions = field(default_factory=ReadOptions)
+    spec: ModelSpec = field(default_factory=ModelSpec)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
     workers: int | None = None
     max_rejected: float = 0.001
     allow_empty: bool = False
@@ -38,7 +38,7 @@ class EmbedJob:
         return self.output / f"_embedding-{self.run}"
 
     def save(self, name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
-        """Keep batches for a later step, which can read any one without the others."""
+        """Keep batches for a later phase, which can read any one without the others."""
         sink = pa.BufferOutputStream()
         options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
         with pa.ipc.new_file(sink, schema, options=options) as file:
@@ -60,7 +60,7 @@ class EmbedJob:
         with self.saved(name) as file:
             return file.read_all()
 
-    def sweep(self, *, earlier_runs: bool = False) -> None:
+    def remove_scratch(self, *, earlier_runs: bool = False) -> None:
         """Remove this run's scratch folder, or all that runs have left."""
         for name in filter(_SCRATCH.fullmatch, self.output.names()):
             if earlier_runs or self.output / name == self.scratch:

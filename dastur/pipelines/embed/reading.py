@@ -19,18 +19,17 @@ from dastur.models.embeddings.files import PARQUET_FILE, TEXT_FILE, check_replac
 from dastur.models.embeddings.settings import UNIT_LAYERS, Unit
 from dastur.models.embeddings.vocabulary import count_words
 from dastur.pipelines.embed.job import EmbedJob
-from dastur.storage.dataset.dataset import Dataset
-from dastur.storage.dataset.reader import Piece, Reader
+from dastur.storage.dataset.dataset import is_dataset
+from dastur.storage.dataset.reader import Reader, ScanTask
 from dastur.storage.folder import Folder
-from dastur.storage.inputs.formats import format_of
 from dastur.storage.inputs.sources import list_sources
 from dastur.storage.inputs.splits import Split, read_split
-from dastur.storage.inputs.staging import Batch, Pending, Staged, Stager, make_batches
+from dastur.storage.inputs.staging import FileGroup, Staged, group_files, stage_files
 from dastur.storage.records import Reject
-from dastur.storage.urls import locate, reporting
 from dastur.text.arrays import respelt
+from dastur.text.languages import PERSIAN
 from dastur.text.morphology.analysis import Analysis
-from dastur.transforms.labelling import in_calls, label
+from dastur.transforms.labelling import label_in_tables
 
 UNIT_FIELDS = {
     "word": ["norm"],
@@ -38,7 +37,7 @@ UNIT_FIELDS = {
     "morphology": ["prefix", "variation", "suffix"],
 }
 # About a million words.
-PIECES_A_CHUNK = 16
+SCAN_TASKS_A_CHUNK = 16
 FILES_SHOWN = 10
 
 log = logging.getLogger(__name__)
@@ -48,7 +47,7 @@ class Rows(NamedTuple):
     """Some of a dataset's sentences."""
 
     dataset: str
-    pieces: list[Piece]
+    scan_tasks: list[ScanTask]
 
 
 @dataclass
@@ -68,17 +67,17 @@ class Chunk:
             self.first_reject = self.first_reject or f"{place}: {reject.reason}"
 
 
-def plan(job: EmbedJob, _: list[None]) -> list[Batch | Rows]:
+def plan(job: EmbedJob) -> tuple[None, list[FileGroup | Rows]]:
     """A mistake in the command leaves the output untouched."""
-    if Dataset(job.output.url).parts():
+    if is_dataset(job.output.url):
         raise DasturError("The output is a dataset, which vectors would spoil. Choose another.")
     check_replaceable(job.output)
-    datasets = [url for url in job.inputs if _is_dataset(url)]
+    datasets = [url for url in job.inputs if is_dataset(url)]
     distinct = sorted({Folder.at(url).url for url in datasets})
     rows = [each for url in distinct for each in _rows_of(job, url)]
     listing = list_sources(
         [url for url in job.inputs if url not in datasets],
-        format=job.reading.format,
+        format=job.read_options.format,
         output=job.output,
         allow_empty=job.allow_empty,
     )
@@ -88,21 +87,23 @@ def plan(job: EmbedJob, _: list[None]) -> list[Batch | Rows]:
         log.warning("Passed over %s: %s.", name, reason)
     if passed_over[FILES_SHOWN:]:
         log.warning("Passed over %d more.", len(passed_over) - FILES_SHOWN)
-    job.sweep(earlier_runs=True)
-    files = [Pending(source) for source in listing.sources.values() if source.url not in own]
-    return [*make_batches(files), *rows]
+    job.remove_scratch(earlier_runs=True)
+    files = [source for source in listing.sources.values() if source.url not in own]
+    return None, [*group_files(files, job.read_options), *rows]
 
 
-def stage(job: EmbedJob, work: Batch | Rows) -> Staged | Rows:
-    return work if isinstance(work, Rows) else Stager(job.scratch, job.reading).stage(work)
+def stage(job: EmbedJob, work: FileGroup | Rows) -> Staged | Rows:
+    return work if isinstance(work, Rows) else stage_files(job.scratch, work, job.read_options)
 
 
-def list_splits(_: EmbedJob, staged: list[Staged | Rows]) -> list[Split | Rows]:
-    batches = [each for each in staged if isinstance(each, Staged)]
-    if errors := [error for batch in batches for error in batch.failed.values()]:
+def list_splits(
+    _job: EmbedJob, _: None, staged: list[Staged | Rows]
+) -> tuple[None, list[Split | Rows]]:
+    groups = [each for each in staged if isinstance(each, Staged)]
+    if errors := [error for group in groups for error in group.failed.values()]:
         raise DasturError(min(errors))
-    splits = sorted((split for batch in batches for split in batch.splits), key=lambda s: -s.size)
-    return [*splits, *(each for each in staged if isinstance(each, Rows))]
+    splits = sorted((split for group in groups for split in group.splits), key=lambda s: -s.size)
+    return None, [*splits, *(each for each in staged if isinstance(each, Rows))]
 
 
 def tokenise(job: EmbedJob, work: Split | Rows) -> Chunk:
@@ -111,7 +112,8 @@ def tokenise(job: EmbedJob, work: Split | Rows) -> Chunk:
     if isinstance(work, Rows):
         chunk = Chunk(hashlib.sha256(repr(work).encode()).hexdigest()[:24])
         reader = _reader(work.dataset, job.run)
-        tables = (reader.read(piece, UNIT_FIELDS[job.unit]) for piece in work.pieces)
+        names = ["language", *UNIT_FIELDS[job.unit]]
+        tables = (reader.read(task, names) for task in work.scan_tasks)
     else:
         chunk = Chunk(work.stem)
         tables = _annotated(job, work, chunk)
@@ -123,38 +125,29 @@ def tokenise(job: EmbedJob, work: Split | Rows) -> Chunk:
     return chunk
 
 
-def _is_dataset(url: str) -> bool:
-    """Listing a web address would download it."""
-    if url.startswith(("http://", "https://")) or format_of(url, None):
-        return False
-    with reporting("list", url):
-        fs, path = locate(url)
-        return fs.isdir(path) and bool(Dataset(url).parts())
-
-
 def _rows_of(job: EmbedJob, url: str) -> Iterator[Rows]:
     reader = _reader(url, job.run)
     reader.require(*UNIT_LAYERS[job.unit])
-    pieces = reader.pieces(ordered=False)
-    while some := list(islice(pieces, PIECES_A_CHUNK)):
+    tasks = reader.scan_tasks(ordered=False)
+    while some := list(islice(tasks, SCAN_TASKS_A_CHUNK)):
         yield Rows(url, some)
 
 
 def _annotated(job: EmbedJob, split: Split, chunk: Chunk) -> Iterator[pa.Table]:
     if not (content := read_split(job.scratch, split)):
         raise DasturError("Another run has taken over the output, so this one has stopped.")
-    annotator = job.choice.load_in_worker()
+    annotator = job.spec.load_in_worker()
     chunk.note(content.rejects)
-    for documents in in_calls(content.documents):
-        labelled = label(annotator, documents)
+    for labelled in label_in_tables(annotator, content.documents):
         chunk.documents += labelled.documents
         chunk.note(labelled.rejects.values())
         yield labelled.rows
 
 
 def _tokens(sentences: pa.Table, unit: Unit) -> pa.Array:
-    """White space parts the tokens in word2vec's files, so inside one it becomes _."""
-    words = WordColumns(sentences)
+    """Those of the Persian sentences. In word2vec's files a space parts tokens, so it becomes _."""
+    is_persian = pc.equal(sentences["language"].fill_null(PERSIAN), PERSIAN)
+    words = WordColumns(sentences.filter(is_persian))
     if unit == "morphology":
         parts = pc.binary_join_element_wise(*map(words.strings, UNIT_FIELDS[unit]), "\t")
         return words.by_sentence(respelt(parts, _annotation))

@@ -1,96 +1,92 @@
-"""The embed job, here or on a cluster. Only descriptions of work cross a shuffle, never text."""
+"""The embed job's diagram, and running it here or on one of Beam's runners."""
 
-from __future__ import annotations
-
-import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
+from dastur.errors import DasturError, require_torch
 from dastur.pipelines.embed import reading, training
 from dastur.pipelines.embed.job import EmbedJob
-from dastur.pipelines.workers import Workers
+from dastur.pipelines.local import LocalRunner
+from dastur.pipelines.phases import Gather, Parallel, Phases
 
 if TYPE_CHECKING:
     import apache_beam as beam
 
-log = logging.getLogger(__name__)
-
-
-class Phase(NamedTuple):
-    """One process lists tasks from the results of the phase before, and all workers do them."""
-
-    name: str
-    list_tasks: Callable[[EmbedJob, list[Any]], list[Any]]
-    do: Callable[[EmbedJob, Any], Any]
-
-
-TOKENS = (
-    Phase("Reading", reading.plan, reading.stage),
-    Phase("Tokenising", reading.list_splits, reading.tokenise),
+_TOKENISING = [
+    Parallel("Reading", reading.stage),
+    Gather("Listing splits", reading.list_splits),
+    Parallel("Tokenising", reading.tokenise),
+]
+WORD2VEC = Phases(
+    reading.plan,
+    [
+        *_TOKENISING,
+        Gather("Counting words", training.gather_corpus),
+        Parallel("Training", training.fit),
+    ],
+    training.commit,
 )
-WORD2VEC = (*TOKENS, Phase("Training", training.gather_corpus, training.fit))
-GLOVE = (
-    *TOKENS,
-    Phase("Counting pairs", training.list_chunks, training.count_chunk),
-    Phase("Adding pairs up", training.list_shards, training.merge_shard),
-    Phase("Training", training.one_corpus, training.fit),
+GLOVE = Phases(
+    reading.plan,
+    [
+        *_TOKENISING,
+        Gather("Counting words", training.list_chunks),
+        Parallel("Counting pairs", training.count_chunk),
+        Gather("Listing shards", training.list_shards),
+        Parallel("Adding pairs up", training.merge_shard),
+        Gather("Awaiting shards", training.whole_corpus),
+        Parallel("Training", training.fit),
+    ],
+    training.commit,
 )
 
 
 def run_job(job: EmbedJob, beam_args: Sequence[str] = ()) -> bool:
     """Whether we saw the job finish. A cluster can be told not to wait."""
     if beam_args:
-        from dastur.pipelines.runners import is_direct, parse_options, submit
+        from dastur.pipelines.runners import launch, parse_options
 
-        if not is_direct(options := parse_options(beam_args)):
-            urls = [*job.inputs, job.output.url, job.choice.model or ""]
-            return submit(partial(build, job=job), options, urls=urls)
+        # On a cluster, --workers is still the number of gensim's threads.
+        if options := parse_options(beam_args):
+            return launch(
+                partial(_build, job),
+                options,
+                name=f"dastur-embed-{job.run}",
+                urls=[*job.inputs, job.output.url, job.spec.model or ""],
+                progress=partial(_describe_progress, job),
+            )
+    _check_libraries(job)
     try:
-        _run_here(job, beam_args)
+        with LocalRunner(job, _phases(job), job.spec, job.workers) as runner:
+            runner.run()
     finally:
-        job.sweep()
+        job.remove_scratch()
     return True
 
 
-def build(pipeline: beam.Pipeline, job: EmbedJob) -> None:
-    """Each side input makes a phase wait until the one before it has finished."""
-    import apache_beam as beam
-
-    before: Any = []
-    for phase, step in zip(_phases(job), _steps(job).values(), strict=True):
-        results = (
-            pipeline
-            | f"{phase.name}: start" >> beam.Impulse()
-            | f"{phase.name}: list" >> beam.FlatMap(_tasks, job, phase, before)
-            | f"{phase.name}: share" >> beam.Reshuffle()
-            | phase.name >> step
-        )
-        before = beam.pvalue.AsIter(results)
-
-
-def _run_here(job: EmbedJob, beam_args: Sequence[str]) -> None:
-    results: list[Any] = []
-    with Workers(partial(_steps, job), count=job.workers, beam_args=beam_args) as pool:
-        for phase in _phases(job):
-            tasks = phase.list_tasks(job, results)
-            log.info("%s...", phase.name)
-            results = list(pool.map(phase.name, tasks))
-
-
-def _phases(job: EmbedJob) -> Sequence[Phase]:
+def _phases(job: EmbedJob) -> Phases:
     return GLOVE if job.settings.method == "glove" else WORD2VEC
 
 
-def _steps(job: EmbedJob) -> dict[str, beam.PTransform]:
-    import apache_beam as beam
-
-    return {phase.name: beam.Map(_do, job, phase) for phase in _phases(job)}
-
-
-def _tasks(_: bytes, job: EmbedJob, phase: Phase, results: Iterable[Any]) -> list[Any]:
-    return phase.list_tasks(job, list(results))
+def _check_libraries(job: EmbedJob) -> None:
+    """Before the text is read, and not hours later."""
+    if job.settings.method == "glove":
+        require_torch("GloVe")
+    elif not find_spec("gensim"):
+        raise DasturError(f"--method {job.settings.method} needs gensim. Run: pip install gensim")
 
 
-def _do(task: Any, job: EmbedJob, phase: Phase) -> Any:
-    return phase.do(job, task)
+def _build(job: EmbedJob, pipeline: "beam.Pipeline", _stop_job: object) -> None:
+    from dastur.pipelines.graph import RunPhases
+
+    pipeline | "Embed" >> RunPhases(job, _phases(job))
+
+
+def _describe_progress(job: EmbedJob) -> str | None:
+    names = job.scratch.names()
+    if training.VOCABULARY in names:
+        return "Training..."
+    done = sum(name.endswith(".tokens") for name in names)
+    return f"Tokenising: {done:,} splits are done" if done else None

@@ -6,20 +6,22 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from loky import cpu_count
-from scipy.sparse import coo_array
 
-from dastur.errors import DasturError
+from dastur.errors import DasturError, require_torch
+from dastur.models.device import usable_cores
 from dastur.models.embeddings.files import write_vectors
 from dastur.models.embeddings.pairs import PAIRS, add_up, count_pairs, in_shards
 from dastur.models.embeddings.vocabulary import vocabulary_of
 from dastur.pipelines.embed.job import EmbedJob
 from dastur.pipelines.embed.reading import Chunk
+
+if TYPE_CHECKING:
+    from scipy.sparse import coo_array
 
 VOCABULARY = "vocabulary"
 # With fewer, vectors stay as random as they start.
@@ -31,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Corpus:
+class TokenCorpus:
     """The chunks, once their vocabulary has been saved."""
 
     chunks: list[str]
@@ -42,79 +44,90 @@ class Corpus:
 class Share(NamedTuple):
     """One chunk or one shard, by its number."""
 
-    corpus: Corpus
+    corpus: TokenCorpus
     number: int
 
 
-def gather_corpus(job: EmbedJob, chunks: list[Chunk]) -> list[Corpus]:
+def gather_corpus(
+    job: EmbedJob, _: None, chunks: list[Chunk]
+) -> tuple[TokenCorpus, list[TokenCorpus]]:
     _check_rejects(job, chunks)
     words = sum(chunk.words for chunk in chunks)
     if words < FEWEST_WORDS:
         raise DasturError(
-            f"There is too little text to learn vectors from: {words:,} words, "
+            f"There is too little Persian text to learn vectors from: {words:,} words, "
             f"where at least {FEWEST_WORDS:,} are needed."
         )
     names = sorted(chunk.name for chunk in chunks)
     counts = (job.load(f"{name}.counts") for name in names)
     job.save_table(VOCABULARY, vocabulary_of(counts, job.settings.min_count))
     shards = words * job.settings.window // OCCURRENCES_A_SHARD + 1
-    return [Corpus(names, words, shards)]
+    corpus = TokenCorpus(names, words, shards)
+    return corpus, [corpus]
 
 
-def list_chunks(job: EmbedJob, chunks: list[Chunk]) -> list[Share]:
-    [corpus] = gather_corpus(job, chunks)
-    return [Share(corpus, number) for number in range(len(corpus.chunks))]
+def list_chunks(job: EmbedJob, _: None, chunks: list[Chunk]) -> tuple[TokenCorpus, list[Share]]:
+    corpus = gather_corpus(job, None, chunks)[0]
+    return corpus, [Share(corpus, number) for number in range(len(corpus.chunks))]
 
 
-def count_chunk(job: EmbedJob, share: Share) -> Corpus:
+def count_chunk(job: EmbedJob, share: Share) -> int:
     """Save a chunk's pairs as one batch for each shard."""
     name = share.corpus.chunks[share.number]
     sentences = job.load(f"{name}.tokens")["tokens"].combine_chunks()
     pairs = count_pairs(sentences, job.load(VOCABULARY), job.settings.window)
     job.save(f"{name}.pairs", PAIRS, in_shards(pairs, share.corpus.shards))
-    return share.corpus
+    return share.number
 
 
-def list_shards(_: EmbedJob, corpora: list[Corpus]) -> list[Share]:
-    return [Share(corpora[0], number) for number in range(corpora[0].shards)]
+def list_shards(
+    _job: EmbedJob, corpus: TokenCorpus, _: list[int]
+) -> tuple[TokenCorpus, list[Share]]:
+    return corpus, [Share(corpus, number) for number in range(corpus.shards)]
 
 
-def merge_shard(job: EmbedJob, share: Share) -> Corpus:
+def merge_shard(job: EmbedJob, share: Share) -> int:
     def batch_of(chunk: str) -> pa.RecordBatch:
         with job.saved(f"{chunk}.pairs") as file:
             return file.get_batch(share.number)
 
     pairs = add_up(map(batch_of, share.corpus.chunks), len(job.load(VOCABULARY)))
     job.save(f"{share.number}.shard", PAIRS, in_shards(pairs, 1))
-    return share.corpus
+    return share.number
 
 
-def one_corpus(_: EmbedJob, corpora: list[Corpus]) -> list[Corpus]:
-    return corpora[:1]
+def whole_corpus(
+    _job: EmbedJob, corpus: TokenCorpus, _: list[int]
+) -> tuple[TokenCorpus, list[TokenCorpus]]:
+    return corpus, [corpus]
 
 
-def fit(job: EmbedJob, corpus: Corpus) -> Corpus:
-    """Learn the vectors on one machine, publish them, and tidy up."""
+def fit(job: EmbedJob, corpus: TokenCorpus) -> int:
+    """Learn the vectors on one machine, and publish them. Its inputs stay, for a repeat."""
     vocabulary = job.load(VOCABULARY)
     learn = _fit_glove if job.settings.method == "glove" else _fit_word2vec
     vectors = learn(job, corpus, vocabulary)
     footer = asdict(job.settings) | {"unit": job.unit, "words": corpus.words}
     write_vectors(job.output, vocabulary, vectors, json.dumps(footer))
-    job.sweep()
-    return corpus
+    return len(vocabulary)
 
 
-def _fit_glove(job: EmbedJob, corpus: Corpus, vocabulary: pa.Table) -> np.ndarray:
+def commit(job: EmbedJob, _: TokenCorpus) -> None:
+    job.remove_scratch()
+
+
+def _fit_glove(job: EmbedJob, corpus: TokenCorpus, vocabulary: pa.Table) -> np.ndarray:
+    require_torch("GloVe")
     from dastur.models.embeddings.glove import fit_glove
 
-    def load(number: int) -> coo_array:
+    def load(number: int) -> "coo_array":
         return add_up(job.load(f"{number}.shard").to_batches(), len(vocabulary))
 
     shards = [partial(load, number) for number in range(corpus.shards)]
     return fit_glove(shards, len(vocabulary), job.settings)
 
 
-def _fit_word2vec(job: EmbedJob, corpus: Corpus, vocabulary: pa.Table) -> np.ndarray:
+def _fit_word2vec(job: EmbedJob, corpus: TokenCorpus, vocabulary: pa.Table) -> np.ndarray:
     from dastur.models.embeddings.word2vec import fit_word2vec
 
     with TemporaryDirectory(prefix="dastur-") as folder:
@@ -123,7 +136,7 @@ def _fit_word2vec(job: EmbedJob, corpus: Corpus, vocabulary: pa.Table) -> np.nda
             for name in corpus.chunks:
                 lines = pc.binary_join(job.load(f"{name}.tokens")["tokens"], " ")
                 file.writelines(f"{line}\n" for line in lines.to_pylist())
-        threads = min(job.workers or cpu_count(), cpu_count())
+        threads = min(job.workers or usable_cores(), usable_cores())
         return fit_word2vec(path, vocabulary, job.settings, threads)
 
 

@@ -24,7 +24,7 @@ from apache_beam.options.pipeline_options import (
     PortableOptions,
     StandardOptions,
 )
-from apache_beam.portability.api.beam_runner_api_pb2 import ArtifactFilePayload
+from apache_beam.portability.api import beam_runner_api_pb2
 from apache_beam.runners.portability.abstract_job_service import UberJarBeamJob as Layout
 from apache_beam.runners.portability.flink_runner import MAGIC_HOST_NAMES, FlinkRunner
 from apache_beam.runners.portability.job_server import JavaJarJobServer
@@ -148,12 +148,13 @@ class FlinkJob(RunningJob):
         options = options | self._options.get_all_options(retain_unknown_options=True)
         # The jar runs inside the JobManager, which is no client of any other.
         options |= {"flink_master": "[auto]", "runner": None}
+        payload = beam_runner_api_pb2.ArtifactFilePayload
         with ZipFile(jar, "a") as archive:
             environments = graph.components.environments.values()
             for number, file in enumerate(x for each in environments for x in each.dependencies):
                 name = f"{Layout.ARTIFACT_FOLDER}/{number}"
-                archive.write(ArtifactFilePayload.FromString(file.type_payload).path, name)
-                file.type_payload = ArtifactFilePayload(path=f"classpath://{name}").SerializeToString()
+                archive.write(payload.FromString(file.type_payload).path, name)
+                file.type_payload = payload(path=f"classpath://{name}").SerializeToString()
             encoded = JobServiceHandle.encode_pipeline_options(options)
             archive.writestr(Layout.PIPELINE_PATH, MessageToJson(graph))
             archive.writestr(Layout.PIPELINE_OPTIONS_PATH, MessageToJson(encoded))

@@ -65,7 +65,9 @@ def permanent_fault(report: str) -> str | None:
 
 def root_cause(report: str) -> str:
     """The one line that matters in a stack trace of Java's or Python's, which may be pages long."""
-    errors = re.findall(r"^(?:Caused by: )?(?:[\w$]+\.)*([\w$]*(?:Error|Exception)\b.*)", report, re.M)
+    errors = re.findall(
+        r"^(?:Caused by: )?(?:[\w$]+\.)*([\w$]*(?:Error|Exception)\b.*)", report, re.M
+    )
     line = errors[-1] if errors else report.strip().partition("\n")[0]
     return without_step(line).removeprefix(f"{StoreError.__name__}: ").rstrip(".")
 
