@@ -33,4 +33,4 @@ def measure(command: Sequence[object]) -> Cost:
 def print_costs(title: str, costs: dict[str, Cost]) -> None:
     headers = [title, "CPU seconds", "Wall seconds", "Peak MB"]
     rows = [[name, *cost] for name, cost in costs.items()]
-    print(tabulate(rows, headers, "pipe", floatfmt=("", ".1f", ".1f", ".0f")))
+    print(tabulate(rows, headers, "pipe", floatfmt=("", ".2f", ".2f", ".0f")))

@@ -5,9 +5,6 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import spacy
-from spacy.tokens import Doc
-
 from dastur.corpora.files import Corpus
 
 System = Callable[[list[str]], object]
@@ -70,13 +67,19 @@ def transformers_pipeline(encoder: str) -> System:
     return transformers.pipeline("token-classification", encoder, device="cpu")
 
 
-def spacy_pipeline(nlp: spacy.Language) -> System:
+def spacy_pipeline(folder: Path) -> System:
+    import spacy
+
+    nlp = spacy.load(folder)
     return lambda texts: [len(document) for document in nlp.pipe(texts, batch_size=SPACY_BATCH)]
 
 
-def spacy_las(nlp: spacy.Language, corpus: Corpus) -> float:
+def spacy_las(folder: Path, corpus: Corpus) -> float:
     """On gold words and sentences."""
-    right = []
+    import spacy
+    from spacy.tokens import Doc
+
+    nlp, right = spacy.load(folder), []
     for sentence in corpus.sentences:
         starts = [True] + [False] * (len(sentence.forms) - 1)
         parsed = nlp(Doc(nlp.vocab, sentence.forms, sent_starts=starts))

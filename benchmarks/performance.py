@@ -1,6 +1,6 @@
 """Run the benchmarks of speed and memory, and write docs/performance.md and its plot.
 
-    python benchmarks/performance.py DATA WORK --accurate MODEL
+    python benchmarks/performance.py DATA WORK
 
 A table that is already in WORK is not measured again, so the command resumes after a stop.
 """
@@ -34,13 +34,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("work", type=Path, help="a folder for the peers, datasets and tables")
-    parser.add_argument("--accurate", required=True, help="a model from `dastur train accurate`")
+    parser.add_argument("--accurate", default="accurate", help="a model in place of `accurate`")
     options = parser.parse_args()
     data, work = options.data, options.work
     work.mkdir(parents=True, exist_ok=True)
     scripts = {
         "speed": [data, work, "--accurate", options.accurate, "--plot", DOCS / "speed.png"],
         "stages": [data],
+        "interfaces": [data, work],
         "job": [data, work],
         "commands": [data, work],
     }
@@ -50,6 +51,7 @@ def main() -> None:
                 subprocess.check_output([sys.executable, HERE / f"{name}.py", *arguments])
             )
     tables = {name: (work / f"{name}.md").read_text().strip() for name in scripts}
+    tables["gpu"] = (HERE / "gpu.md").read_text().strip()
     page = Template((HERE / "performance.md.jinja").read_text(), undefined=StrictUndefined)
     (DOCS / "performance.md").write_text(page.render(tables, hardware=hardware()) + "\n")
 

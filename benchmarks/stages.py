@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 from unittest.mock import patch
 
 from tabulate import tabulate
-from texts import unseen
+from texts import unseen_prose
 
 import dastur
 from dastur.models.device import use_one_thread
@@ -20,14 +20,13 @@ from dastur.models.device import use_one_thread
 # A stage's time leaves out that of the stages that it calls.
 STAGES = {
     "text.segmentation.splitter.scan": "Cutting tokens",
-    "text.segmentation.features.Features.gather": "Spelling and analysing each new word",
-    "text.segmentation.splitter.Splitter.split": "The splitter's network, and assembling words",
-    "models.chain.ProcessorChain.__call__": "The tagger's network",
+    "text.segmentation.splitter.Splitter.propose": "Spelling each new word, and finding boundaries",
+    "text.segmentation.splitter.Splitter.assemble": "Joining and cutting words",
+    "text.languages.LanguageDetector.__call__": "Identifying languages",
+    "models.taggers.neural.NeuralTagger.tag": "The networks",
     "models.inference.onnx.OnnxBackend.embed": "A vector for each distinct word",
     "models.inference.trees.decode": "Decoding trees",
-    "models.lemmas.Lemmatiser.lemmatise": "Lemmas, morphology and roles",
-    "text.normaliser.Normaliser.morphology": "Lemmas, morphology and roles",
-    "models.processors.read_roles": "Lemmas, morphology and roles",
+    "models.chain.ProcessorChain.__call__": "Lemmas, morphology, formal forms, lexemes and roles",
     "models.annotator.Annotator.annotate": "Building the Arrow table, and the rest",
 }
 
@@ -53,7 +52,10 @@ def main() -> None:
     for name, stage in STAGES.items():
         function = resolve_name(f"dastur.{name}")
         patch(f"dastur.{name}", timed(function, stage, seconds, stack)).start()
-    dastur.load(device="cpu").annotate(unseen(Path(sys.argv[1])))
+    annotator = dastur.load(device="cpu")
+    annotator("This sentence loads the language identifier.")
+    seconds.clear()
+    annotator.annotate(unseen_prose(Path(sys.argv[1])))
     rows = [[stage, f"{each / seconds.total():.0%}"] for stage, each in seconds.most_common()]
     print(tabulate(rows, ["Stage", "Share"], "pipe", colalign=("left", "right")))
 

@@ -1,12 +1,9 @@
-"""The texts that speed is measured on. No bundled model has learned from them."""
+"""The texts that speed is measured on."""
 
 import gzip
 import json
 from collections.abc import Iterable
 from pathlib import Path
-
-# The text layer never saw these, and the taggers' teachers skipped every tenth document.
-UNSEEN = ("news-hamshahri", "poetry", "reviews")
 
 
 def documents(path: Path) -> list[str]:
@@ -14,5 +11,11 @@ def documents(path: Path) -> list[str]:
         return [json.loads(line)["text"] for line in lines]
 
 
-def unseen(data: Path, names: Iterable[str] = UNSEEN) -> list[str]:
+def unseen_prose(data: Path, every: int = 8) -> list[str]:
+    """Of the one corpus that no bundled model, lexicon or table has learned from."""
+    return documents(data / "raw/news-hamshahri.jsonl.gz")[::every]
+
+
+def unseen(data: Path, names: Iterable[str]) -> list[str]:
+    """Every tenth document, which the taggers hold out."""
     return [text for name in names for text in documents(data / f"raw/{name}.jsonl.gz")[::10]]
