@@ -14,6 +14,7 @@ from dastur.text.cache import cached
 from dastur.text.letters import DIGITS, HALF_SPACE, HALF_SPACE_STAND_INS, HAMZA_ABOVE, HAMZA_SEATS
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
+from dastur.text.morphology.verbs import Conjugation
 from dastur.text.normaliser import Normaliser
 from dastur.text.search.stop_words import STOP_WORDS
 
@@ -37,7 +38,7 @@ _FOLDING = str.maketrans(
     HAMZA_SEATS
     | dict(zip(DIGITS, "0123456789", strict=True))
     | {"آ": "ا"}
-    | dict.fromkeys(f"ء٬{HAMZA_ABOVE}{HALF_SPACE}\u200d{HALF_SPACE_STAND_INS}", "")
+    | dict.fromkeys(f" ء٬{HAMZA_ABOVE}{HALF_SPACE}\u200d{HALF_SPACE_STAND_INS}", "")
 )
 # Persian says these letters alike, so they are what people get wrong.
 _HOMOPHONES = str.maketrans("صثذضظطغح", "سسزززتقه")
@@ -73,18 +74,18 @@ class TermAnalyser:
 
     def _are_one_word(self, first: str, second: str) -> bool:
         if first in DURATIVE:
-            return self._verb_lemma(first + second) is not None
+            return self._as_verb(first + second) is not None
         after_vowel = first.endswith(("ه", "ی")) and second in _DETACHED_AFTER_VOWEL
-        return (
-            first[-1:].isalpha()
-            and len(first) < LONGEST_WORD
-            and (after_vowel or second in _DETACHED)
-        )
+        is_host = first[-1:].isalpha() and len(first) < LONGEST_WORD
+        return is_host and (after_vowel or second in _DETACHED)
 
     def _analyse(self, word: str) -> WordTerms:
-        if not (letters := _folded(word)) or letters in STOP_WORDS:
+        word = word.removesuffix(HAMZA_ABOVE)
+        verb = self._as_verb(word)
+        letters = _folded(verb.formal if verb and verb.colloquial else word)
+        if not letters or not STOP_WORDS.isdisjoint([letters, _folded(word)]):
             return WordTerms((), ())
-        stems = map(_folded, self._stems(word.removesuffix(HAMZA_ABOVE)))
+        stems = map(_folded, [verb.lemma] if verb else self._stems(word))
         sounds = f"_{letters.translate(_HOMOPHONES)}_"
         starts = range(max(len(sounds) - GRAM_LETTERS + 1, 1))
         return WordTerms(
@@ -94,15 +95,12 @@ class TermAnalyser:
 
     def _stems(self, word: str) -> list[str]:
         """A compound has a stem for each part, as it is often typed with a space."""
-        if lemma := self._verb_lemma(word):
-            return [lemma]
         parts = (part for part in word.split(HALF_SPACE) if part not in _AFFIXES)
         return [self._normaliser.analyse(p).stem for p in parts if _folded(p) not in STOP_WORDS]
 
-    def _verb_lemma(self, word: str) -> str | None:
+    def _as_verb(self, word: str) -> Conjugation | None:
         lexicon = self._normaliser.lexicon
-        readings = [] if word in lexicon.bases else lexicon.verbs.readings(word)
-        return readings[0].lemma if readings else None
+        return None if word in lexicon.bases else next(iter(lexicon.verbs.readings(word)), None)
 
 
 def _folded(word: str) -> str:
