@@ -16,16 +16,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from wcwidth import wcwidth
+
+from dastur.text.arrays import code_points, offsets_of
 
 ROW_GROUP_BYTES = 32 << 20
-TABLE_ROWS = 1000
+TABLE_ROWS = 10_000
 
 _FORMULA = r"^(?:[\s\v\pZ\x1c-\x1f\x85]*[=+\-@＝＋－＠]|[\t\r\n])"
 # What would move a terminal's cursor, or reorder the rest of a line.
 _CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
-_NO_WIDTH = r"[\p{Mn}\p{Me}\p{Cf}]"
-# East Asian scripts and emoji.
-_DOUBLE_WIDTH = "[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uff00-\uff60\U0001f300-\U0001faff]"
 
 _join = pc.binary_join_element_wise
 
@@ -100,11 +100,13 @@ def _table(page: pa.Table) -> pa.Buffer:
 
 
 def _widths(cells: pa.Array) -> np.ndarray:
-    """How many columns of a terminal each takes."""
-    none, double = (
-        pc.count_substring_regex(cells, x).to_numpy() for x in (_NO_WIDTH, _DOUBLE_WIDTH)
-    )
-    return pc.utf8_length(cells).to_numpy() - none + double
+    """How many columns of a terminal each takes. A half-space takes none, and an emoji two."""
+    points = code_points(str(as_lines(cells), "utf-8"))
+    met = np.flatnonzero(np.bincount(points))
+    widths = np.zeros(met[-1] + 1, np.int8)
+    widths[met] = [max(wcwidth(chr(point)), 0) for point in met]
+    starts = offsets_of(pc.utf8_length(cells).to_numpy() + 1)[:-1]
+    return np.add.reduceat(widths.take(points), starts, dtype=np.int64)
 
 
 def _without_controls(text: str) -> str:

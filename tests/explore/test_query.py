@@ -138,8 +138,8 @@ def test_csv_keeps_persian_and_runs_nothing_as_a_formula(tmp_path, dastur):
 
 def test_a_table_has_every_row_and_no_control_characters(tmp_path, dastur):
     out = publish(tmp_path, {"a": [[plain("\x1b[2J\u202e\n")]]})
-    table = dastur("query", out, "select form from words, range(1500)")
-    assert table.count("\\x1b[2J\\u202e\\n\n") == 1500
+    table = dastur("query", out, "select form from words, range(15000)")
+    assert table.count("\\x1b[2J\\u202e\\n\n") == 15000
 
 
 def test_a_table_lines_up_whatever_the_width_of_its_letters(out, dastur):
