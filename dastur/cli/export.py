@@ -17,6 +17,7 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -76,7 +77,7 @@ def run(options: Namespace) -> None:
         suffix = f".{options.format}"
         write_aligned(selection, _sentence_format(options), Folder.at(options.output), suffix)
     else:
-        with open_output(options.output, selection.reader.dataset) as file:
+        with open_output(options.output) as file:
             if options.format == "conllu":
                 write_conllu(selection, file)
             else:
@@ -108,8 +109,9 @@ def _write_bulk(options: Namespace, selection: Selection) -> None:
     from dastur.explore.formats.bulk import MAPPING, bulk_lines
     from dastur.explore.output import open_output
 
-    with open_output(options.output, selection.reader.dataset) as file:
-        file.writelines(bulk_lines(selection, own_ids=options.ids != "place"))
-    if options.mapping:
-        with open_output(options.mapping, selection.reader.dataset) as file:
-            file.write(f"{json.dumps(MAPPING, indent=2)}\n".encode())
+    with ExitStack() as files:
+        if options.mapping:
+            mapping = files.enter_context(open_output(options.mapping))
+            mapping.write(f"{json.dumps(MAPPING, indent=2)}\n".encode())
+        documents = files.enter_context(open_output(options.output))
+        documents.writelines(bulk_lines(selection, own_ids=options.ids != "place"))

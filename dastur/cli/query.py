@@ -24,8 +24,6 @@ from dastur.errors import DasturError
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from dastur.storage.dataset.dataset import Dataset
-
 FORMATS = ("table", "jsonl", "csv", "parquet")
 
 
@@ -67,20 +65,19 @@ def run(options: Namespace) -> None:
     from dastur.explore.query import query
     from dastur.storage.dataset.reader import Reader
 
-    reader = Reader(options.dataset)
-    with query(reader, options.sql) as rows:
+    with query(Reader(options.dataset), options.sql) as rows:
         if rows.schema:
-            show(rows, reader.dataset, options)
+            show(rows, options)
 
 
-def show(rows: pa.RecordBatchReader, dataset: Dataset, options: Namespace) -> None:
+def show(rows: pa.RecordBatchReader, options: Namespace) -> None:
     from dastur.explore.output import open_output
     from dastur.explore.results import WRITERS
 
     format = options.format or _format_of(options.output)
     if format == "parquet" and not options.output and sys.stdout.isatty():
         raise DasturError("Parquet is not for a terminal. Add -o FILE.")
-    with open_output(options.output, dataset) as file:
+    with open_output(options.output) as file:
         WRITERS[format](rows, file)
 
 

@@ -22,5 +22,5 @@ def run(options: Namespace) -> None:
     from dastur.storage.dataset.reader import Reader
 
     reader = Reader(options.dataset)
-    with open_output(options.output, reader.dataset) as file:
+    with open_output(options.output) as file:
         file.write(report(reader).encode())

@@ -53,4 +53,4 @@ def run(options: Namespace) -> None:
         rows = frequencies(selection, pattern, field=options.by or "norm", limit=options.limit)
     else:
         rows = concordance(selection, pattern, context=options.context, limit=options.limit)
-    show(rows, reader.dataset, options)
+    show(rows, options)

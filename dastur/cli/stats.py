@@ -22,10 +22,9 @@ def run(options: Namespace) -> None:
     from dastur.corpora.files import read_corpus
     from dastur.corpora.statistics import count_words, describe
     from dastur.explore.counts import word_counts
-    from dastur.storage.urls import locate
+    from dastur.storage.dataset.dataset import is_dataset
 
-    filesystem, path = locate(options.corpus)
-    if filesystem.isdir(path):
+    if is_dataset(options.corpus):
         figures = describe(word_counts(options.corpus))
     else:
         figures = describe(count_words(read_corpus(options.corpus, options.tagset).sentences))

@@ -56,7 +56,7 @@ def write_aligned(
     by_source = groupby((row for batch in batches for row in batch), itemgetter(0))
     upcoming, rows = next(by_source, (None, iter(())))
     for source, records in counts.items():
-        with open_output(folder.url_of(names[source] + suffix), selection.reader.dataset) as file:
+        with open_output(folder.url_of(names[source] + suffix)) as file:
             file.writelines(_aligned_lines(rows if source == upcoming else (), records))
         if source == upcoming:
             upcoming, rows = next(by_source, (None, iter(())))

@@ -3,29 +3,24 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 from dastur.errors import DasturError
-from dastur.storage.dataset.dataset import Dataset
-from dastur.storage.folder import Folder, atomic_write
-from dastur.storage.urls import redact
+from dastur.storage.dataset.dataset import belongs_to_dataset
+from dastur.storage.folder import atomic_write
+from dastur.storage.urls import absolute, is_local, redact
 
 
 @contextmanager
-def open_output(url: str | None, dataset: Dataset) -> Iterator[BinaryIO]:
-    """A file to write what is read from the dataset to. None is standard output."""
+def open_output(url: str | None) -> Iterator[BinaryIO]:
+    """A file to write to, which is never one of a dataset. None is standard output."""
     if url is None:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    _keep_out_of(dataset, url)
+    target = str(Path(absolute(url)).resolve()) if is_local(url) else url
+    if any(map(belongs_to_dataset, {url, target})):
+        raise DasturError(f"{redact(url)} would pass for a part of a dataset. Write it elsewhere.")
     with atomic_write(url) as file:
         yield file
-
-
-def _keep_out_of(dataset: Dataset, url: str) -> None:
-    folder, _, name = Folder.at(url).url.rpartition("/")
-    if folder == dataset.folder.url and (name.endswith(".parquet") or name.startswith("_")):
-        raise DasturError(
-            f"{redact(url)} would pass for a part of the dataset. Write it elsewhere."
-        )

@@ -66,6 +66,7 @@ def report(reader: Reader) -> str:
         PackageLoader("dastur.explore"),
         name=reader.dataset.name.rpartition("/")[2],
         footer=reader.footer,
+        layers=reader.layers,
         complete=reader.dataset.is_complete(),
         sources=len(reader.manifest.sources),
         totals=totals,
@@ -130,10 +131,10 @@ def _confidences(step: int) -> str:
 
 def _samples(reader: Reader) -> Iterator[dict[str, Any]]:
     """Persian ones, from places spread evenly over the dataset, and the same each time."""
-    pieces = list(reader.pieces(ordered=False))
-    chosen = Counter(n * len(pieces) // SAMPLES for n in range(SAMPLES) if pieces)
+    tasks = list(reader.scan_tasks(ordered=False))
+    chosen = Counter(n * len(tasks) // SAMPLES for n in range(SAMPLES) if tasks)
     for index, wanted in chosen.items():
-        sentences = reader.read(pieces[index], SCHEMA.names)
+        sentences = reader.read(tasks[index], SCHEMA.names)
         lengths = pc.list_value_length(sentences["words"]).to_numpy()
         nearest = np.argsort(abs(lengths - SAMPLE_WORDS), kind="stable")
         persian = pc.equal(sentences["language"].fill_null(PERSIAN), PERSIAN).to_numpy()

@@ -39,11 +39,14 @@ class Selection:
 
     def require(self, columns: Iterable[str]) -> None:
         """Refuse columns that were never filled, which would look as if no word had a value."""
-        names = self._stored_names(columns)
-        # Where no lexemes are stored, the names hold the columns that they follow from.
+        names, reader = self._stored_names(columns), self.reader
         for layer, filled in LAYER_COLUMNS.items():
-            if layer != "lexeme" and names.intersection(filled):
-                self.reader.require(layer)
+            # Where no lexemes are stored, the names hold the columns that they follow from.
+            if layer in reader.layers or layer == "lexeme" or names.isdisjoint(filled):
+                continue
+            if not any(layer in each.footer.layers for each in reader.manifest.sources.values()):
+                reader.require(layer)
+            log.warning("Some rows of %s do not have the layer %s yet.", reader.dataset.name, layer)
 
     def _stored_names(self, columns: Iterable[str]) -> set[str]:
         names = set()
@@ -51,7 +54,7 @@ class Selection:
             names.add(name := column.removeprefix(OF_HEAD))
             if name != column:
                 names.add("head")
-        if "lexeme" in names and "lexeme" not in self.reader.footer.layers:
+        if "lexeme" in names and "lexeme" not in self.reader.layers:
             names.update(LEXEME_SOURCES)
         return names
 

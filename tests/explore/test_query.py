@@ -165,9 +165,26 @@ def test_parquet(out, tmp_path, dastur):
     assert pq.read_table(tmp_path / "r.parquet").to_pydict() == {"norm": ["اش", "ش"], "id": [6, 2]}
 
 
-def test_a_result_cannot_be_written_among_the_parts(out, dastur):
-    error = dastur("query", out, "select 1", "-o", out / "r.parquet", fails=True)
-    assert "would pass for a part" in error
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("query", "select 1", "--format=csv", "-o"),
+        ("search", "[]", "--format=csv", "-o"),
+        ("export", "--format=text", "-o"),
+        ("export", "--format=bulk", "--mapping"),
+        ("report", "-o"),
+    ],
+)
+def test_no_output_is_written_over_or_among_the_parts(out, mixed, tmp_path, dastur, command):
+    [part], [other] = (dataset.glob("*.parquet") for dataset in (out, mixed))
+    (tmp_path / "link.csv").symlink_to(part)
+    (tmp_path / "folder").symlink_to(out)
+    before = part.read_bytes(), other.read_bytes()
+    targets = [part, other, out / "r.parquet", out / "_SUCCESS", out / "_rejects/r.jsonl"]
+    for target in [*targets, tmp_path / "link.csv", tmp_path / "folder" / part.name]:
+        error = dastur(command[0], out, *command[1:], target, fails=True)
+        assert "would pass for a part" in error
+    assert (part.read_bytes(), other.read_bytes()) == before
 
 
 def test_ctrl_c_stops_a_query_that_would_run_for_hours(out, tmp_path):
