@@ -53,7 +53,7 @@ OTHER_WORDS = np.array([0, 0, 0, 0, 0, 0, 0, 1, 1 / 3, 4])
 EVIDENCE = np.array([0, 2, 1, 0.25, -0.5, -2.5, -5, 0, 0, 0])
 ENOUGH_EVIDENCE = 1.75
 PRIOR = 1.5
-# A sentence of fewer words, unless it is plainly Persian, takes the language of its document.
+# A sentence of fewer words, unless they leave no doubt, takes the language of its document.
 ENOUGH_WORDS = 4
 # How often careful writers use a common word.
 COMMON_COUNT = 100
@@ -63,7 +63,7 @@ SHARED_WORDS = frozenset(["و", "من", "ما", "یا", "علی", "ان", "کل"
 NEIGHBOURING_WORDS = frozenset(
     [
         *("فی", "عن", "مع", "عند", "لا", "لم", "لن", "لیس", "هل", "ماذا", "لماذا", "اذا", "ثم"),
-        *("هذا", "هذه", "ذلک", "تلک", "هو", "انا", "انت", "نحن", "لک", "لها", "لقد", "کان"),
+        *("هذا", "أنت", "أنا", "هذه", "ذلک", "تلک", "هو", "انا", "انت", "نحن", "لک", "لها", "لقد", "کان"),
         *("کا", "اور", "گیا", "آپ", "ایک", "کیا", "کرنا", "کرو", "میرا", "اپنی", "گئی"),
     ]
 )
@@ -94,7 +94,7 @@ _UNSPACED = regex.compile(
 _ALIEN = regex.compile(
     rf"[[\p{{L}}&&[\u0600-\u08ff]\u0656-\u065f]--[{ALPHABET}يكىۀٱـ]]|^ء[\u064e-\u0650]$", regex.V1
 )
-_ARABIC_SPELLING = re.compile("ة|^[أإ]|^[وب]?ال..|[\u064c\u064d\u0651]|^على$")
+_ARABIC_SPELLING = re.compile("ة|^[أإ]|^[وب]?ال..|[\u064c\u064d\u0651]")
 _NOT_IN_ARABIC = re.compile(f"[پچژگ{HALF_SPACE}]")
 PERSIAN_KEYS = str.maketrans("يكى", "یکی")
 _LOADING = Lock()
@@ -120,7 +120,8 @@ class LanguageDetector:
         lengths = counts @ WORDS
         languages = np.where(lengths > 0, PERSIAN, "").astype(object)
         for i in doubtful[lengths[doubtful] > 0].tolist():
-            language = _judge(counts[i], text(i, i)) if lengths[i] >= ENOUGH_WORDS else ""
+            is_telling = lengths[i] >= ENOUGH_WORDS or counts[i] @ EVIDENCE < -ENOUGH_WORDS
+            language = _judge(counts[i], text(i, i)) if is_telling else ""
             # A formula or a list of names is in no language of its own.
             is_open = language == UNDETERMINED and not counts[i, WordKind.ALIEN]
             languages[i] = "" if is_open else language
@@ -166,14 +167,15 @@ class LanguageDetector:
             # Some keyboards type Persian with Urdu or Kurdish letters.
             is_mistyped = count >= COMMON_COUNT and alien <= LOOK_ALIKES.keys()
             return WordKind.UNKNOWN if is_mistyped else WordKind.ALIEN
-        if count >= COMMON_COUNT and norm not in SHARED_WORDS and norm not in NEIGHBOURING_WORDS:
-            return WordKind.ONLY_PERSIAN if _NOT_IN_ARABIC.search(norm) else WordKind.COMMON
         is_known = count or norm in self._lexicon.bases
-        if _NOT_IN_ARABIC.search(norm):
+        if _NOT_IN_ARABIC.search(norm if len(form) > 4 else form):
             return WordKind.ONLY_PERSIAN if is_known else WordKind.KNOWN
-        if norm in NEIGHBOURING_WORDS or (
-            count < COMMON_COUNT / 4 and _ARABIC_SPELLING.search(form)
-        ):
+        if norm.replace(HALF_SPACE, "") in NEIGHBOURING_WORDS:
+            return WordKind.NEIGHBOURING
+        # A word that had to be respelt, as from ي to ی, may as well be Arabic.
+        if count >= COMMON_COUNT * (1 if form == norm else 5) and norm not in SHARED_WORDS:
+            return WordKind.COMMON
+        if count < COMMON_COUNT / 4 and _ARABIC_SPELLING.search(form):
             return WordKind.NEIGHBOURING
         return WordKind.KNOWN if is_known else WordKind.UNKNOWN
 
@@ -207,8 +209,8 @@ def _judge(counts: Ints, text: str) -> str:
     probabilities = _probabilities(text)
     # Arabic's own ي and ك are some evidence, but much Persian is typed with them too.
     retyped = text.translate(PERSIAN_KEYS)
-    odds = [probabilities, probabilities if retyped == text else _probabilities(retyped)]
-    opinion = sum(_log_odds(each[PERSIAN]) for each in odds) / 2
+    second = probabilities if retyped == text else _probabilities(retyped)
+    opinion = 0.55 * _log_odds(probabilities[PERSIAN]) + 0.45 * _log_odds(second[PERSIAN])
     return PERSIAN if counts @ EVIDENCE + opinion + PRIOR >= 0 else _name(probabilities, text)
 
 
