@@ -27,6 +27,7 @@ MOST_MANGLED = 0.001
 SAMPLE_LINES = 1000
 
 _IOB = re.compile(r"O|([BIES])[-_](\w+)")
+_HEADER = re.compile(r"(?i)\s*(?:word|token|form)s?\s+(?:tag|label|ner|entity|ezafe)\w*\s*")
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ def _sentences(
     for filled, block in groupby(enumerate(lines, 1), key=lambda line: bool(line[1].strip())):
         forms, labels = [], []
         for number, line in block if filled else ():
-            if line.startswith("-DOCSTART-"):
+            if line.startswith("-DOCSTART-") or (number == 1 and _HEADER.fullmatch(line)):
                 continue
             fields = line.strip().split("\t") if "\t" in line.strip() else line.rsplit(None, 1)
             forms.append(fields[0].strip())

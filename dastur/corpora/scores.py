@@ -85,7 +85,11 @@ def headline(gold: Sequence[Column], predicted: Sequence[Column]) -> float:
         for side in (gold, predicted)
     )
     pairs = [pair for pair in zip(wanted, given, strict=True) if pair[0] is not None]
-    right = sum(bool(g) and g == p for g, p in pairs)
+    # A gold tag may be a tuple of the prefixes that it allows.
+    right = sum(
+        bool(g) and (p.startswith(g) if isinstance(g, tuple) and isinstance(p, str) else g == p)
+        for g, p in pairs
+    )
     return percent(2 * right, sum(bool(g) + bool(p) for g, p in pairs))
 
 

@@ -34,11 +34,23 @@ def toy_sentence(random):
     return [[*row[:4], len(rows) - 1 if row[4] is None else row[4], *row[5:]] for row in rows]
 
 
+def toy_names(rows):
+    """The noun after در is a place, with its adjective."""
+    lines, tag = [], "O"
+    for form, _, _, _, _, relation, _ in rows:
+        tag = (
+            "B-LOC" if relation == "obl" else "I-LOC" if relation == "amod" and tag != "O" else "O"
+        )
+        lines.append(f"{form}\t{tag}\n")
+    return "".join(lines)
+
+
 @pytest.fixture(scope="session")
 def toy(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("toy"), Random(0)
     for part, size in (("train", 300), ("test", 40)):
         sentences = [toy_sentence(random) for _ in range(size)]
+        (folder / f"{part}.iob").write_text("\n".join(map(toy_names, sentences)))
         with (
             (folder / f"{part}.txt").open("w") as tags,
             (folder / f"{part}.conllu").open("w") as trees,
@@ -101,3 +113,13 @@ def run(capsys):
         return json.loads(output) if "--json" in arguments else output + errors
 
     return run
+
+
+@pytest.fixture
+def train(run, toy, toy_encoder, tmp_path):
+    def train(command, corpus="txt", name="model"):
+        options = command.format(encoder=toy_encoder).split()
+        run("train", *options, "--train", toy / f"train.{corpus}", "-o", tmp_path / name)
+        return tmp_path / name
+
+    return train

@@ -19,7 +19,7 @@ SMALL = f"{QUICK} --set model.words.hashed.rows=512"
 FAST = f"{SMALL} --set model.words.pieces.encoder={{encoder}} --set model.exported=false"
 ACCURATE = f"{SMALL} --encoder {{encoder}} --set model.width=64 --set model.context.size=32 --set schedule.learning_rate=5e-3"
 
-# tests/training/test_rebuild.py trains these.
+# test_rebuild.py trains these.
 BUILT_ELSEWHERE = ["accurate-distilled", "fast-distilled", "lemmas", "text"]
 
 RECIPES = {
@@ -37,16 +37,6 @@ RECIPES = {
     "accurate": ACCURATE,
     "teacher": f"{ACCURATE} --task pos",
 }
-
-
-@pytest.fixture
-def train(run, toy, toy_encoder, tmp_path):
-    def train(command, corpus="txt", name="model"):
-        options = command.format(encoder=toy_encoder).split()
-        run("train", *options, "--train", toy / f"train.{corpus}", "-o", tmp_path / name)
-        return tmp_path / name
-
-    return train
 
 
 def test_every_recipe_is_listed_and_tested(run):

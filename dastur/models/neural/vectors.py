@@ -44,7 +44,7 @@ class Vectors(Block):
         if source == "random":
             return {"keys": _by_frequency(columns), "size": size} | options, {}
 
-        from dastur.models.embeddings import vectors_from
+        from dastur.models.embeddings import METHODS, vectors_from
 
         sentences = [
             sentence
@@ -54,6 +54,9 @@ class Vectors(Block):
         keys, vectors = vectors_from(source, sentences, size)
         table = np.pad(_spread(vectors), ((1, 0), (0, 0)))
         settings = {"keys": keys, "size": table.shape[1]} | options
+        if source in METHODS and not layer:
+            # A labelled corpus is too small for good vectors, and has none for an unseen word.
+            settings |= {"frozen": False, "unseen": "zeros", "forget": options.get("forget", 0.1)}
         return settings, {"table.weight": torch.from_numpy(table)}
 
     def forward(self, keys: Sequence[Any]) -> Tensor:

@@ -26,11 +26,6 @@ def grammatical_relations(
         np.array([name.partition(":")[0] in kinds for name in names])
         for kinds in (SUBJECTS, OBJECTS, ("case",))
     )
-    cases = np.flatnonzero(is_case[relations] & (parents < np.arange(len(parents))))
-    markers = [i for i in np.unique(words.ids[cases]) if words.vocabulary[i] in OBJECT_MARKERS]
-    is_marked = np.zeros(len(parents), bool)
-    is_marked[parents[cases[np.isin(words.ids[cases], markers)]]] = True
-
     relations, scored = relations.copy(), probabilities.shape[1]
     banned: dict[int, Flags] = {}
 
@@ -44,6 +39,13 @@ def grammatical_relations(
             relations[places] = without(kind, places).argmax(axis=1)
             banned.update({place: banned.get(place, kind) | kind for place in places.tolist()})
         return bool(len(places))
+
+    def marked() -> Ints:
+        """The subjects that را follows."""
+        cases = np.flatnonzero(is_case[relations])
+        cases = cases[is_subject[relations[parents[cases]]] & (parents[cases] < cases)]
+        is_marker = [words.vocabulary[word] in OBJECT_MARKERS for word in words.ids[cases].tolist()]
+        return np.unique(parents[cases[is_marker]])
 
     def surplus(kind: Flags) -> Ints:
         """Of a head's dependents of one kind, all but the one that has the most to lose."""
@@ -61,7 +63,7 @@ def grammatical_relations(
         return relations
     # A word is banned from each kind once at most, so this ends.
     while (
-        ban(is_subject, np.flatnonzero(is_subject[relations] & is_marked))
+        ban(is_subject, marked())
         | ban(is_subject, surplus(is_subject))
         | ban(is_object, surplus(is_object))
     ):

@@ -28,7 +28,7 @@ def with_rehearsal(run: TrainingRun, start: Component) -> tuple[TrainingRun, Ana
     tagger, tasks = Tagger.load(start, run.device), start.settings["tasks"]
     confusions: dict[str, Counter[tuple[Any, Any]]] = {task: Counter() for task in tasks}
     train = []
-    for examples in run.train:
+    for examples in (_with_finer_tags_open(each, start) for each in run.train):
         predicted = {
             layer: _as_gold(column) for layer, column in tagger.tag(examples.words, tasks).items()
         }
@@ -45,6 +45,22 @@ def with_rehearsal(run: TrainingRun, start: Component) -> tuple[TrainingRun, Ana
         for task, pairs in confusions.items()
     }
     return replace(run, train=train), analogues
+
+
+def _with_finer_tags_open(examples: Examples, start: Component) -> Examples:
+    """A treebank with UPOS alone allows any of the model's tags of that UPOS."""
+    if "tag" not in examples.tasks or "tag" not in start.settings["labels"]:
+        return examples
+    tags = examples.words.layers["tag"]
+    if not all(tag.endswith("\t_\t_") for tag in tags.labels if isinstance(tag, str)):
+        return examples
+    known = {tag.partition("\t")[0] for tag in start.settings["labels"]["tag"][1]}
+
+    def allowed(tag: Any) -> Any:
+        upos = tag.partition("\t")[0] if isinstance(tag, str) else None
+        return (f"{upos}\t",) if upos in known else tag
+
+    return replace(examples, words=examples.words.with_layers({"tag": tags.map(allowed)}))
 
 
 def _as_gold(column: Column) -> Column:

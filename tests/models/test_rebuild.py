@@ -1,0 +1,103 @@
+"""The command that builds the bundled models, on toy data."""
+
+import gzip
+import hashlib
+import json
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from dastur.corpora.files import read_corpus
+from dastur.models.folder import BUNDLED, NAMES, SHARED, ModelFolder
+from dastur.training.recipe import read_recipe
+
+SCRIPT = Path(__file__).parents[2] / "examples/rebuild_models.py"
+SOURCES = tomllib.loads((BUNDLED / "sources.toml").read_text())["sources"]
+FILES = [name for source in SOURCES for name in source["files"]]
+LEXICONS = {
+    "lilak.csv": "کتاب,noun_singular\nسیب,noun_singular\n",
+    "verb-stems.txt": "دید#بین\nخرید#خر\n",
+    "verb-stems-informal.txt": "خواند#خوان خون\n",
+    "informal-words.tsv": "خونه\tخانه\n",
+    "broken-plurals.tsv": "کتب\tکتاب\n",
+}
+
+
+def toy_file(name, toy):
+    sentences = read_corpus(str(toy / "test.conllu")).sentences
+    folder, _, file = name.partition("/")
+    if name.endswith(".conllu"):
+        return (toy / "test.conllu").read_text()
+    if folder == "raw":
+        return "".join(
+            f"{json.dumps({'text': x.text.replace(' .', '.')})}\n" for x in sentences * 2
+        )
+    if folder == "entities":
+        return (toy / "test.iob").read_text()
+    if folder == "ezafe":
+        rows = (zip(x.forms, x.layers["ezafe"], strict=True) for x in sentences)
+        return "\n".join("".join(f"{form}\t{flag:d}\n" for form, flag in row) for row in rows)
+    return LEXICONS.get(file) or "\n".join(x.text for x in sentences)
+
+
+@pytest.fixture
+def rebuild(toy, toy_encoder, tmp_path):
+    listed = "[[sources]]\nname = 'a toy grammar'\n"
+    for name in FILES:
+        content = toy_file(name, toy).encode()
+        content = gzip.compress(content) if name.endswith(".gz") else content
+        (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "data" / name).write_bytes(content)
+        listed += f"files.'{name}' = '{hashlib.sha256(content).hexdigest()}'\n"
+    (tmp_path / "sources.toml").write_text(listed)
+    small = " --epochs 3 --set schedule.batch_words=200 --set schedule.learning_rate=5e-3"
+    small += " --set model.width=32 --set model.context.size=16 --set model.words.hashed.rows=512"
+    changes = {
+        "text": " --set text.splitter.schedule.epochs=1 --set text.splitter.model.exported=false",
+        "teacher": f"{small} --encoder {toy_encoder}",
+        "accurate-distilled": f"{small} --encoder {toy_encoder}",
+        "fast-distilled": f"{small} --set model.words.pieces.encoder={toy_encoder}",
+    }
+    options = [part for change in changes.items() for part in ("--change", *change)]
+    command = [sys.executable, SCRIPT, "data", "work", "--sources=sources.toml", "--into=built"]
+    return lambda: subprocess.run(
+        [*command, *options], cwd=tmp_path, capture_output=True, text=True
+    )
+
+
+def test_one_command_builds_every_model_and_resumes(rebuild, run, toy, tmp_path):
+    first = rebuild()
+    assert first.returncode == 0, first.stderr
+    assert {path.name for path in (tmp_path / "built").iterdir()} == {*NAMES, *SHARED}
+    for name in NAMES:
+        scores = run(
+            "evaluate", toy / "test.conllu", "--model", tmp_path / "built" / name, "--json"
+        )
+        assert scores["upos"]["accuracy"] > 90
+    again = rebuild()
+    assert (again.returncode, "Epoch" in first.stderr, "Epoch" in again.stderr) == (0, True, False)
+
+
+def test_a_file_that_is_not_the_listed_one_is_refused(rebuild, tmp_path):
+    (tmp_path / "data/seraji/train.conllu").write_text("other")
+    assert "seraji/train.conllu is not the file" in rebuild().stderr
+
+
+@pytest.mark.parametrize("name", [*NAMES, *SHARED])
+def test_a_bundled_model_followed_its_recipe_and_read_only_listed_files(name):
+    followed = json.loads((BUNDLED / name / "model.json").read_text())["recipe"]
+    recipe = read_recipe(f"{name}-distilled" if name in NAMES else name)
+    unused = {"about", "fine_tuning"}
+    assert recipe.model_dump(exclude_defaults=True, exclude=unused) == {
+        key: value for key, value in followed.items() if key not in unused
+    }
+    read = re.findall(
+        r'"(\w+/[\w-]+\.[\w.]+)"', json.dumps([followed, read_recipe("teacher").model_dump()])
+    )
+    assert read
+    assert set(read) <= set(FILES)
+    assert ModelFolder(BUNDLED / name).name == name
