@@ -19,6 +19,7 @@ from dastur.models.device import choose_device
 from dastur.models.dictionary import Dictionary, read_dictionary
 from dastur.models.folder import Location
 from dastur.models.processors import model_processors
+from dastur.models.tagging import has_transformer
 from dastur.models.text_layer import load_normaliser, load_splitter
 from dastur.options import LAYER_COLUMNS, Device, SentenceMode, check_layers
 from dastur.storage.schema import SCHEMA
@@ -55,7 +56,7 @@ class Annotator:
         )
         self._mode, self._layers = sentences, layers
         self._dictionary = DictionaryMatcher(dictionary.entries) if dictionary else None
-        place = choose_device(device)
+        place = choose_device(device, transformer=has_transformer(model))
         normaliser = load_normaliser(model)
         self._splitter = load_splitter(model, normaliser, place)
         self._languages = LanguageDetector(normaliser.lexicon, normaliser.normalise)
