@@ -193,15 +193,16 @@ def time_reader(work: Path, name: str) -> list[float]:
     from dastur.storage.inputs.sources import list_sources
 
     options = ReadOptions(text_field=KINDS[name].text_field)
-    figures = []
-    for size in ("small", "small", "large"):  # The first reading pays for the imports.
+
+    def read(size: str) -> tuple[int, float, float]:
         [source] = list_sources([str(work / f"{size}-{name}")]).sources.values()
         started = time.process_time()
-        words = sum(
-            record.text.count(" ") + 1 for _, record in read_records(source, options) if record
-        )
-        figures += [words, words / (time.process_time() - started), peak_megabytes()]
-    return figures[3:]
+        records = read_records(source, options)
+        words = sum(record.text.count(" ") + 1 for _, record in records if record)
+        return words, words / (time.process_time() - started), peak_megabytes()
+
+    _, _, median, _, _ = sorted(read("small") for _ in range(5))
+    return [*median, *read("large")]
 
 
 def time_annotating(data: Path) -> float:

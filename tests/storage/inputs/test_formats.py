@@ -108,6 +108,11 @@ def test_a_page_that_cannot_be_read_fails(read, content, message):
         read("a.html", content)
 
 
+def test_a_page_that_looks_like_clutter_throughout_is_not_lost(read):
+    content = f'<body><nav>خانه</nav><div class="post share"><p>{FIRST}</p></div></body>'
+    assert read("a.html", content) == {0: Document(FIRST)}
+
+
 def warc(kind, content, media="application/http; msgtype=response"):
     head = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: https://example.org/{kind}\r\n"
     head += f"WARC-Date: 2024-03-20T00:00:00Z\r\nContent-Type: {media}\r\n"

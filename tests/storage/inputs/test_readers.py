@@ -333,6 +333,7 @@ def test_a_cell_of_several_lines_may_hold_commas(read):
         ("a.tsv", f"2\t{FIRST}\n1\t{SECOND}\n", "2"),
         ("a.tsv", f"{FIRST}\n{SECOND}\n", "1"),
         ("a.csv", f"{FIRST};a,b\n{SECOND};c\n", "1"),
+        ("a.csv", f"7, {FIRST}\n8, {SECOND}\n", "2"),
         ("a.csv", f",0,1\n0,a,{FIRST}\n1,b,{SECOND}\n", "1"),
         ("a.csv", f"name,1399\na,{FIRST}\nb,{SECOND}\n", "1399"),
     ],

@@ -10,7 +10,8 @@ from dastur.storage.inputs.readers.decoding import CHUNK_BYTES
 from dastur.storage.inputs.readers.fields import Fields
 from dastur.storage.records import MAX_RECORD_BYTES, TOO_LARGE, BadFile, Numbered, RecordRange
 
-MAX_BATCH_ROWS = 256
+MIN_BATCH_ROWS, MAX_BATCH_ROWS = 8, 256
+MAX_BATCH_BYTES = 512 << 20
 ARROW_FILE_MAGIC = b"ARROW1\0\0"
 
 
@@ -94,6 +95,8 @@ def _batches(
         if row_bytes > MAX_RECORD_BYTES:
             raise BadFile(f"has, in row group {index}, rows {TOO_LARGE}")
         rows = min(CHUNK_BYTES // (row_bytes + 1) + 1, MAX_BATCH_ROWS)
+        # A value that is stored once can stand in every row, and be as large as its column.
+        rows = min(rows, max(MAX_BATCH_BYTES // (group.size + 1), MIN_BATCH_ROWS))
         yield from parquet.iter_batches(rows, [index], columns, use_threads=False)
 
 

@@ -33,12 +33,13 @@ def delimited_tables(file: IO[bytes], options: ReadOptions, *, usual: str) -> It
     text.confirm_encoding()
     if not header.names:
         raise BadFile("has no header that can be read. Save it again as CSV")
-    last, written = filled[header.rows_taken - 1] if header.rows_taken else (0, "")
     delimiter = delimiters[header.way]
+    last, written = filled[header.rows_taken - 1] if header.rows_taken else (0, filled[0][1])
+    spaced = written.count(f"{delimiter} ")
     dialect = {
         "delimiter": delimiter,
         "quoting": _quoting(options),
-        "skipinitialspace": f"{delimiter} " in written,
+        "skipinitialspace": spaced > 0 and (last > 0 or spaced == written.count(delimiter)),
         "strict": True,
     }
     body = chain(((number, line) for number, line in top if number > last), lines)

@@ -66,6 +66,7 @@ class Fields:
         self._misses = self._sampled = 0
         self._paths: dict[str, None] = {}
         self._text_by_path: Counter[str] = Counter()
+        self._cached_step = lru_cache(LAYOUTS_CACHED)(self._step)
         self._route = lru_cache(LAYOUTS_CACHED)(self._find_route)
 
     def plain(self, text: str, doc_id: str | None = None, **offered: str | None) -> Document | None:
@@ -145,7 +146,9 @@ class Fields:
             yield self._lacking(value)
         else:
             text, beside, along = self._route(tuple(value), path, others, is_record)
-            found = found | {step.wanted: _string(self._look_up(value, step)) for step in beside}
+            found = found.copy()
+            for wanted, key, rest in beside:
+                found[wanted] = _string(self._look_up(value[key], wanted, rest))
             if not text:
                 yield self._lacking(value)
             elif text.rest:
@@ -173,19 +176,14 @@ class Fields:
         self._missed.add(self._text)
         self._misses += 1
 
-    def _look_up(self, value: Any, step: Step) -> Any:
+    def _look_up(self, value: Any, wanted: str, path: str) -> Any:
         """The value at the end of a path. A path through a list gives a list."""
-
-        def under(inner: Any) -> Any:
-            if isinstance(inner, list):
-                return [under(item) for item in inner]
-            if not isinstance(inner, dict):
-                self._missed.update(() if inner is None else [step.wanted])
-                return None
-            onward = self._step(inner, step.wanted, step.rest)
-            return onward and self._look_up(inner, onward)
-
-        return under(value[step.key]) if step.rest else value[step.key]
+        if not path or value is None:
+            return value
+        if isinstance(value, list):
+            return [self._look_up(item, wanted, path) for item in value]
+        step = self._cached_step(tuple(value) if isinstance(value, dict) else (), wanted, path)
+        return self._look_up(value[step.key], wanted, step.rest) if step else None
 
     def _find_route(
         self, keys: tuple[str, ...], path: str, others: tuple[tuple[str, str], ...], is_record: bool
@@ -230,7 +228,7 @@ def after(key: Any, path: str) -> str | None:
 
 def as_text(value: Any) -> str | None:
     """A field's text, or None if it is of a kind that holds none."""
-    if isinstance(value, str | None):
+    if isinstance(value, str) or value is None:
         return value or ""
     if isinstance(value, bytes):  # Hive and Impala write strings as plain bytes.
         return value.decode(errors="surrogateescape")
@@ -254,7 +252,7 @@ def _is_styled_piece(item: Any) -> bool:
 
 
 def _string(value: Any) -> str | None:
-    if isinstance(value, bool | list | dict):
+    if isinstance(value, (bool, list, dict)):
         return json.dumps(value, ensure_ascii=False, default=_string)
     if isinstance(value, bytes):
         return as_text(value)

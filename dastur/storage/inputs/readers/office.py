@@ -5,14 +5,15 @@ import warnings
 from array import array
 from collections.abc import Iterator
 from datetime import datetime, time
+from functools import lru_cache
 from heapq import nlargest
 from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import IO, Any
-from xml.etree.ElementTree import Element, iterparse
+from xml.parsers import expat
 from zipfile import BadZipFile, ZipFile
 
-from dastur.storage.inputs.compression import check_unpacked
+from dastur.storage.inputs.compression import blocks_of, check_unpacked
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers.decoding import Oversized, raw
 from dastur.storage.inputs.readers.fields import Fields
@@ -26,9 +27,10 @@ from dastur.storage.inputs.readers.tables import (
 from dastur.storage.inputs.readers.text import join_lines
 from dastur.storage.records import TOO_LARGE, BadFile, Numbered, Reject
 
-# XML shrinks to a twentieth or so, and one element is parsed whole, so the limit is a tight one.
+# XML shrinks to a twentieth or so. A cell or a paragraph is held whole, so the limit is tight.
 UNPACKED_BYTES = 32 << 20
 UNPACKED_RATIO = 100
+MAX_SHEET_ROWS = 1 << 20
 
 _WORD_PARTS = [
     re.compile(rf"word/{name}\d*\.xml") for name in ("document", "footnotes", "endnotes")
@@ -69,8 +71,9 @@ def excel_tables(file: IO[bytes], options: ReadOptions) -> Iterator[Table]:
             texts = (text for name in names for text in _texts(self.archive.open(name), "si"))
             self.shared_strings = _StringsOnDisk(texts, spool)
 
-    with _open_archive(file), TemporaryFile() as spool, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # Of styles that it would not save.
+    # It warns of what it would drop on saving, which we never do.
+    warnings.filterwarnings("ignore", ".*(will be removed|default)", module="openpyxl")
+    with _open_archive(file), TemporaryFile() as spool:
         reader = Reader(file, read_only=True, data_only=True, keep_links=False)
         reader.read()
         sheets = (_table(sheet, options.text_field) for sheet in reader.wb.worksheets)
@@ -81,8 +84,7 @@ def excel_tables(file: IO[bytes], options: ReadOptions) -> Iterator[Table]:
 
 def _table(sheet: Any, text_field: str) -> Table | None:
     sheet.reset_dimensions()  # Many programs write a wrong size, and rows past it would be lost.
-    cells = ([_as_shown(value) for value in values] for values in sheet.values)
-    rows = (Row(line, "\t".join(row), row) for line, row in enumerate(cells, 1))
+    rows = _rows(sheet)
     top = list(islice((row for row in rows if row.written.strip()), HEADER_WITHIN_ROWS))
     if not top:
         return None
@@ -92,6 +94,14 @@ def _table(sheet: Any, text_field: str) -> Table | None:
     first = top[taken - 1].line + 1 if taken else 1
     start = (filled.get(line) or Row(line, "", []) for line in range(first, top[-1].line + 1))
     return Table(names, (_padded(row, len(names)) for row in chain(start, rows)))
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    for line, values in enumerate(sheet.values, 1):
+        if line > MAX_SHEET_ROWS:
+            raise BadFile(f"has a sheet of over {MAX_SHEET_ROWS:,} rows, which is Excel's limit")
+        cells = [_as_shown(value) for value in values]
+        yield Row(line, "\t".join(cells), cells)
 
 
 def _padded(row: Row, width: int) -> Row:
@@ -140,26 +150,38 @@ def _open_archive(file: IO[bytes]) -> ZipFile:
 
 def _texts(xml: IO[bytes], unit: str) -> Iterator[str]:
     """The text of each element named `unit`. One inside another, as in a text box, comes first."""
-    ancestors: list[Element] = []
-    open_units: list[list[str]] = []
+    finished: list[str] = []
+    open_units: list[list[str]] = [[]]
     skipped = 0
+    local_name = lru_cache(1024)(lambda tag: tag.rpartition(":")[2])
+
+    def start(tag: str, _: object) -> None:
+        nonlocal skipped
+        if (name := local_name(tag)) in _NOT_TEXT:
+            skipped += 1
+        elif skipped:
+            return
+        elif name == "t":
+            parser.CharacterDataHandler = open_units[-1].append
+        elif name == unit:
+            open_units.append([])
+        elif name in _CHARACTERS:
+            open_units[-1].append(_CHARACTERS[name])
+
+    def end(tag: str) -> None:
+        nonlocal skipped
+        if skipped:
+            skipped -= local_name(tag) in _NOT_TEXT
+        elif (name := local_name(tag)) == "t":
+            parser.CharacterDataHandler = None
+        elif name == unit:
+            finished.append("".join(open_units.pop()))
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = parser.ordered_attributes = True
+    parser.StartElementHandler, parser.EndElementHandler = start, end
     with xml:
-        for event, element in iterparse(xml, ("start", "end")):
-            name = element.tag.rpartition("}")[2]
-            if event == "start":
-                ancestors.append(element)
-                skipped += name in _NOT_TEXT
-                if name == unit and not skipped:
-                    open_units.append([])
-                continue
-            ancestors.pop()
-            if ancestors:
-                del ancestors[-1][:]  # Or the tree would grow with the file.
-            if skipped:
-                skipped -= name in _NOT_TEXT
-            elif name == unit:
-                yield "".join(open_units.pop())
-            elif open_units:
-                open_units[-1].append(
-                    element.text or "" if name == "t" else _CHARACTERS.get(name, "")
-                )
+        for block in chain(blocks_of(xml), [b""]):
+            parser.Parse(block, not block)
+            yield from finished
+            finished.clear()

@@ -18,7 +18,7 @@ _MARK = re.compile(f"[{_MARKS}]")
 # Loose, as editors and translation tools write "0:0:1,5", "00: 00: 01،500" and "->".
 _TIMING = re.compile(r"(-?\d+ ?: ?\d[^>]{0,20}?)\s*--? ?>\s*((?:[\d:,.،]|(?<=:) )*)")
 # <i>, <font color=…>, <v Name>, WebVTT's <00:01.500>, and {\an8} from SubStation Alpha.
-_TAG = re.compile(r"<\s*/?\s*[A-Za-z][^<>]*>|<\d[\d:.]*>|\{[\\/][^{}]*\}|\{[A-Za-z](?::[^{}]*)?\}")
+_TAG = re.compile(r"< ?/? ?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{[\\/][^{}]*\}|\{[A-Za-z](?::[^{}]*)?\}")
 _BREAK = re.compile(r"<br\s*/?>|\\N", re.I)
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _DASHES = "-–—ـ"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
 from typing import IO
 
@@ -24,6 +25,7 @@ HTML_TYPES = ("text/html", "application/xhtml+xml")
 
 _CHARSET = re.compile(rb"<meta\s[^<>]*charset\s*=\s*[\"']?\s*([\w-]+)", re.I)
 _BOX = re.compile(r"<(/?)(?:div|section|article|main|blockquote|center|table|[uod]l)[\s>]", re.I)
+_FRAME = ["title", "nav", "header", "footer", "aside"]
 _CHUNK_SIZE = re.compile(rb"\r\n\r\n[0-9a-fA-F]+(?:;.*)?\r\n")
 _BODY = re.compile(r"<body(?:\s[^<>]*)?>", re.I)
 
@@ -105,9 +107,9 @@ def _page(content: bytes, charset: str | None, default: str) -> tuple[str, str |
     # Resiliparse takes any list near the top of the tree for a menu, so the body is moved down.
     start = body.end() if (body := _BODY.search(html)) else 0
     tree = HTMLTree.parse(f"{html[:start]}{'<div>' * 4}{html[start:]}")
-    text = extract_plain_text(
-        tree, main_content=True, list_bullets=False, alt_texts=False, skip_elements=["title"]
-    )
+    extract = partial(extract_plain_text, tree, list_bullets=False, alt_texts=False)
+    # A class such as "share" around the whole page can pass for clutter.
+    text = extract(main_content=True, skip_elements=["title"]) or extract(skip_elements=_FRAME)
     return _checked(text, encoding), (tree.title or "").strip() or None
 
 
