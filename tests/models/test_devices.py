@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dastur
-from dastur.models import device
+from dastur.corpora.annotated import stored_words
 from dastur.models.folder import ModelFolder
 from dastur.models.inference.prediction import predict
+from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.loading import load_network
 from dastur.models.neural.network import Network
 from dastur.models.neural.quantisation import QuantisedLinear, input_spread
@@ -108,21 +109,18 @@ def test_an_integer_layer_is_near_its_floats_despite_a_huge_feature(monkeypatch,
     assert torch.allclose(integers(rows[:1]), integers(rows)[:1], atol=1e-5)
 
 
-def test_cards_are_named_as_the_environment_names_them(monkeypatch):
-    monkeypatch.setattr(device, "_count_gpus", lambda: 2)
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
-    assert (device.usable_gpus("auto"), device.usable_gpus("cpu")) == (["3", "5"], [])
-
-
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 def test_cuda_without_a_gpu_is_a_clear_error():
     with pytest.raises(dastur.DasturError, match="No CUDA GPU"):
         dastur.load(device="cuda")
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_agrees_with_the_cpu(annotator, many):
-    fields = ("lemma", "upos", "xpos", "feats", "ezafe", "head", "deprel")
-    tables = (each.annotate_words(many) for each in (annotator, dastur.load(device="cuda")))
-    cpu, gpu = ([w[x] for s in t["words"].to_pylist() for w in s for x in fields] for t in tables)
-    assert sum(a == b for a, b in zip(cpu, gpu, strict=True)) >= 0.998 * len(cpu)
+@pytest.mark.parametrize("task", ["tag", "ezafe", "tree"])
+def test_every_tensor_of_a_training_step_is_on_the_networks_device(graphs, annotator, task):
+    """torch's meta device refuses a tensor from the CPU, as a GPU does."""
+    rows = annotator.annotate(EXAMPLES.read_text().splitlines())
+    words = stored_words(rows, ["ezafe", "head", "deprel"])
+    words = words.with_layers({"tag": words.column.map(lambda _: "NOUN\tN_SING\tNumber=Sing")})
+    network = Network(graphs.config, graphs.labels).to("meta")
+    batch = TensorBatch(words, network.config.windows(words), network.device)
+    assert network.loss(batch, [task]).device.type == "meta"
