@@ -1,4 +1,4 @@
-"""Picking out, from raw text, the lines whose writers took care over half-spaces."""
+"""Reading raw text, and picking out the lines whose writers took care over half-spaces."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Literal
 from dastur.corpora.files import read_lines
 from dastur.text.letters import ALPHABET, HALF_SPACE
 
-Part = Literal["train", "dev", "test"]
+Portion = Literal["train", "dev", "test"]
 
 _RIGHT_TO_LEFT_MARK = re.compile(f"(?<=[{ALPHABET}يك])\u200f(?=[{ALPHABET}يك])")
 _CARELESS = re.compile(
@@ -17,12 +17,16 @@ _CARELESS = re.compile(
 _SHORT = 8
 
 
-def clean_documents(url: str, part: Part) -> Iterator[list[str]]:
-    """The careful lines of each document in JSON Lines. One document in 20 is dev, and one test."""
+def raw_documents(url: str, portion: Portion) -> Iterator[str]:
+    """The texts in JSON Lines. Every tenth is held out, for dev and for test by turns."""
     for number, record in enumerate(filter(None, read_lines(url))):
-        if {0: "dev", 10: "test"}.get(number % 20, "train") != part:
-            continue
-        text = _RIGHT_TO_LEFT_MARK.sub(HALF_SPACE, json.loads(record)["text"])
+        if {0: "dev", 10: "test"}.get(number % 20, "train") == portion:
+            yield _RIGHT_TO_LEFT_MARK.sub(HALF_SPACE, json.loads(record)["text"])
+
+
+def clean_documents(url: str, portion: Portion) -> Iterator[list[str]]:
+    """The careful lines of each document."""
+    for text in raw_documents(url, portion):
         lines = [line.strip() for line in text.splitlines() if line.strip()]
         careful = [line for line in lines if not _CARELESS.search(line)]
         # A few slips are allowed in a long document, but they tell against a short one.

@@ -1,27 +1,46 @@
-"""Loading the learned parts of the text layer from a model."""
+"""Storing and loading the trained parts of the text layer."""
 
-from functools import partial
+import zlib
+
+import numpy as np
+import orjson
 
 from dastur.models.device import Place
 from dastur.models.folder import Component, Location, folder_with
 from dastur.models.taggers import Tagger
 from dastur.text.lexicon import Lexicon
 from dastur.text.normaliser import Normaliser
-from dastur.text.segmentation.features import PAIRS, PairTable
-from dastur.text.segmentation.splitter import DECISIONS, Splitter
+from dastur.text.precomputed import FormTable
+from dastur.text.segmentation.pairs import PAIRS, PairTable
+from dastur.text.segmentation.splitter import BoundaryClassifier, Splitter
 
 
 def load_normaliser(model: Location = None) -> Normaliser:
     return normaliser_of(folder_with("lexicon", model).read("lexicon"))
 
 
-def normaliser_of(lexicon: Component) -> Normaliser:
-    return Normaliser(Lexicon.from_json(lexicon.settings))
-
-
 def load_splitter(model: Location, normaliser: Normaliser, device: Place) -> Splitter:
     folder = folder_with("splitter", model)
-    arrays = folder.read("pairs").arrays
-    pairs = [PairTable(arrays[f"{kind}.keys"], arrays[f"{kind}.grades"]) for kind in PAIRS]
-    decider = Tagger.load(folder.read("splitter"), device)
-    return Splitter(normaliser, pairs, partial(decider.tag, tasks=DECISIONS))
+    arrays, network = folder.read("pairs").arrays, folder.read("splitter")
+    pairs = {
+        kind: PairTable(arrays[f"{kind}.keys"], arrays[f"{kind}.grades"])
+        for kind in PAIRS
+        if f"{kind}.keys" in arrays
+    }
+    # A network of release 0.1.0 has no features for a token's neighbours.
+    reads_passages = "before" not in network.settings["inputs"]
+    tag = Tagger.load(network, device).tag
+    classifier = BoundaryClassifier(tag, network.settings["tasks"], reads_passages)
+    return Splitter(normaliser, pairs, classifier)
+
+
+def normaliser_of(component: Component) -> Normaliser:
+    if not component.arrays:  # Release 0.1.0 stored the lexicon alone, as plain JSON.
+        return Normaliser(Lexicon.from_json(component.settings))
+    tables = orjson.loads(zlib.decompress(component.arrays["tables"].data))
+    return Normaliser(Lexicon.from_json(tables), FormTable(component.arrays["forms"].tobytes()))
+
+
+def lexicon_component(lexicon: Lexicon, forms: FormTable) -> Component:
+    files = {"tables": zlib.compress(orjson.dumps(lexicon.to_json())), "forms": forms.content}
+    return Component({}, {name: np.frombuffer(x, np.uint8) for name, x in files.items()})

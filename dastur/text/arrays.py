@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
+from itertools import count, pairwise
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -57,6 +57,20 @@ def distinct(values: Iterable[T]) -> tuple[list[T], Ints]:
     index: dict[T, int] = defaultdict(count().__next__)
     ids = np.fromiter(map(index.__getitem__, values), np.int64)
     return [*index], ids
+
+
+def distinct_spans(points: Ints, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
+    """`distinct` for spans of code points, in order. It makes no string for a repeated span."""
+    if not len(starts):
+        return [], starts
+    edges = np.column_stack([starts, ends]).ravel() * points.itemsize
+    buffers = [None, pa.py_buffer(edges), pa.py_buffer(points)]
+    with_gaps = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers)
+    encoded = with_gaps.take(np.arange(0, len(edges), 2)).dictionary_encode()
+    _, offsets, content = encoded.dictionary.buffers()
+    cuts = np.frombuffer(offsets, np.int64, len(encoded.dictionary) + 1) // points.itemsize
+    text = str(content[: cuts[-1] * points.itemsize], "utf-32-le")
+    return [text[a:b] for a, b in pairwise(cuts.tolist())], encoded.indices.to_numpy()
 
 
 def transposed(rows: Sequence[tuple[Any, ...]], width: int) -> list[list[Any]]:

@@ -6,7 +6,9 @@ from dastur.text.morphology import affixes
 from dastur.text.spelling import is_persian
 
 # An unknown word is cut in two only if its parts make that this likely.
-COMPOUND_CHANCE = 0.65
+COMPOUND_PROBABILITY = 0.65
+# A word is common enough to explain an unknown one if it has been seen this often.
+COMMON = 10
 
 
 def mend(word: str, lexicon: Lexicon) -> str:
@@ -26,12 +28,55 @@ def mend(word: str, lexicon: Lexicon) -> str:
     return HALF_SPACE.join(_unglue(part, lexicon) for part in parts)
 
 
+def doubt_about(word: str, mended: str, lexicon: Lexicon) -> str:
+    """Why a standardised word may be right as it was typed, or "" if it is surely mended."""
+    if mended.count(HALF_SPACE) <= word.count(HALF_SPACE):
+        return ""
+    if HALF_SPACE not in word and _is_inflected_whole(word, lexicon):
+        # میدانی is "of the field" as well as "you know", and نهادهای is no form of نهاده.
+        return "verb or noun" if lexicon.verbs.readings(word) else "two nouns"
+    parts, typed = mended.removesuffix(HAMZA_ABOVE).split(HALF_SPACE), word.split(HALF_SPACE)
+    stems = [x for x in parts if x not in affixes.NOMINAL_SUFFIXES and not _is_durative(x)]
+    if len(stems) < 2 or all(stem in typed for stem in stems):
+        return ""
+    frequency = lexicon.attested.get(HALF_SPACE.join(stems), 0)
+    return f"compound {min(frequency.bit_length() // 2, 4)}"
+
+
+def _is_inflected_whole(word: str, lexicon: Lexicon) -> bool:
+    return any(
+        stem in lexicon.bases
+        and lexicon.attested.get(stem, 0) >= COMMON
+        and lexicon.classes.get(stem) != "VERB"
+        and (stem[-1] in NON_JOINING or not affixes.stands_apart(stem, suffix))
+        for stem, suffix in nominal_splits(word)
+    )
+
+
+def _is_durative(part: str) -> bool:
+    return any(part.removeprefix(preverb) in affixes.DURATIVE for preverb in affixes.PREVERBS)
+
+
 def _unglue(word: str, lexicon: Lexicon) -> str:
     if word in lexicon.respellings:
         return lexicon.respellings[word]
-    if word in lexicon.bases:
+    if word in lexicon.bases or _is_plain_plural(word, lexicon):
         return word
-    return _as_verb(word, lexicon) or _as_noun(word, lexicon) or _as_compound(word, lexicon) or word
+    return (
+        _as_verb(word, lexicon)
+        or _as_noun(word, lexicon)
+        or _with_ligature(word, lexicon)
+        or _as_compound(word, lexicon)
+        or word
+    )
+
+
+def _is_plain_plural(word: str, lexicon: Lexicon) -> bool:
+    """نهادهای needs no half-space as a plural, and is seldom the verb نهاده‌ای."""
+    stem = word.removesuffix("های")
+    if stem == word or stem[-1:] not in NON_JOINING or not lexicon.knows(stem):
+        return False
+    return lexicon.knows(stem + "ها") or lexicon.classes.get(stem) == "NOUN"
 
 
 def _as_verb(word: str, lexicon: Lexicon) -> str | None:
@@ -60,6 +105,8 @@ def _as_noun(word: str, lexicon: Lexicon) -> str | None:
         if word in lexicon.attested and not (is_plural or is_compared):
             continue
         spelling = lexicon.respellings.get(stem, stem)
+        if suffix.startswith("تر") and lexicon.classes.get(spelling, "ADJ") not in ("ADJ", "ADV"):
+            continue
         if spelling in lexicon.bases or (
             lexicon.knows(spelling) and (is_plural or spelling != stem)
         ):
@@ -76,20 +123,29 @@ def _as_noun(word: str, lexicon: Lexicon) -> str | None:
     return max(readings)[1] if readings else None
 
 
-def _as_compound(word: str, lexicon: Lexicon) -> str | None:
-    if word in lexicon.attested:
+def _with_ligature(word: str, lexicon: Lexicon) -> str | None:
+    """Text that is copied from a PDF has the two letters of لا reversed: اطالعات for اطلاعات."""
+    if "ال" not in word or lexicon.verbs.readings(word):
         return None
-    best, spelling = COMPOUND_CHANCE, None
+    places = (i for i in range(len(word)) if word.startswith("ال", i))
+    for spelling in (word[:i] + "لا" + word[i + 2 :] for i in places):
+        if lexicon.attested.get(spelling, 0) >= COMMON * (1 + lexicon.frequency(word)):
+            return spelling
+    return None
+
+
+def _as_compound(word: str, lexicon: Lexicon) -> str | None:
+    if lexicon.frequency(word):
+        return None
+    best, spelling = COMPOUND_PROBABILITY, None
     for cut in range(2, len(word) - 2):
         first, last = word[:cut], word[cut:]
         if first in affixes.DURATIVE:
             continue
-        chance = max(
-            lexicon.first_parts.get(first, 0) if lexicon.knows(last) else 0,
-            lexicon.last_parts.get(last, 0) if lexicon.knows(first) else 0,
-        )
-        if chance > best:
-            best, spelling = chance, _join(first, last)
+        probability = max(lexicon.first_parts.get(first, 0), lexicon.last_parts.get(last, 0))
+        # Nearly any foreign name can be cut into two rare words: کمپنی is not کم and پنی.
+        if probability > best and all(lexicon.attested.get(x, 0) >= COMMON for x in (first, last)):
+            best, spelling = probability, _join(first, last)
     return spelling
 
 

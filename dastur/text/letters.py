@@ -1,4 +1,4 @@
-"""Facts about the Persian script."""
+"""The letters and marks of the Persian script."""
 
 HALF_SPACE = "\u200c"
 HAMZA_ABOVE = "\u0654"
@@ -11,12 +11,15 @@ FINAL_MARKS = frozenset(".؟?!")
 # These letters never join leftwards, so a half-space after one is invisible and is dropped.
 NON_JOINING = "ءآأؤإاةدذرزژو"
 
-# What Arabic, Urdu and Kurdish keyboards type for a Persian letter.
+# What Arabic, Urdu, Pashto and Kurdish keyboards type for a Persian letter.
 LOOK_ALIKES = {
     "ي": "ی",
     "ى": "ی",
     "ے": "ی",
+    "ې": "ی",
+    "ۍ": "ی",
     "ك": "ک",
+    "ګ": "گ",
     "ڪ": "ک",
     "ھ": "ه",
     "ہ": "ه",

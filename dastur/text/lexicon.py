@@ -1,7 +1,7 @@
-"""What the text layer knows about words. A model learns it and passes it in."""
+"""What the text layer knows about words. It is counted in training and stored in a model."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -20,7 +20,7 @@ class Lexicon:
     bases: frozenset[str]
     """Uninflected words other than verbs."""
     attested: Mapping[str, int]
-    """Words that careful writers use, with their frequencies."""
+    """Words that careful writers use, with their frequencies, commonest first."""
     verb_stems: Sequence[Verb]
     """Most frequent first."""
     respellings: Mapping[str, str]
@@ -28,6 +28,12 @@ class Lexicon:
     first_parts: Mapping[str, float]
     last_parts: Mapping[str, float]
     """How often a rare word that begins, or ends, in this way is a compound."""
+    classes: Mapping[str, str] = field(default_factory=dict)
+    """The commonest UPOS of a word."""
+    informal: Mapping[str, int] = field(default_factory=dict)
+    """The frequencies of words in colloquial text."""
+    phrases: Mapping[str, int] = field(default_factory=dict)
+    """Pairs of words as they look when typed with no space, and the length of the first."""
 
     @classmethod
     def from_json(cls, tables: Mapping[str, Any]) -> Self:
@@ -35,8 +41,8 @@ class Lexicon:
         return cls(**{**tables, "bases": frozenset(tables["bases"]), "verb_stems": verbs})
 
     def to_json(self) -> dict[str, Any]:
-        tables = {field.name: getattr(self, field.name) for field in fields(self)}
-        return tables | {"bases": sorted(self.bases)}
+        tables = {each.name: getattr(self, each.name) for each in fields(self)}
+        return tables | {"bases": sorted(self.bases), "verb_stems": [*map(list, self.verb_stems)]}
 
     @cached_property
     def verbs(self) -> Verbs:
@@ -44,6 +50,10 @@ class Lexicon:
 
     def knows(self, word: str) -> bool:
         return word in self.attested or word in self.bases
+
+    def frequency(self, word: str) -> int:
+        """In careful and in colloquial text together."""
+        return self.attested.get(word, 0) + self.informal.get(word, 0)
 
 
 def nominal_splits(word: str) -> Iterator[tuple[str, str]]:

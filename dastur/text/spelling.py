@@ -17,6 +17,12 @@ from dastur.text.letters import (
     NON_JOINING,
 )
 
+# The suffixes that a word in Latin letters takes: PDFها, CDای, emailشون.
+_PRONOUN = "[متش](?:[او]ن)?"
+LOANWORD_PLURAL = f"ها(?:[یي]{{1,2}}|[یي]?{_PRONOUN}|ست)?"
+LOANWORD_SUFFIX = f"(?:{LOANWORD_PLURAL}|ا?[یي]|ا?{_PRONOUN})"
+
+_SUFFIXED_LOANWORD = regex.compile(rf"([^\s/#@]*?[A-Za-z0-9+])[\s\p{{Cf}}]*({LOANWORD_SUFFIX})")
 _JOINING = "".join(letter for letter in ALPHABET if letter not in NON_JOINING)
 _STANDARD = re.compile(f"[{ALPHABET}]+(?:(?<=[{_JOINING}]){HALF_SPACE}(?!ی$)[{ALPHABET}]+)*")
 _PERSIAN = re.compile(f"[{ALPHABET}][{ALPHABET}{HALF_SPACE}{HAMZA_ABOVE}]*")
@@ -50,6 +56,8 @@ def standardise(form: str) -> str:
     if _STANDARD.fullmatch(word := form.replace("ي", "ی").replace("ك", "ک")):
         return word
     if _FOREIGN.search(form) or _EMOJI.search(form):
+        if suffixed := _SUFFIXED_LOANWORD.fullmatch(form):
+            return suffixed[1] + standardise(suffixed[2])
         return form.rstrip(HALF_SPACE + HALF_SPACE_STAND_INS)
     word = _GLYPH.sub(_plain_letters, form)
     word = _UNWRITTEN.sub("", _BREAKS.sub(HALF_SPACE, word))

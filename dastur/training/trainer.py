@@ -50,9 +50,9 @@ class Trainer:
         with Checkpoints(out) as checkpoints:
             components = self._inherited()
             if data and recipe.text:
-                from dastur.training.text.splitter import learn_text_layer
+                from dastur.training.text.text_layer import train_text_layer
 
-                components |= learn_text_layer(recipe.text, data, self.device, checkpoints)
+                components |= train_text_layer(recipe.text, data, self.device, checkpoints)
             if data and recipe.morphology:
                 from dastur.training.morphology import learn_morphology
 

@@ -1,122 +1,176 @@
-"""What the decider of joins, clitics and sentence ends is shown about each token."""
+"""Which tokens the boundary classifier is asked about, and what it is shown about each."""
 
-from collections.abc import Mapping, Sequence
-from sys import intern
-from typing import NamedTuple, Self
-from zlib import crc32
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from dastur.text.arrays import Flags, Ints, owners, previous, transposed
-from dastur.text.cache import cached
-from dastur.text.letters import HALF_SPACE
-from dastur.text.normaliser import Normaliser
+from dastur.text.arrays import Flags, Ints, following, owners, previous
+from dastur.text.segmentation.pairs import (
+    GRADES,
+    LEFT_PART,
+    PAIRS,
+    RIGHT_PART,
+    SPACED_PAIR,
+    STEM_PAIR,
+    WORD_PAIRS,
+    PairTable,
+    are_likely,
+    pair_keys,
+)
 from dastur.text.segmentation.scanning import Gap, Scan
-from dastur.text.spelling import is_persian, standardise
+from dastur.text.segmentation.sentence_ends import Kind
+from dastur.text.segmentation.token_features import HABITS, HALF_SPACED
 from dastur.text.words import Column, Words
 
-# Edited text and the web disagree about many compounds, so each has its own table.
-PAIRS = ("edited_pair", "web_pair", "stem_pair")
-FEATURES = ("gap", "reading", *PAIRS)
+DECISIONS = ("join", "clitic", "respell", "end")
+"""Whether a token joins the one before, ends in clitics, takes its doubtful half-spaces, and
+ends a sentence."""
 
-# Five steps of how often a pair is joined, by five of how surely, and one for never.
-GRADES = 26
+_OWN = ("reading", "word_class", "doubt", "ending", "host_class", "rivalry")
+_NEARBY = {
+    "second_before": ("neighbour", -2),
+    "before": ("neighbour", -1),
+    "after": ("neighbour", 1),
+    "second_after": ("neighbour", 2),
+    "class_before": ("word_class", -1),
+    "class_after": ("word_class", 1),
+}
+_OTHERS = ("gap", "gap_after", "habits", "place", "pair_before", "pair_after")
+FEATURES = (*_OWN, *_NEARBY, *PAIRS, *_OTHERS)
 
-
-class PairTable(NamedTuple):
-    """Pairs of parts that have been seen with a half-space between, graded by how surely."""
-
-    keys: Ints
-    grades: Ints
-
-    @classmethod
-    def of(cls, joined: Ints, spaced: Ints) -> Self:
-        keys, together = np.unique(joined, return_counts=True)
-        spaced = np.sort(spaced)
-        apart = np.searchsorted(spaced, keys, "right") - np.searchsorted(spaced, keys, "left")
-        often = np.digitize(together, [2, 4, 10, 40])
-        surely = np.digitize(together / (together + apart), [0.15, 0.4, 0.65, 0.9])
-        return cls(keys, (1 + 5 * often + surely).astype(np.uint8))
-
-    def grade(self, keys: Ints) -> Column:
-        # Searches in order stay in the cache.
-        order, grades = np.argsort(keys), np.empty(len(keys), np.int64)
-        ordered = keys[order]
-        found = np.searchsorted(self.keys, ordered).clip(max=len(self.keys) - 1)
-        grades[order] = self.grades[found] * (self.keys[found] == ordered)
-        return Column(range(GRADES), grades)
+# All places further than this into a sentence are alike.
+FAR = 6
 
 
-class TokenFeatures(NamedTuple):
-    """About one form. Its parts lie between half-spaces, and are given as hashes."""
-
-    norm: str
-    is_persian: bool = False
-    has_half_space: bool = False
-    first_part: int = 0
-    first_stem: int = 0
-    last_part: int = 0
-    reading: str = ""
-    """Whether it has a verb's prefix, a known stem and a known spelling, and then its suffix."""
-
-
+@dataclass(frozen=True)
 class Features:
-    def __init__(self, normaliser: Normaliser) -> None:
-        self._normaliser = normaliser
-        self._facts = cached(self._work_out)
+    scan: Scan
+    forms: Mapping[str, np.ndarray]
+    """Each field of `TokenFeatures`, for each distinct form."""
+    tables: Mapping[str, PairTable]
 
-    def gather(self, scan: Scan, tables: Sequence[PairTable]) -> tuple[Words, Flags]:
-        """The normalised tokens with their clues, and those that could join the one before."""
-        forms = scan.forms
-        facts = self._columns(forms)
-        persian = facts["is_persian"].to_numpy(bool)
-        is_space = (scan.gaps == Gap.SPACE) | (scan.gaps == Gap.SOFT_BREAK)
-        joinable = persian & previous(persian) & is_space
-        # A writer who types half-spaces elsewhere in the passage probably means this space.
-        careful = np.logical_or.reduceat(facts["has_half_space"].to_numpy(bool), forms.offsets[:-1])
-        words, stems = (keys * joinable for keys in _pair_keys(facts))
-        clues = [
-            Column(range(2 * len(Gap)), 2 * scan.gaps + careful[owners(forms.offsets)]),
-            facts["reading"].merged(),
-            *map(PairTable.grade, tables, [words, words, stems]),
-        ]
-        norms, ids, _ = facts["norm"].merged()
-        return Words(norms, ids, forms.offsets, dict(zip(FEATURES, clues, strict=True))), joinable
+    def field(self, name: str) -> np.ndarray:
+        """A field of `TokenFeatures`, for each token."""
+        return self.forms[name][self.scan.forms.ids]
 
-    def pair_keys(self, forms: Words) -> tuple[Ints, Ints]:
-        """For each token, a key for it with the one before, and one for its stem with that."""
-        return _pair_keys(self._columns(forms))
+    @cached_property
+    def norms(self) -> Column:
+        return Column(self.forms["norm"].tolist(), self.scan.forms.ids).merged()
 
-    def _columns(self, forms: Words) -> dict[str, Column]:
-        columns = transposed([*map(self._facts, forms.vocabulary)], len(TokenFeatures._fields))
+    @cached_property
+    def joinable(self) -> Flags:
+        """Two Persian words with a space between. A participle and است always stay two."""
+        persian = self.field("is_persian")
+        is_copula = (self.forms["norm"] == "است")[self.scan.forms.ids]
+        return persian & previous(persian) & self._is_spaced & ~is_copula
+
+    @cached_property
+    def suffixes_of_loanwords(self) -> Flags:
+        is_latin = self.field("kind") == Kind.LATIN_WORD
+        is_name = (
+            self.scan.forms.column.map(str.isalnum).to_numpy(bool) if is_latin.any() else False
+        )
+        return self.field("is_plural_suffix") & previous(is_latin & is_name) & self._is_spaced
+
+    def candidates(self) -> dict[str, Flags]:
+        """For each decision, the tokens at which it could be yes."""
+        joins, ids = self.joinable, self.scan.forms.ids
+        if LEFT_PART in self.tables:
+            left, right = (grades[ids] for grades in self._part_grades)
+            joins = joins & ((self.stem_grades > 0) | are_likely(previous(left), right))
+        kinds = self.forms["kind"]
+        is_word = np.isin(kinds, [Kind.WORD, Kind.LATIN_WORD, Kind.NUMBER])
+        is_mark = ~is_word & ((kinds != Kind.CONTINUING) | (self.forms["norm"] == ":"))
+        gaps = following(self.scan.gaps)
         return {
-            name: Column(x, forms.ids)
-            for name, x in zip(TokenFeatures._fields, columns, strict=True)
+            "join": joins,
+            "clitic": self.field("clitics") > 0,
+            "respell": (self.forms["doubt"] != "")[ids],
+            "end": (is_mark[ids] | (gaps > Gap.SPACE)) & (gaps != Gap.SURE_BREAK),
         }
 
-    def _work_out(self, form: str) -> TokenFeatures:
-        norm, lexicon = self._normaliser.normalise(form), self._normaliser.lexicon
-        if not is_persian(norm):
-            return TokenFeatures(norm)
-        prefix, stem, _, suffix = self._normaliser.analyse(norm)
-        first, last = norm.partition(HALF_SPACE)[0], norm.rpartition(HALF_SPACE)[2]
-        known = f"{bool(prefix):d}{stem in lexicon.bases:d}{norm in lexicon.attested:d}"
-        return TokenFeatures(
-            norm,
-            is_persian=True,
-            has_half_space=HALF_SPACE in norm and HALF_SPACE in standardise(form),
-            first_part=_hash(first),
-            first_stem=_hash(first if prefix else min(first, stem, key=len)),
-            last_part=_hash(last),
-            reading=intern(known + suffix[-4:]),
-        )
+    def inputs(self, chosen: Ints) -> Words:
+        """The chosen tokens with their features, each as a sentence of its own."""
+        gaps, ids, habits = self.scan.gaps, self.scan.forms.ids, self._habits[chosen]
+        labelled = {
+            name: Column.of(["", *self.forms[name].tolist()]) for name in (*_OWN, "neighbour")
+        }
 
+        def column(name: str, forms: Ints) -> Column:
+            return Column(labelled[name].labels, labelled[name].ids[1 + forms])
 
-def _hash(part: str) -> int:
-    return crc32(part.encode()) >> 1
+        own = ids[chosen]
+        layers = {name: column(name, own) for name in _OWN}
+        nearby = {step: self._forms_at(chosen, step) for step in (-2, -1, 1, 2)}
+        layers |= {name: column(field, nearby[step]) for name, (field, step) in _NEARBY.items()}
+        layers["gap"] = Column(range(2 * len(Gap)), 2 * gaps[chosen] + (habits & HALF_SPACED))
+        gaps_after = np.append(gaps[1:], Gap.SURE_BREAK)[chosen]
+        layers["gap_after"] = Column(range(len(Gap)), gaps_after)
+        layers["place"] = Column(range(FAR + 1), np.minimum(self._places(chosen), FAR))
+        layers["habits"] = Column(range(HABITS), habits)
+        layers |= {
+            name: Column(range(GRADES), grades) for name, grades in self._grades(chosen).items()
+        }
+        norms = Column(self.norms.labels, self.norms.ids[chosen]).compacted()
+        return Words(norms.labels, norms.ids, np.arange(len(chosen) + 1), layers)
 
+    def keys(self, right: str, chosen: Ints) -> Ints:
+        """For each chosen token, a key for that field of it with the last part before it."""
+        ids = self.scan.forms.ids
+        return pair_keys(self.forms["last_part"][ids[chosen - 1]], self.forms[right][ids[chosen]])
 
-def _pair_keys(facts: Mapping[str, Column]) -> tuple[Ints, Ints]:
-    before = previous(facts["last_part"].to_numpy(np.int64)) << 32
-    words, stems = (facts[name].to_numpy(np.int64) for name in ("first_part", "first_stem"))
-    return before | words, before | stems
+    @cached_property
+    def stem_grades(self) -> Ints:
+        chosen, grades = np.flatnonzero(self.joinable), np.zeros(len(self.joinable), np.int64)
+        grades[chosen] = self.tables[STEM_PAIR].grade(self.keys("first_stem", chosen))
+        return grades
+
+    def _grades(self, chosen: Ints) -> dict[str, Ints]:
+        ids, joinable = self.scan.forms.ids, self.joinable[chosen]
+        words, stems = (self.keys(x, chosen[joinable]) for x in ("first_part", "first_stem"))
+        grades = {}
+        for name, keys in (dict.fromkeys(WORD_PAIRS, words) | {SPACED_PAIR: stems}).items():
+            grades[name] = np.zeros(len(chosen), np.int64)
+            grades[name][joinable] = self.tables.get(name, PairTable()).grade(keys)
+        left, right = self._part_grades
+        return grades | {
+            LEFT_PART: left[ids[chosen - 1]] * joinable,
+            RIGHT_PART: right[ids[chosen]] * joinable,
+            STEM_PAIR: self.stem_grades[chosen],
+            "pair_before": previous(self.stem_grades)[chosen] * joinable,
+            "pair_after": following(self.stem_grades)[chosen],
+        }
+
+    @cached_property
+    def _part_grades(self) -> list[Ints]:
+        parts = {LEFT_PART: "last_part", RIGHT_PART: "first_stem"}
+        return [self.tables.get(x, PairTable()).grade(self.forms[parts[x]]) for x in parts]
+
+    def _places(self, chosen: Ints) -> Ints:
+        """How far each chosen token is from the last final mark, or the start of its passage."""
+        is_start = previous(self.field("kind") == Kind.FINAL_MARK)
+        starts = np.flatnonzero(is_start | (self.scan.gaps == Gap.SURE_BREAK))
+        return chosen - starts[np.searchsorted(starts, chosen, "right") - 1]
+
+    def _forms_at(self, chosen: Ints, step: int) -> Ints:
+        """The form so many tokens from each chosen one, or -1 if that is outside its passage."""
+        offsets, passages, places = self.scan.forms.offsets, self._passages[chosen], chosen + step
+        inside = places >= offsets[passages] if step < 0 else places < offsets[passages + 1]
+        return np.where(inside, self.scan.forms.ids.take(places, mode="clip"), -1)
+
+    @cached_property
+    def _habits(self) -> Ints:
+        """A writer who types half-spaces elsewhere in the passage probably means this space."""
+        starts = self.scan.forms.offsets[:-1]
+        habits = np.bitwise_or.reduceat(np.append(self.field("habits"), 0), starts)
+        return habits[self._passages]
+
+    @cached_property
+    def _passages(self) -> Ints:
+        return owners(self.scan.forms.offsets)
+
+    @cached_property
+    def _is_spaced(self) -> Flags:
+        return (self.scan.gaps == Gap.SPACE) | (self.scan.gaps == Gap.SOFT_BREAK)

@@ -1,6 +1,6 @@
 """The tokens of many documents as arrays, and the gaps between them."""
 
-import sys
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,21 +12,29 @@ from dastur.options import SentenceMode
 from dastur.text.arrays import (
     Ints,
     code_points,
-    distinct,
+    distinct_spans,
     offsets_of,
     owners,
     places,
+    previous,
     spans,
     transposed,
 )
 from dastur.text.cache import cached
-from dastur.text.segmentation.tokens import tokenise
+from dastur.text.letters import ALPHABET
+from dastur.text.segmentation.tokens import PLAIN_WORD, tokenise
 from dastur.text.words import Column, Words
 
 LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
+PARAGRAPH_SEPARATOR = "\u2029"
 
-_IS_SPACE = np.zeros(sys.maxunicode + 1, bool)
-_IS_SPACE[[point for point in range(0x3001) if chr(point).isspace()]] = True
+_LINE_BREAK = re.compile(f"\r\n|[{LINE_BREAKS}]")
+
+# The kind of each character up to the last white space in Unicode. Those after it are all other.
+_OTHER, _SPACE, _LETTER, _MARK = range(4)
+_CHARACTERS = np.array([_SPACE * chr(point).isspace() for point in range(0x3002)], np.uint8)
+_CHARACTERS[code_points(ALPHABET + "يك")] = _LETTER
+_CHARACTERS[code_points(".،؛:؟!»")] = _MARK
 
 
 class Gap(IntEnum):
@@ -56,24 +64,11 @@ class Scan:
 def scan(documents: Sequence[str], mode: SentenceMode) -> Scan:
     text = "\n".join(documents)
     points = code_points(text)
-    is_space = _IS_SPACE.take(points)
-    run_starts = np.flatnonzero(np.diff(is_space, prepend=True, append=True))[::2]
-
-    runs, run_ids = distinct(text.split())
-    cut_runs = [*map(_cut, runs)]
-    first_tokens = offsets_of([*map(len, cut_runs)])
-    token_starts, spellings = transposed([*chain.from_iterable(cut_runs)], 2)
-    counts = np.diff(first_tokens)[run_ids]
-    tokens = spans(first_tokens[run_ids], counts)
-    run = owners(offsets_of(counts))
-    starts = run_starts[run] + np.array(token_starts, np.int64)[tokens]
-    forms = Column(spellings, tokens).merged()
-    ends = starts + forms.map(len).to_numpy(np.int64)
-
+    starts, ends, forms = _tokens(points, *_runs(points))
+    gaps = _gaps(points, starts, ends, mode)
     document_starts = offsets_of([len(document) + 1 for document in documents])[:-1]
-    gaps = np.where(np.diff(run, prepend=0) > 0, Gap.SPACE, Gap.NOTHING)
-    _widen(gaps, starts, points, np.flatnonzero(is_space), mode)
-    gaps[_count_before(starts, document_starts - 1) > 0] = Gap.SURE_BREAK
+    firsts = np.searchsorted(starts, document_starts)
+    gaps[firsts[firsts < len(gaps)]] = Gap.SURE_BREAK
     passages = np.append(np.flatnonzero(gaps == Gap.SURE_BREAK), len(gaps))
     return Scan(text, document_starts, starts, ends, gaps, Words(forms.labels, forms.ids, passages))
 
@@ -89,26 +84,56 @@ def scan_words(sentences: Sequence[Sequence[str]]) -> Scan:
     return Scan("\n".join(texts), documents, starts, starts + lengths, gaps, forms)
 
 
-def _widen(gaps: Ints, starts: Ints, points: Ints, spaces: Ints, mode: SentenceMode) -> None:
-    """Mark the gaps that hold more than a space or two."""
-    kinds = points[spaces]
-    tabs = spaces[kinds == ord("\t")]
-    third_spaces = spaces[2:][spaces[2:] - spaces[:-2] == 2]
-    gaps[_count_before(starts, np.append(tabs, third_spaces)) > 0] = Gap.WIDE_SPACE
-    breaks = spaces[np.isin(kinds, [*map(ord, LINE_BREAKS)])]
-    before = points[np.maximum(breaks - 1, 0)]
-    breaks = breaks[(points[breaks] != ord("\n")) | (before != ord("\r"))]
-    lines = _count_before(starts, np.append(breaks, spaces[kinds == ord("\u2029")]))
-    gaps[lines > 0] = Gap.SOFT_BREAK
-    if mode != "none":
-        gaps[lines >= (1 if mode == "lines" else 2)] = Gap.SURE_BREAK
+def _runs(points: Ints) -> tuple[Ints, Ints]:
+    """The spans between white space. A mark after a word is its own run, so that fewer differ."""
+    kinds = _CHARACTERS.take(points, mode="clip")
+    edges = np.flatnonzero(np.diff(kinds == _SPACE, prepend=True, append=True))
+    ends = edges[1::2]
+    marked = np.flatnonzero((kinds[ends - 1] == _MARK) & (ends - edges[::2] > 2))
+    marked = marked[(kinds[ends[marked] - 2] == _LETTER) & (kinds[ends[marked] - 3] == _LETTER)]
+    edges = np.insert(edges, np.repeat(2 * marked + 1, 2), np.repeat(ends[marked] - 1, 2))
+    return edges[::2], edges[1::2]
 
 
-def _count_before(starts: Ints, positions: Ints) -> Ints:
-    """How many of the positions lie in the gap before each token."""
-    return np.bincount(np.searchsorted(starts, positions), minlength=len(starts) + 1)[:-1]
+def _tokens(points: Ints, run_starts: Ints, run_ends: Ints) -> tuple[Ints, Ints, Column]:
+    """Each distinct run is tokenised once. Most are one plain word."""
+    runs, run_ids = distinct_spans(points, run_starts, run_ends)
+    others = [i for i, plain in enumerate(map(PLAIN_WORD.fullmatch, runs)) if not plain]
+    cut_runs = [_cut(runs[i]) for i in others]
+    token_starts, spellings = transposed([*chain.from_iterable(cut_runs)], 2)
+    counts, first_tokens = np.ones(len(runs), np.int64), np.arange(len(runs))
+    counts[others] = [*map(len, cut_runs)]
+    first_tokens[others] = len(runs) + offsets_of(counts[others])[:-1]
+
+    counts = counts[run_ids]
+    tokens = spans(first_tokens[run_ids], counts)
+    shifts = np.append(np.zeros(len(runs), np.int64), np.array(token_starts, np.int64))
+    starts = np.repeat(run_starts, counts) + shifts[tokens]
+    forms = Column([*runs, *spellings], tokens).compacted().merged()
+    return starts, starts + forms.map(len).to_numpy(np.int64), forms
 
 
 @cached
 def _cut(run: str) -> tuple[tuple[int, str], ...]:
     return tuple((start, run[start:end]) for start, end in tokenise(run))
+
+
+def _gaps(points: Ints, starts: Ints, ends: Ints, mode: SentenceMode) -> Ints:
+    before = previous(ends)
+    gaps = np.where(starts > before, Gap.SPACE, Gap.NOTHING).astype(np.int8)
+    others = np.flatnonzero(
+        (starts > before + 1) | (starts > before) & (points[before] != ord(" "))
+    )
+    between, ids = distinct_spans(points, before[others], starts[others])
+    gaps[others] = np.array([_gap(each, mode) for each in between], np.int8)[ids]
+    return gaps
+
+
+def _gap(between: str, mode: SentenceMode) -> Gap:
+    """Besides white space, only invisible characters lie between tokens."""
+    if lines := len(_LINE_BREAK.findall(between)) + between.count(PARAGRAPH_SEPARATOR):
+        is_sure = mode == "lines" or (mode == "unwrap" and lines > 1)
+        return Gap.SURE_BREAK if is_sure else Gap.SOFT_BREAK
+    if spaces := sum(map(str.isspace, between)):
+        return Gap.WIDE_SPACE if spaces > 2 or "\t" in between else Gap.SPACE
+    return Gap.NOTHING

@@ -1,4 +1,4 @@
-"""From the decider's sentence ends to the tokens that open a sentence."""
+"""From the boundary classifier's sentence ends to the tokens that open a sentence."""
 
 from enum import IntEnum, auto
 
@@ -8,11 +8,11 @@ import regex
 from dastur.text.arrays import Flags, Ints, following, previous
 from dastur.text.letters import ALPHABET, FINAL_MARKS
 from dastur.text.segmentation.scanning import Gap
-from dastur.text.words import Words
 
 
 class Kind(IntEnum):
     OTHER = auto()
+    WORD = auto()
     LATIN_WORD = auto()
     NUMBER = auto()
     INITIAL = auto()
@@ -34,18 +34,19 @@ _PATTERNS = {
     Kind.TRAILING: r"[.…»”’)\]}\p{Extended_Pictographic}]|[:;]-?[()DP]",
     Kind.STRAIGHT_QUOTE: "[\"']",
     Kind.CONTINUING: "[،,؛;:]|را$",
+    Kind.WORD: r"[#@]?[\p{L}\d]",
 }
 _ANY_KIND = regex.compile("|".join(f"(?P<{kind.name}>{x})" for kind, x in _PATTERNS.items()))
 
 
-def openers(ends: Flags, tokens: Words, gaps: Ints) -> Flags:
+def openers(ends: Flags, kinds: Ints, gaps: Ints) -> Flags:
     """The first token after each end that does not trail it."""
-    kinds = tokens.column.map(_kind).to_numpy(np.int8)
     is_final, is_attached = kinds == Kind.FINAL_MARK, gaps == Gap.NOTHING
-    # The decider knows little of other scripts, whose abbreviations keep their dots anyway.
+    # The classifier knows little of other scripts, whose abbreviations keep their dots anyway.
     before = previous(kinds) * (gaps != Gap.SURE_BREAK)
     ends = ends | (before == Kind.LATIN_WORD) & is_final & is_attached & ~following(is_attached)
     ends &= (kinds != Kind.INITIAL) | (before == Kind.NUMBER)
+    ends &= _has_begun(kinds, gaps)
     trailing = is_final | (kinds == Kind.TRAILING) | (kinds == Kind.STRAIGHT_QUOTE) & is_attached
     candidates = np.append(np.flatnonzero(~trailing | (gaps == Gap.SURE_BREAK)), len(ends))
     opens = np.zeros(len(ends) + 1, bool)
@@ -53,6 +54,13 @@ def openers(ends: Flags, tokens: Words, gaps: Ints) -> Flags:
     return opens[:-1] & (kinds != Kind.CONTINUING)
 
 
-def _kind(norm: str) -> Kind:
+def _has_begun(kinds: Ints, gaps: Ints) -> Flags:
+    """In an editor that runs left to right, people type a line's final mark first: .من رفتم"""
+    is_word = (kinds >= Kind.WORD) & (kinds <= Kind.INITIAL)
+    events = np.arange(len(kinds)) * (is_word | (gaps == Gap.SURE_BREAK))
+    return is_word[np.maximum.accumulate(events)]
+
+
+def kind_of(norm: str) -> Kind:
     match = _ANY_KIND.match(norm)
     return Kind[match.lastgroup] if match else Kind.OTHER

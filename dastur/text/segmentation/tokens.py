@@ -5,6 +5,7 @@ import re
 import regex
 
 from dastur.text.letters import ALPHABET, HALF_SPACE, HALF_SPACE_STAND_INS
+from dastur.text.spelling import LOANWORD_SUFFIX
 
 # Persian abbreviations spell Latin letters out: پی.اچ.دی
 LETTER_NAMES = "ای بی سی دی اف جی اچ آی کی ال ام ان او پی کیو آر اس تی یو وی ایکس وای زد"
@@ -26,7 +27,7 @@ _IN_URL = r"""[^\s<>"«»“”،؛؟()\[\]{}\u200e\u200f\u202a-\u202e\u2066-\u2
 _URL_REST = rf"(?:{_IN_URL}|\({_IN_URL}{{0,200}}\))*(?<![.,;:!?'*…\p{{Cf}}])"
 _NAME = rf"{_ASCII}[A-Za-z0-9_%+.\-]{{0,100}}"
 
-_PLAIN_WORD = re.compile(f"[{ALPHABET}يك]+(?:{HALF_SPACE}[{ALPHABET}يك]+)*")
+PLAIN_WORD = re.compile(f"[{ALPHABET}يك]+(?:{HALF_SPACE}[{ALPHABET}يك]+)*")
 _TOKEN = regex.compile(
     rf"""
     (?=[^\p{{Cf}}])
@@ -42,6 +43,7 @@ _TOKEN = regex.compile(
       | (?:{_LETTER}|[\d_\-{HALF_SPACE}]){{1,60}}\.[a-z][a-z0-9]{{1,3}}(?!\w|\.\w)  # گزارش.pdf
       | [0-9]*{_FOREIGN}(?:{_FOREIGN}|[0-9\p{{M}}]|[._\-'’&](?={_FOREIGN}|[0-9]))*
         (?:\+\+|(?<=\b[CF])\#)?                                            # Wi-Fi, file.txt, C++
+        (?:\p{{Cf}}?{LOANWORD_SUFFIX}(?!{_LETTER}))?                       # PDFها
       | \d{{2,4}}-\d\d?-\d{{2,4}}(?!\d)                                    # 2020-01-31
       | \d{{1,3}}(?:[,،٬]\d{{3}})+(?!\d)(?:[.٫]\d+)?                       # 1,000.5
       | \d+(?:[.٫/:]\d+)*(?:{HALF_SPACE}?(?:امین|ام|مین)(?!{_LETTER}))?    # 7.25, 12:30, ۲۰ام
@@ -57,6 +59,4 @@ _TOKEN = regex.compile(
 
 def tokenise(run: str) -> list[tuple[int, int]]:
     """The spans of the tokens. They cover all but the invisible format characters."""
-    if _PLAIN_WORD.fullmatch(run):
-        return [(0, len(run))]
     return [match.span() for match in _TOKEN.finditer(run)]

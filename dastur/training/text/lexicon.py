@@ -1,14 +1,25 @@
-"""Learning the text layer's lexicon by counting in treebanks, a word list and well-spelt text."""
+"""Building the text layer's lexicon by counting in treebanks, a word list and clean text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
 
 from dastur.corpora.sentence import Sentence
-from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
+from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, NON_JOINING
 from dastur.text.lexicon import Lexicon
 from dastur.text.morphology import affixes
 from dastur.text.morphology.verbs import Verb
+from dastur.text.normaliser import Normaliser
+from dastur.text.segmentation.clitics import SHORT_HOSTS
+from dastur.text.segmentation.missing_spaces import LEADING, TRAILING, is_one_word
 from dastur.text.spelling import is_persian, standardise
+from dastur.text.words import Words
+
+Row = tuple[str, str, str, str]
+"""A treebank's word, with its UPOS, XPOS and lemma."""
 
 VERBAL = ("VERB", "AUX")
 INFLECTED = ("N_PL", "ADJ_CMPR", "ADJ_SUP")
@@ -19,38 +30,50 @@ RESPELL_SHARE = 0.5
 PLURAL_SHARE = 0.1
 # The rare words of a corpus are the best guide to the words that it lacks.
 RARE = 3
+# Two words are taken to lack a space if they are met this much more often with it than without.
+PHRASE_RATIO = 5
+PHRASE_USES = 3
+FUNCTION_WORDS = {*LEADING, *TRAILING, *SHORT_HOSTS, "این", "آن"}
+
+# The word list's parts of speech, by their first word.
+UPOS = {"noun": "NOUN", "adjective": "ADJ", "adverb": "ADV", "pronoun": "PRON", "numeral": "NUM"}
 
 
-def learn_lexicon(
-    counts: Counter[str],
+def build_lexicon(
+    clean: Words,
+    informal: Words,
     treebanks: Sequence[Sentence],
     word_list: Mapping[str, str],
     verbs: Sequence[Verb],
 ) -> Lexicon:
-    """`counts` is of standardised words in well-spelt text. `word_list` gives parts of speech."""
-    counts = _without_ezafe(counts)
+    """The words of clean and informal text are standardised. `word_list` gives parts of speech."""
+    counts, rows = _counts(clean), [*_rows(treebanks)]
     respellings = _respellings(counts, word_list)
-    bases = _bases(treebanks, word_list)
+    bases = _bases(rows, word_list)
     attested = {
         word: count
         for word, count in counts.most_common()
         if (count > 1 or word in bases) and word not in respellings
     }
-    lemmas = Counter(lemma for _, upos, _, lemma in _rows(treebanks) if upos in VERBAL)
+    lemmas = Counter(lemma for _, upos, _, lemma in rows if upos in VERBAL)
     first_parts, last_parts = _compound_parts(counts, bases | attested.keys())
-    return Lexicon(
+    lexicon = Lexicon(
         bases=frozenset(bases - respellings.keys()),
         attested=attested,
         verb_stems=sorted(verbs, key=lambda verb: -lemmas[verb.past]),
         respellings=respellings,
         first_parts=first_parts,
         last_parts=last_parts,
+        classes=_classes(rows, word_list),
+        informal={word: count for word, count in _counts(informal).most_common() if count > 1},
     )
+    return replace(lexicon, phrases=_phrases([clean, informal], counts, Normaliser(lexicon)))
 
 
-def _without_ezafe(counts: Counter[str]) -> Counter[str]:
+def _counts(words: Words) -> Counter[str]:
+    """Of Persian words, whether or not an ezafe is written on them."""
     plain: Counter[str] = Counter()
-    for word, count in counts.items():
+    for word, count in zip(words.vocabulary, np.bincount(words.ids).tolist(), strict=True):
         if is_persian(word):
             plain[word.removesuffix(HAMZA_ABOVE)] += count
     return plain
@@ -72,11 +95,11 @@ def _respellings(counts: Counter[str], word_list: Mapping[str, str]) -> dict[str
     return respellings
 
 
-def _bases(treebanks: Sequence[Sentence], word_list: Mapping[str, str]) -> set[str]:
+def _bases(rows: Sequence[Row], word_list: Mapping[str, str]) -> set[str]:
     """The listed words and the treebanks' own, less those that are mostly met inflected."""
     plain: Counter[str] = Counter()
     inflected: Counter[str] = Counter()
-    for word, upos, xpos, lemma in _rows(treebanks):
+    for word, upos, xpos, lemma in rows:
         if upos in VERBAL or (xpos in INFLECTED and lemma != word):
             inflected[word] += 1
         elif lemma == word and xpos not in INFLECTED:
@@ -88,6 +111,38 @@ def _bases(treebanks: Sequence[Sentence], word_list: Mapping[str, str]) -> set[s
         for word in listed | seen
         if plain[word] >= inflected[word] and not _has_detached_suffix(word)
     }
+
+
+def _classes(rows: Sequence[Row], word_list: Mapping[str, str]) -> dict[str, str]:
+    """A word that the treebanks use once is left out, so that their text is like unseen text."""
+    listed = {word: UPOS.get(kind.partition("_")[0]) for word, kind in word_list.items()}
+    tags = Counter((word, upos) for word, upos, _, _ in rows if is_persian(word))
+    seen = {word: upos for (word, upos), count in reversed(tags.most_common()) if count > 1}
+    return {word: upos for word, upos in sorted((listed | seen).items()) if upos}
+
+
+def _phrases(
+    texts: Sequence[Words], counts: Counter[str], normaliser: Normaliser
+) -> dict[str, int]:
+    """The pairs with a common word that cannot be mistaken for one word."""
+    uses: Counter[tuple[str, str]] = Counter()
+    for words in texts:
+        pairs = pairwise(words.column.to_list())
+        uses.update(pair for pair in pairs if pair[0] in LEADING or pair[1] in TRAILING)
+    phrases = {}
+    for (first, last), count in reversed(uses.most_common()):
+        glued = first + last
+        if count < max(PHRASE_USES, PHRASE_RATIO * counts[glued]) or first[-1] not in NON_JOINING:
+            continue
+        # Short words make names by chance, and after a noun و may be the spoken object marker.
+        is_short = len(glued) < 5 + (first in ("با", "بر", "تا", "یا"))
+        is_short &= first == last or not {first, last} <= FUNCTION_WORDS
+        is_marker = last == "و" and normaliser.lexicon.classes.get(first) not in VERBAL
+        if is_short or is_marker or not (is_persian(first) and is_persian(last)):
+            continue
+        if not is_one_word(glued, normaliser):
+            phrases[glued] = len(first)
+    return dict(sorted(phrases.items()))
 
 
 def _has_detached_suffix(word: str) -> bool:
@@ -116,7 +171,7 @@ def _compound_parts(counts: Counter[str], known: set[str]) -> list[dict[str, flo
     ]
 
 
-def _rows(treebanks: Sequence[Sentence]) -> Iterable[tuple[str, str, str, str]]:
+def _rows(treebanks: Sequence[Sentence]) -> Iterable[Row]:
     for sentence in treebanks:
         labels = (sentence.labels(layer) for layer in ("upos", "xpos", "lemma"))
         for form, upos, xpos, lemma in zip(sentence.forms, *labels, strict=True):

@@ -1,5 +1,7 @@
 """The settings of the text layer's training."""
 
+from typing import Literal
+
 from pydantic import PositiveFloat, PositiveInt
 
 from dastur.training.tagger_recipe import Table, TaggerRecipe
@@ -10,9 +12,9 @@ class TextSource(Table):
     raw: bool = False
     """JSON Lines, rather than a labelled corpus."""
     tasks: list[str] = []
-    """Which of the splitter's decisions to learn from it, if not all."""
-    pairs: str | None = None
-    """The table that counts its pairs of words, if not the default."""
+    """Which of the splitter's decisions to train on it, if not all."""
+    pairs: Literal["treebank", "edited", "web", "news"] | None = None
+    """The table that counts its pairs of words. It is `web` for raw text, or else `edited`."""
     formal: bool = False
     """It is edited and impersonal, so a rare word in it has no colloquial or personal clitic."""
     copies: PositiveInt = 1
@@ -21,7 +23,7 @@ class TextSource(Table):
 
 
 class TextRecipe(Table):
-    """What the lexicon and the splitter learn from."""
+    """What the lexicon and the splitter are trained on."""
 
     treebanks: list[str]
     word_list: str

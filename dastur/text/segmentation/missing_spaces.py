@@ -1,0 +1,91 @@
+"""Finding the space that is missing beside a common word: درخانه is در and خانه."""
+
+from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, NON_JOINING
+from dastur.text.lexicon import Lexicon
+from dastur.text.normaliser import Normaliser
+
+# Writers leave a space out only after a letter that never joins, as they do not see the slip.
+LEADING = ("و", "در", "از", "را", "با", "بر", "تا", "یا", "هر", "اگر", "اما")
+TRAILING = ("را", "و", "در", "از", "که", "به", "با", "است")
+# These are words of their own even after a half-space.
+ALWAYS_APART = ("است", "را")
+
+# An unknown word is cut only if it leaves a word this long, which is seldom there by chance.
+LONG_WORD = 5
+COMMON = 20
+
+
+def glued_words(word: str, normaliser: Normaliser) -> tuple[str, ...]:
+    """The words that make up a standardised word. Most often it is the only one."""
+    lexicon = normaliser.lexicon
+    for last in ALWAYS_APART:
+        if word.endswith(HALF_SPACE + last):
+            return word[: -len(last) - 1], last
+    if word.endswith("هاست") and _is_participle(word[:-3], lexicon):
+        return word[:-3], "است"
+    if cut := lexicon.phrases.get(word.removesuffix(HAMZA_ABOVE)):
+        return word[:cut], word[cut:]
+    if lexicon.attested.get(word, 0) > 2 or word in lexicon.bases:
+        return (word,)
+    words = (
+        _after_common(word, normaliser)
+        or _before_common(word, lexicon)
+        or _around_and(word, lexicon)
+    )
+    return words if words and not is_one_word(word, normaliser) else (word,)
+
+
+def is_one_word(word: str, normaliser: Normaliser) -> bool:
+    """Whether the lexicon explains a word as it stands: درختان, بازگشتند."""
+    lexicon = normaliser.lexicon
+    norm = normaliser.normalise(word)
+    stem = normaliser.analyse(norm).stem
+    return (
+        stem in lexicon.bases
+        or word in lexicon.respellings
+        or norm in lexicon.classes
+        or bool(lexicon.verbs.readings(word))
+    )
+
+
+def _is_participle(word: str, lexicon: Lexicon) -> bool:
+    """کارهاست is a plural with a copula, and no form of کاشتن."""
+    return any(x.is_past and x.ending == "ه" for x in lexicon.verbs.readings(word)) and (
+        lexicon.attested.get(word, 0) >= lexicon.attested.get(word + "ا", 0)
+    )
+
+
+def _after_common(word: str, normaliser: Normaliser) -> tuple[str, ...]:
+    # با and بر are left out, as they make adjectives: باکیفیت.
+    for first in ("و", "را", "در", "از"):
+        if word.startswith(first) and len(rest := word[len(first) :]) >= LONG_WORD - 1:
+            lexicon = normaliser.lexicon
+            is_verb = any(x.is_past or x.prefix for x in lexicon.verbs.readings(rest))
+            stem = normaliser.analyse(normaliser.normalise(rest)).stem
+            is_long = len(rest) >= LONG_WORD
+            if (is_verb and (is_long or first == "را")) or (
+                is_long and _is_common(stem, lexicon, 4)
+            ):
+                return first, rest
+    return ()
+
+
+def _before_common(word: str, lexicon: Lexicon) -> tuple[str, ...]:
+    for last in ALWAYS_APART:
+        if word.endswith(last) and _is_common(first := word.removesuffix(last), lexicon, 4):
+            return first, last
+    return ()
+
+
+def _around_and(word: str, lexicon: Lexicon) -> tuple[str, ...]:
+    """پدرومادر"""
+    cut = word.find("و", 3)
+    if cut > 0 and word[cut - 1] in NON_JOINING and lexicon.phrases.get(word[cut:]) == 1:
+        first, last = word[:cut], word[cut + 1 :]
+        if _is_common(first, lexicon, 3) and _is_common(last, lexicon, 4):
+            return first, "و", last
+    return ()
+
+
+def _is_common(word: str, lexicon: Lexicon, letters: int) -> bool:
+    return len(word) >= letters and lexicon.attested.get(word, 0) >= COMMON

@@ -1,0 +1,120 @@
+"""Training the text layer: its lexicon, its tables and its boundary classifier."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from random import Random
+
+import numpy as np
+
+from dastur.corpora.clean_text import raw_documents
+from dastur.corpora.files import read_corpus
+from dastur.corpora.word_lists import read_verb_stems, read_word_list
+from dastur.models.device import Place
+from dastur.models.folder import Component
+from dastur.models.text_layer import lexicon_component
+from dastur.text.letters import HALF_SPACE
+from dastur.text.lexicon import LONGEST_WORD, Lexicon
+from dastur.text.normaliser import Normaliser
+from dastur.text.precomputed import FormTable, key_of
+from dastur.text.segmentation.features import FEATURES
+from dastur.text.segmentation.pairs import PairTable
+from dastur.text.segmentation.scanning import scan
+from dastur.text.segmentation.splitter import token_analyser
+from dastur.text.spelling import is_persian, standardise
+from dastur.text.words import Words
+from dastur.training.checkpoints import Checkpoints
+from dastur.training.examples import Examples, TrainingRun
+from dastur.training.taggers import train_tagger
+from dastur.training.text.examples import examples_of
+from dastur.training.text.lexicon import build_lexicon
+from dastur.training.text.pairs import count_pairs, pair_tables
+from dastur.training.text.recipe import TextRecipe
+from dastur.training.text.sources import TextCorpus
+
+# A text's features come from counts in the other folds, so they are no better than for unseen text.
+FOLDS = 10
+
+log = logging.getLogger(__name__)
+
+
+def train_text_layer(
+    recipe: TextRecipe, folder: str, device: Place, checkpoints: Checkpoints
+) -> dict[str, Component]:
+    log.info("Building the lexicon.")
+    corpora = [TextCorpus.read(entry, folder, "train") for entry in recipe.train]
+    normaliser = _normaliser(recipe, folder, corpora)
+    log.info("Training the boundary classifier.")
+    train, dev, tables = _examples(recipe, folder, corpora, normaliser)
+    classifier = recipe.splitter.model_copy(update={"inputs": list(FEATURES)})
+    arrays = {
+        f"{kind}.{name}": array
+        for kind, table in tables.items()
+        for name, array in table._asdict().items()
+    }
+    return {
+        "lexicon": lexicon_component(normaliser.lexicon, normaliser.table),
+        "pairs": Component({}, arrays),
+        "splitter": train_tagger(checkpoints.attach(TrainingRun(classifier, train, dev, device))),
+    }
+
+
+def _normaliser(recipe: TextRecipe, folder: str, corpora: Sequence[TextCorpus]) -> Normaliser:
+    def tokens(paths: Sequence[str]) -> Words:
+        texts = [text for path in paths for text in raw_documents(f"{folder}/{path}", "train")]
+        return scan(texts, "lines").forms
+
+    clean = scan([text for corpus in corpora for text in corpus.texts()], "lines").forms
+    informal = tokens(recipe.informal)
+    lexicon = build_lexicon(
+        clean.respell(standardise),
+        informal.respell(standardise),
+        [each for path in recipe.treebanks for each in read_corpus(f"{folder}/{path}").sentences],
+        read_word_list(f"{folder}/{recipe.word_list}"),
+        [verb for path in recipe.verb_stems for verb in read_verb_stems(f"{folder}/{path}")],
+    )
+    forms = _commonest_forms([clean, informal, tokens(recipe.vocabulary)], lexicon)
+    plain = Normaliser(lexicon)
+    functions = [plain.spell, plain.analyse, token_analyser(plain)]
+    return Normaliser(lexicon, FormTable.of(forms[: recipe.precomputed_forms], functions))
+
+
+def _commonest_forms(texts: Iterable[Words], lexicon: Lexicon) -> list[str]:
+    """As they were typed, and as they are typed by those who use no half-spaces."""
+    counts = Counter(dict.fromkeys(sorted(lexicon.bases), 1))
+    for words in texts:
+        for form, count in zip(words.vocabulary, np.bincount(words.ids).tolist(), strict=True):
+            key = key_of(form)
+            if len(key) <= LONGEST_WORD and (is_persian(key) or key.isascii() or len(key) < 5):
+                counts[key] += count
+                if HALF_SPACE in key and is_persian(key):
+                    counts[key.replace(HALF_SPACE, "")] += count // 2
+    return [form for form, _ in counts.most_common()]
+
+
+def _examples(
+    recipe: TextRecipe, folder: str, corpora: Sequence[TextCorpus], normaliser: Normaliser
+) -> tuple[list[Examples], list[Examples], dict[str, PairTable]]:
+    """The examples for training and for dev, and the tables of pairs that count all the text."""
+    analyse, lexicon = token_analyser(normaliser), normaliser.lexicon
+    random = Random(recipe.splitter.seed)
+    folds = [[corpus.fold(number, FOLDS) for corpus in corpora] for number in range(FOLDS)]
+    word_list = [*read_word_list(f"{folder}/{recipe.word_list}")]
+    listed = count_pairs(word_list, "edited_pair", analyse, lexicon.attested)
+    counts = [
+        [count_pairs(x.texts(), x.pair_table, analyse, lexicon.attested) for x in fold]
+        for fold in folds
+    ]
+
+    def tables_without(left_out: int | None) -> dict[str, PairTable]:
+        kept = (fold for number, fold in enumerate(counts) if number != left_out)
+        return pair_tables([listed, *(each for fold in kept for each in fold)])
+
+    train = []
+    for number, fold in enumerate(folds):
+        tables = tables_without(number)
+        train += [examples_of(corpus, analyse, tables, lexicon, random) for corpus in fold]
+    tables = tables_without(None)
+    dev_corpora = (TextCorpus.read(entry, folder, "dev") for entry in recipe.dev)
+    dev = [examples_of(corpus, analyse, tables, lexicon, random) for corpus in dev_corpora]
+    return [each for each in train if len(each.words)], dev, tables
