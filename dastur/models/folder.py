@@ -25,7 +25,7 @@ NAMES = tuple(name for name in (DEFAULT, "accurate") if (BUNDLED / name).is_dir(
 SUCCESSORS = {"open": DEFAULT}
 # The bundled folders that every model builds on.
 SHARED = ("lemmas", "text")
-# The checksums of the bundled folders of release 0.1.0, which went into every digest that it stored.
+# The checksums of release 0.1.0's bundled folders, which went into every digest that it stored.
 _BENEATH_IN_FIRST_RELEASE = [
     {
         "lemmas.json": "585da23288389a59b71820685928372998d6318001fccb62a73b43ef2f3f252c",

@@ -1,5 +1,6 @@
 """Small corpora, ways to run the command, and ways to look at its output."""
 
+import itertools
 import json
 import os
 import random
@@ -9,15 +10,23 @@ import socket
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 import fsspec
 import psutil
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from dastur.cli import main
+from dastur.cli.annotate import add_arguments, job_of
+from dastur.errors import DasturError
+from dastur.pipelines.annotate import phases
+from dastur.storage.dataset.reader import Reader
+from dastur.storage.folder import Folder
 
 # The whole graph, as a cluster would get it, in this process, which keeps the model loaded.
 IN_PROCESS = ["--runner", "apache_beam.runners.portability.fn_api_runner.FnApiRunner"]
@@ -53,6 +62,50 @@ def annotate(*arguments):
     return main(["annotate", *map(str, arguments), *IN_PROCESS])
 
 
+def job_for(*arguments, **changes):
+    """The job that a command line describes."""
+    add_arguments(parser := ArgumentParser())
+    return replace(job_of(parser.parse_args(list(map(str, arguments)))), **changes)
+
+
+def run_phases(job, planned=None, *, calls=None):
+    """One round, with no runner. `calls` collects each step, so that it can be done again."""
+
+    def call(phase, *arguments):
+        if calls is not None:
+            calls.append(partial(phase, job, *arguments))
+        return phase(job, *arguments)
+
+    plan, groups = planned or call(phases.plan)
+    work, tasks = call(phases.gather, plan, [call(phases.stage, group) for group in groups])
+    for task in tasks:
+        call(phases.annotate_split, task)
+    return call(phases.commit, work)
+
+
+class MachineDown(DasturError):
+    pass
+
+
+@contextmanager
+def failing_after(steps):
+    """Let this many changes to the output happen, and no more."""
+    count = itertools.count()
+
+    def failing(change):
+        def wrapper(*arguments):
+            if next(count) >= steps:
+                raise MachineDown("The machine went down.")
+            change(*arguments)
+
+        return wrapper
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Folder, "write", failing(Folder.write))
+        patch.setattr(Folder, "remove", failing(Folder.remove))
+        yield
+
+
 def read_rows(output):
     """What any Parquet reader finds at OUT/*.parquet."""
     rows = []
@@ -64,6 +117,13 @@ def read_rows(output):
 
 def sentences(output):
     rows = read_rows(output)
+    return sorted((row["source"].rpartition("/")[2], row["record"], row["text"]) for row in rows)
+
+
+def sentences_read(output):
+    """The same, as dastur's own commands see them."""
+    tables = Reader(output).map(pa.Table.to_pylist, ["source", "record", "text"])
+    rows = itertools.chain.from_iterable(tables)
     return sorted((row["source"].rpartition("/")[2], row["record"], row["text"]) for row in rows)
 
 

@@ -189,6 +189,6 @@ def _refusal(name: str, tally: Tally) -> str:
     number, reason = tally.first_reject or (0, "")
     return (
         f"{name} keeps its earlier rows, as {tally.rejects:,} of its "
-        f"{tally.rejects + tally.documents:,} records are now rejected (record {number}: {reason}). "
-        "Mend the file, or accept it with --max-rejected 1."
+        f"{tally.rejects + tally.documents:,} records are now rejected "
+        f"(record {number}: {reason}). Mend the file, or accept it with --max-rejected 1."
     )

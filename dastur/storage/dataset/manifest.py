@@ -91,9 +91,11 @@ class Manifest:
         self.stamps = stamps or {}
         versions = _versions_in(self.parts)
         self._moved_at: dict[str, str] = {}
-        for version in versions:
-            if version.is_whole and (name := version.latest.replaces):
-                self._moved_at[name] = max(self._moved_at.get(name, ""), version.latest.read_at)
+        self._first_read_at: dict[str, str] = {}
+        for version in sorted(versions, key=attrgetter("latest.read_at")):
+            self._first_read_at.setdefault(version.latest.source, version.latest.read_at)
+            if version.is_whole:
+                self._moved_at[version.latest.replaces] = version.latest.read_at
         self.versions: dict[str, list[Version]] = {}
         for version in versions:
             if not self._has_moved(version.latest):
@@ -129,8 +131,9 @@ class Manifest:
         return segment.read_at < self._moved_at.get(segment.source, "")
 
     def _is_moving(self, version: Version) -> bool:
-        origins = self.versions.get(version.latest.replaces, ())
-        return any(origin.latest.read_at < version.latest.read_at for origin in origins)
+        """Whether it is unfinished, and the rows that it is to replace are still there."""
+        origin, read_at = version.latest.replaces, version.latest.read_at
+        return not version.is_whole and self._first_read_at.get(origin, read_at) < read_at
 
     def _is_lost(self, segment: Segment) -> bool:
         held = self.sources.get(segment.source)
@@ -139,7 +142,7 @@ class Manifest:
 
 
 def _versions_in(parts: list[Part]) -> list[Version]:
-    """Every run prefers the same copy, so two runs never each remove the one that the other keeps."""
+    """All runs prefer the same copy, so two never each remove the one that the other keeps."""
     candidates = defaultdict(list)
     for part in sorted(parts, key=lambda part: (-part.generation, len(part.segments), part.stem)):
         row = 0
