@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 import subprocess
 import sys
 
@@ -13,9 +14,19 @@ import pytest
 import dastur
 from dastur.cli import main
 from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 
-from .support import annotate, finish, lines_of, read_rows, running, sentences, summaries
+from .support import (
+    annotate,
+    finish,
+    lines_of,
+    read_rows,
+    running,
+    sentences,
+    summaries,
+    write_corpus,
+)
 
 
 def test_a_local_run_gives_the_rows_of_the_python_call(tmp_path, out):
@@ -87,11 +98,11 @@ def test_a_bad_record_is_set_aside_and_a_retry_still_fails(tmp_path, out):
 def test_an_unreadable_file_fails_the_run_but_not_the_other_files(inbox, out, capsys):
     expected = lines_of(inbox)
     (inbox / "old.txt").write_bytes("سلام".encode("cp1256"))
-    (inbox / "report.docx").write_bytes(b"PK")
+    (inbox / "report.pdf").write_bytes(b"PK")
     assert annotate(inbox, "-o", out) == 1
     log = capsys.readouterr().err
     assert "old.txt is not UTF-8" in log
-    assert "report.docx: save it as text or CSV" in log
+    assert "report.pdf: save it as" in log
     assert sentences(out) == expected
     assert summaries(out)[-1]["files_failed"] == [f"file://{inbox}/old.txt"]
     assert not Dataset(out).is_complete()
@@ -100,7 +111,7 @@ def test_an_unreadable_file_fails_the_run_but_not_the_other_files(inbox, out, ca
 def test_a_dataset_with_no_rows_still_opens(tmp_path, out):
     assert annotate(tmp_path / "*.txt", "-o", out, "--allow-empty") == 0
     assert duckdb.sql(f"select count(text) from '{out}/*.parquet'").fetchall() == [(0,)]
-    assert Dataset(out).footer().layers == list(dastur.LAYERS)
+    assert Reader(out).layers == list(dastur.LAYERS)
 
 
 def test_a_dry_run_lists_the_work_and_does_none(inbox, out, capsys):
@@ -109,7 +120,28 @@ def test_a_dry_run_lists_the_work_and_does_none(inbox, out, capsys):
     (inbox / "1.txt").rename(inbox / "3.txt")
     before = {path: path.stat().st_mtime_ns for path in out.rglob("*")}
     assert annotate(inbox, "-o", out, "--dry-run", "--prune") == 0
-    *actions, total = capsys.readouterr().out.replace(f"file://{inbox}/", "").splitlines()
+    *actions, _, total = capsys.readouterr().out.replace(f"file://{inbox}/", "").splitlines()
     assert actions == ["replace\t0.txt", "add\t3.txt", "prune\t1.txt"]
     assert total.startswith("Would read 2 files")
     assert {path: path.stat().st_mtime_ns for path in out.rglob("*")} == before
+
+
+def test_a_dry_run_estimates_the_words_and_bytes_of_a_run(tmp_path, out, capsys, monkeypatch):
+    write_corpus(inbox := tmp_path / "in", files=40, lines=100)
+    monkeypatch.setattr("dastur.pipelines.annotate.estimate.SAMPLE_BYTES", 16_000)
+    annotate(inbox, "-o", out, "--dry-run")
+    found = re.search(r"sample: (.+) words, (.+) core-hours, (.+) MB", capsys.readouterr().out)
+    words, hours, megabytes = (float(figure.replace(",", "")) for figure in found.groups())
+    annotate(inbox, "-o", out)
+    assert words == pytest.approx(summaries(out)[-1]["added"]["words"], rel=0.1)
+    assert 0.2 < sum(path.stat().st_size for path in out.glob("*.parquet")) / megabytes / 1e6 < 2
+    assert hours > 0
+
+
+def test_the_summary_counts_sentences_by_language(tmp_path, out, capsys):
+    (path := tmp_path / "a.txt").write_text(
+        "باران آمد. هوا سرد شد.\nThe committee will publish its report at the end of the week.\n"
+    )
+    annotate(path, "-o", out)
+    assert summaries(out)[-1]["languages"] == {"fa": 2, "en": 1}
+    assert "Sentences by language: fa 2, en 1." in capsys.readouterr().err

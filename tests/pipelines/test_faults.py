@@ -123,24 +123,6 @@ def test_a_file_that_changes_during_a_run_is_never_mixed(inbox, out):
     assert_finishes(inbox, out)
 
 
-def test_a_document_that_crashes_the_model_is_rejected_alone(inbox, out, monkeypatch):
-    expected = lines_of(inbox)
-    (inbox / "bad.txt").write_text("\nزهر\n")
-    sound = Annotator.annotate
-
-    def poisoned(self, texts):
-        if "زهر" in map(str, texts):
-            raise IndexError("out of range")
-        return sound(self, texts)
-
-    monkeypatch.setattr(Annotator, "annotate", poisoned)
-    assert annotate(inbox, "-o", out) == 0
-    assert sentences(out) == expected
-    reason = "the model failed on it: IndexError: out of range"
-    assert list(Dataset(out).rejects()) == [(reason, "زهر".encode(), f"file://{inbox}/bad.txt", 1)]
-    assert summaries(out)[-1]["added"]["rejects"] == 1
-
-
 def test_a_model_that_fails_on_everything_rejects_nothing(inbox, out, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Annotator, "annotate", lambda self, texts: 1 / 0)

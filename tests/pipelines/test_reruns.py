@@ -2,14 +2,26 @@
 
 import itertools
 import shutil
+from contextlib import suppress
 
 import pytest
 
-from dastur.errors import DasturError
 from dastur.storage.dataset.dataset import Dataset
-from dastur.storage.folder import Folder
 
-from .support import annotate, lines_of, parts, read_rows, sentences, summaries, write_corpus
+from .support import (
+    MachineDown,
+    annotate,
+    failing_after,
+    job_for,
+    lines_of,
+    parts,
+    read_rows,
+    run_phases,
+    sentences,
+    sentences_read,
+    summaries,
+    write_corpus,
+)
 
 
 def test_running_again_costs_only_new_and_changed_files(inbox, out):
@@ -59,6 +71,7 @@ def test_a_file_that_became_unreadable_keeps_its_old_rows(inbox, out):
     assert annotate(inbox, "-o", out, "--prune") == 1
     assert annotate(inbox, "-o", out, "--layers", "pos", "--overwrite") == 1
     assert sentences(out) == expected
+    assert {word["lemma"] for row in read_rows(out) for word in row["words"]} == {None}
 
 
 def test_other_layers_need_overwrite(inbox, out, capsys):
@@ -96,39 +109,42 @@ def test_bundles_that_run_twice_double_nothing(inbox, out):
 
 
 @pytest.mark.parametrize("options", [[], ["--overwrite", "--layers", "pos"]])
-def test_a_crash_before_any_write_or_removal_is_made_good(tmp_path, monkeypatch, options):
+def test_a_crash_before_any_write_or_removal_loses_nothing(tmp_path, options):
     inbox, start = tmp_path / "in", tmp_path / "start"
-    write_corpus(inbox, files=3, lines=2)
+    old = write_corpus(inbox, files=4, lines=2)
     annotate(inbox, "-o", start)
-    carried = [] if options else [line for line in lines_of(inbox) if line[0] == "2.txt"]
+    (inbox / "1.txt").rename(inbox / "moved.txt")
     (inbox / "2.txt").unlink()
     write_corpus(inbox, files=1, lines=6, seed=1)
-    expected = lines_of(inbox) + carried
+    expected = sorted(lines_of(inbox) + [line for line in old if line[0] == "2.txt"])
 
     for steps in itertools.count():
         out = shutil.copytree(start, tmp_path / f"out-{steps}")
-        with monkeypatch.context() as patch:
-            fail_after(steps, patch)
-            if annotate(inbox, "-o", out, "--split-size", "150", *options) == 0:
-                break
+        with failing_after(steps), suppress(MachineDown):
+            run_phases(job_for(inbox, "-o", out, "--split-size", "150", *options))
+            break
         assert not (out / "_SUCCESS").exists() or parts(out) == parts(start)
-        assert annotate(inbox, "-o", out, "--split-size", "200", *options) == 0
-        assert sentences(out) == expected
+        assert len(sentences_read(out)) in (len(old), len(expected))
+        summary = run_phases(job_for(inbox, "-o", out, "--split-size", "200", *options))
+        assert (summary.exit_status, sentences(out)) == (0, expected)
         assert not list(out.glob("_staging/*"))
     assert steps > 10
 
 
-def fail_after(steps, patch):
-    """Let this many changes to the output happen, and no more."""
-    count = itertools.count()
+def test_a_file_rewritten_into_rejects_fails_and_keeps_its_rows(inbox, out, capsys):
+    """The dataset's average would hide it."""
+    (path := inbox / "a.jsonl").write_text('"باران آمد."\n"هوا سرد شد."\n')
+    annotate(inbox, "-o", out)
+    expected = sentences(out)
+    path.write_text('"برف بارید."\n{\n{\n')
+    assert [annotate(inbox, "-o", out, "--max-rejected", "0.1") for _ in range(2)] == [3, 3]
+    assert "a.jsonl keeps its earlier rows, as 2 of its 3 records" in capsys.readouterr().err
+    assert (sentences(out), summaries(out)[-1]["files_failed"]) == (expected, [f"file://{path}"])
+    assert annotate(inbox, "-o", out, "--max-rejected", "1") == 0
+    assert sentences(out) == [*lines_of(inbox), ("a.jsonl", 0, "برف بارید.")]
 
-    def failing(change):
-        def wrapper(*arguments):
-            if next(count) >= steps:
-                raise DasturError("The machine went down.")
-            change(*arguments)
 
-        return wrapper
-
-    patch.setattr(Folder, "write", failing(Folder.write))
-    patch.setattr(Folder, "remove", failing(Folder.remove))
+def test_a_new_file_that_is_mostly_rejected_is_stored_and_fails_every_run(inbox, out):
+    (inbox / "a.jsonl").write_text('"برف بارید."\n{\n{\n')
+    assert [annotate(inbox, "-o", out, "--max-rejected", "0.1") for _ in range(2)] == [3, 3]
+    assert (len(sentences(out)), len([*Dataset(out).rejects()])) == (61, 2)

@@ -1,24 +1,46 @@
 import os
+import shutil
 import signal
 
-import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.testing.test_stream import TestStream as Stream
+import pytest
 
-from dastur.models.folder import identify
-from dastur.pipelines.annotate.graph import WatchOnTicks
-from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.phases import clear
+from dastur.pipelines.annotate import phases, watching
 from dastur.pipelines.annotate.watching import Watcher
-from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.compaction import FAN_IN
+from dastur.storage.urls import StoreError
 
-from .support import finish, lines_of, running, sentences, summaries, wait_for
+from .support import (
+    finish,
+    job_for,
+    lines_of,
+    parts,
+    running,
+    sentences,
+    summaries,
+    wait_for,
+)
 
 
-def job_for(inbox, out):
-    return AnnotateJob(
-        inputs=(str(inbox),), dataset=Dataset(out), model=identify(None), watch=True, split_size=500
-    )
+@pytest.fixture
+def look(inbox, out):
+    """One look of a watch that prunes, and the summary of its round if it had one."""
+    job, watcher = job_for(inbox, "-o", out, "--watch", "--prune"), Watcher()
+
+    def look():
+        if found := watcher.look(job):
+            plan, groups = found
+            work, tasks = phases.gather(job, plan, [phases.stage(job, each) for each in groups])
+            watcher.note_failures(groups, work)
+            for task in tasks:
+                phases.annotate_split(job, task)
+            look.commits.append(lambda: phases.commit(job, work))
+            return phases.commit(job, work)
+        return None
+
+    look.commits = []
+    settle(inbox)
+    look()
+    return look
 
 
 def settle(folder):
@@ -53,35 +75,61 @@ def test_files_are_annotated_as_they_arrive_whole_and_once(tmp_path, out):
     assert not (out / "_SUCCESS").exists()
 
 
-def test_a_file_that_failed_is_left_alone_until_it_changes(tmp_path, out):
-    (inbox := tmp_path / "in").mkdir()
+def test_a_file_that_failed_is_left_alone_until_it_changes(inbox, look):
     (inbox / "a.json").write_text('["باران')
     settle(inbox)
-    job, watcher = job_for(inbox, out), Watcher()
-    plan, batches = watcher.look(job)
-    watcher.note_failures(batches, clear(job, plan, map(job.stager.stage, batches)))
-    assert watcher.look(job) is None
+    assert look().files_failed
+    assert look() is None
     (inbox / "a.json").write_text('["باران آمد."]')
     settle(inbox)
-    assert watcher.look(job)
+    assert look().added.documents == 1
 
 
-def test_the_streaming_graph_annotates_what_arrives_between_ticks(inbox, out):
-    late = inbox.parent / "late.txt"
-    late.write_text("باران آمد.\n")
-    os.utime(late, (1, 1))
-    settle(inbox)
+def test_a_folder_that_is_unmounted_for_a_while_keeps_its_rows(tmp_path, inbox, out, look):
+    expected = lines_of(inbox)
+    inbox.rename(tmp_path / "away")
+    assert look().inputs_missing
+    assert (look(), sentences(out)) == (None, expected)
+    (tmp_path / "away").rename(inbox)
+    assert (look(), sentences(out)) == (None, expected)
+    (inbox / "0.txt").unlink()
+    assert (look().files_pruned, sentences(out)) == (1, lines_of(inbox))
 
-    def deliver(tick):
-        if tick == 4:
-            late.rename(inbox / late.name)
-        return tick
 
-    ticks = Stream()
-    for tick in range(12):
-        ticks.advance_watermark_to(tick).add_elements([tick])
-    with beam.Pipeline("BundleBasedDirectRunner", PipelineOptions([], streaming=True)) as pipeline:
-        ticking = pipeline | ticks.advance_watermark_to_infinity() | beam.Map(deliver)
-        ticking | WatchOnTicks(job_for(inbox, out))
+def test_a_listing_that_fails_does_not_end_the_watch(inbox, look, monkeypatch):
+    def fail(job):
+        raise StoreError("Cannot list it: Stale file handle.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(watching, "list_inputs", fail)
+        assert look() is None
+    shutil.copy2(inbox / "0.txt", inbox / "3.txt")
+    assert look().added.documents == 20
+
+
+def test_a_file_that_never_settles_is_reported_once(inbox, look, monkeypatch):
+    monkeypatch.setattr("dastur.pipelines.annotate.planning.SETTLE_SECONDS", 1000)
+    (inbox / "log.txt").write_text("باران آمد.\n")
+    assert look() is None
+    monkeypatch.setattr(watching, "UNSETTLED_SECONDS", 0)
+    assert look().files_passed_over == {f"file://{inbox}/log.txt": watching.UNSETTLED}
+    assert look() is None
+
+
+def test_a_touched_file_costs_one_round(inbox, look):
+    os.utime(inbox / "0.txt", (5, 5))
+    assert (look().added.documents, look()) == (0, None)
+
+
+def test_rounds_merge_their_parts_and_a_late_commit_undoes_nothing(inbox, out, look):
+    kept = (inbox / "0.txt").read_text()
+    (inbox / "0.txt").unlink()
+    look()
+    for number in range(2 * FAN_IN):
+        (inbox / f"{number}.txt").write_text(f"او {number} کتاب خرید.\n" if number else kept)
+        os.utime(inbox / f"{number}.txt", (2, 2))
+        look()
+    for commit in look.commits:
+        commit()
+    assert len(parts(out)) < FAN_IN
     assert sentences(out) == lines_of(inbox)
-    assert documents_added(out) == 61

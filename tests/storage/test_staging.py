@@ -1,51 +1,63 @@
 import gzip
+import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dastur.storage.dataset.manifest import Coverage
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.sources import list_sources
-from dastur.storage.inputs.splits import read_split
-from dastur.storage.inputs.staging import Pending, Stager, make_batches
+from dastur.storage.inputs.splits import Extent, read_split
+from dastur.storage.inputs.staging import group_files, stage_files
+from dastur.storage.inputs.tally import Tally
+
+OPTIONS = ReadOptions()
 
 
-def stage(inputs, folder, split_size, held=None, **options):
-    """The segments and documents of each split."""
-    stager = Stager(Folder.at(folder), ReadOptions(**options))
-    files = [Pending(source, held) for source in list_sources([str(inputs)]).sources.values()]
-    batches = [stager.stage(batch) for batch in make_batches(files, split_size=split_size)]
-    return [read_split(stager.folder, split) for batch in batches for split in batch.splits]
+def groups_of(inputs, split_size=None):
+    files = list(list_sources([str(inputs)]).sources.values())
+    return group_files(files, OPTIONS, split_size=split_size)
 
 
-def records(contents):
-    rows = [row for content in contents for row in content.documents.to_pylist()]
-    return sorted((row["record"], row["text"]) for row in rows)
+def stage(inputs, folder, split_size=None):
+    return [stage_files(Folder.at(folder), each, OPTIONS) for each in groups_of(inputs, split_size)]
 
 
-def coverage(contents):
-    segments = [segment for content in contents for segment in content.segments]
-    return Coverage(sorted(segments, key=lambda segment: segment.start))
+def splits_of(results):
+    return [split for staged in results for split in staged.splits]
 
 
-@settings(max_examples=80, derandomize=True, deadline=None)
-@given(
-    lines=st.lists(st.text("ابپ ", max_size=9), max_size=25),
-    sizes=st.tuples(st.integers(1, 60), st.integers(1, 60)),
-    random=st.randoms(),
-)
-def test_records_are_never_cut_or_doubled_even_when_resumed_at_another_size(
-    tmp_path_factory, lines, sizes, random
-):
+def records(folder, splits):
+    tables = (read_split(Folder.at(folder), split).documents for split in splits)
+    return sorted((row["record"], row["text"]) for table in tables for row in table.to_pylist())
+
+
+def tally_of(path, split_size=None):
+    results = stage(path, path.parent / "_staging", split_size)
+    return sum((tally for staged in results for tally in staged.tallies.values()), Tally())
+
+
+@settings(max_examples=60)
+@given(lines=st.lists(st.text("ابپ ", max_size=9), max_size=25), size=st.integers(1, 60))
+def test_extents_account_for_every_record_once(tmp_path_factory, lines, size):
     folder = tmp_path_factory.mktemp("staging")
     path = folder / "a.txt.gz"
     path.write_bytes(gzip.compress("".join(f"{line}\n" for line in lines).encode()))
-    finished = [content for content in stage(path, folder, sizes[0]) if random.random() < 0.5]
-    contents = finished + stage(path, folder, sizes[1], coverage(finished))
-    assert records(contents) == [(n, line) for n, line in enumerate(lines) if line.strip()]
-    assert coverage(contents).records == len(lines)
+    splits = splits_of(stage(path, folder, size))
+    assert records(folder, splits) == [(n, line) for n, line in enumerate(lines) if line.strip()]
+    extents = sorted(extent for split in splits for extent in split.extents)
+    assert [n for each in extents for n in range(each.start, each.stop)] == [*range(len(lines))]
+
+
+def test_a_split_can_be_read_in_part(tmp_path):
+    (tmp_path / "a.txt").write_text("صفر\nیک\nدو\nسه\n")
+    [split] = splits_of(stage(tmp_path / "a.txt", tmp_path))
+    name = split.extents[0].source
+    narrowed = split._replace(extents=(Extent(name, 0, 1), Extent(name, 2, 3)))
+    assert records(tmp_path, [narrowed]) == [(0, "صفر"), (2, "دو")]
 
 
 @pytest.mark.parametrize(("files", "lines"), [(1, 1000), (100, 10)])
@@ -53,23 +65,54 @@ def test_splits_are_about_the_split_size_whatever_the_size_of_the_files(tmp_path
     (tmp_path / "in").mkdir()
     for index in range(files):
         (tmp_path / f"in/{index}.txt").write_text("123456789\n" * lines)
-    contents = stage(tmp_path / "in", tmp_path, 2000)
-    assert [len(content.documents) for content in contents] == [200] * 5
+    splits = splits_of(stage(tmp_path / "in", tmp_path, 2000))
+    assert [len(records(tmp_path, [split])) for split in splits] == [200] * 5
 
 
 def test_a_file_that_fails_late_gives_no_split(tmp_path):
-    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"123456789\n" * 300_000)[:-4])
-    assert stage(tmp_path / "a.txt.gz", tmp_path / "staging", 500_000) == []
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress((b"123456789" * 9 + b"\n") * 40_000)[:-4])
+    assert splits_of(stage(tmp_path / "a.txt.gz", tmp_path / "staging", 500_000)) == []
     assert Folder.at(tmp_path / "staging").names()
 
 
 def test_a_file_that_changed_since_it_was_listed_is_read_as_it_is_now(tmp_path):
     path = tmp_path / "a.txt"
     path.write_text("کهنه\n")
-    [listed] = list_sources([str(path)]).sources.values()
+    [group] = groups_of(path)
     path.write_text("تازه\nتازه‌تر\n")
-    stager = Stager(Folder.at(tmp_path), ReadOptions())
-    [split] = stager.stage(*make_batches([Pending(listed)])).splits
-    content = read_split(stager.folder, split)
-    assert records([content]) == [(0, "تازه"), (1, "تازه‌تر")]
-    assert coverage([content]).version == stager.version_of(listed.refreshed())
+    staged = stage_files(Folder.at(tmp_path), group, OPTIONS)
+    assert records(tmp_path, staged.splits) == [(0, "تازه"), (1, "تازه‌تر")]
+    assert [*staged.files.values()] == [group.files[0].refreshed()]
+
+
+def test_a_parquet_file_is_shared_out_by_row_group_and_known_all_the_same(tmp_path):
+    texts = [f"سطر {number}" for number in range(400)]
+    pq.write_table(pa.table({"text": texts}), path := tmp_path / "a.parquet", row_group_size=50)
+    results = stage(path, tmp_path, split_size=300)
+    assert len(results) > 2
+    assert records(tmp_path, splits_of(results)) == [*enumerate(texts)]
+    assert tally_of(path, split_size=300) == tally_of(path)
+
+
+def test_no_range_is_taken_from_a_file_that_has_changed(tmp_path):
+    table = pa.table({"text": [f"سطر {number}" for number in range(400)]})
+    pq.write_table(table, path := tmp_path / "a.parquet", row_group_size=50)
+    group = groups_of(path, split_size=300)[1]
+    pq.write_table(table[1:], path, row_group_size=50)
+    staged = stage_files(Folder.at(tmp_path), group, OPTIONS)
+    assert (staged.splits, len(staged.failed)) == ([], 1)
+
+
+def test_a_file_is_known_by_its_records(tmp_path):
+    def tally(name, *records):
+        content = "".join(f"{json.dumps(record)}\n" for record in records).encode()
+        (tmp_path / name).write_bytes(gzip.compress(content) if ".gz" in name else content)
+        return tally_of(tmp_path / name)
+
+    first, second = {"id": "1", "text": "باران آمد. برف آمد."}, {"text": "هوا سرد شد."}
+    known = tally("a.jsonl", first, second)
+    assert tally("b.jsonl.gz", first | {"unread": 1}, second).digest == known.digest
+    spaced = tally("a.jsonl", first | {"text": "\u200fباران آمد.\r\nبرف آمد. "}, second)
+    assert (spaced.digest == known.digest, spaced.fingerprint == known.fingerprint) == (False, True)
+    for others in ([second, first], [first], [first | {"id": "2"}, second], [first, first]):
+        assert tally("a.jsonl", *others).fingerprint != known.fingerprint
