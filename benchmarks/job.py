@@ -28,17 +28,18 @@ PYTHON_CALL = """if True:
 
 
 def write_inputs(raw: Path, work: Path) -> None:
-    """The same records as one file, as many small files, and ten times over."""
+    """A fifth of the records, as one file and as many small ones, and all ten times over."""
     for folder in ("small", "tenfold"):
         (work / folder).mkdir(exist_ok=True)
-    (work / "three.txt").write_text("باران آمد.\nهوا خنک شد.\nبچه‌ها به کوچه رفتند.\n", "utf-8")
     records = [*chain.from_iterable(map(gzip.open, sorted(raw.glob("*.gz"))))]
+    fifth = records[::5]
     for number in range(SMALL_FILES):
-        start, stop = (len(records) * x // SMALL_FILES for x in (number, number + 1))
-        (work / f"small/{number:05}.jsonl").write_bytes(b"".join(records[start:stop]))
-    (work / "one.jsonl.gz").write_bytes(gzip.compress(b"".join(records), 1))
+        start, stop = (len(fifth) * x // SMALL_FILES for x in (number, number + 1))
+        (work / f"small/{number:05}.jsonl").write_bytes(b"".join(fifth[start:stop]))
+    (work / "fifth.jsonl.gz").write_bytes(gzip.compress(b"".join(fifth), 1))
+    whole = gzip.compress(b"".join(records), 1)
     for copy in range(10):
-        shutil.copy(work / "one.jsonl.gz", work / f"tenfold/{copy}.jsonl.gz")
+        (work / f"tenfold/{copy}.jsonl.gz").write_bytes(whole)
 
 
 def annotate(source: Path, out: Path, *options: str) -> list:
@@ -59,26 +60,25 @@ def main() -> None:
     with ProcessPoolExecutor(1) as apart:
         apart.submit(write_inputs, raw, work).result()
     os.environ["OMP_NUM_THREADS"] = "1"
-    out, two = work / "out", "--workers=2"
+    out, fifth, two = work / "out", work / "fifth.jsonl.gz", "--workers=2"
+    one_worker, two_workers = annotate(fifth, out, "--workers=1"), annotate(fifth, out, two)
+    call = measure([sys.executable, "-c", PYTHON_CALL, fifth])
+    whole = annotate(raw, work / "annotated", two)
     rows = {
-        "Eight files, one worker": annotate(raw, out, "--workers=1"),
-        "Eight files, two workers": annotate(raw, work / "annotated", two),
-        "One .gz file": annotate(work / "one.jsonl.gz", out, two),
-        "20,000 files": annotate(work / "small", out, two),
-        "Ten copies of the .gz file": annotate(work / "tenfold", out, two),
-        "Three lines": annotate(work / "three.txt", out),
-        "`--help`": [None, *measure([*DASTUR, "annotate", "--help"])],
+        "A fifth of the text, the Python call, one thread": [one_worker[0], *call],
+        "A fifth as one .gz file, one worker": one_worker,
+        "The same, two workers": two_workers,
+        f"A fifth as {SMALL_FILES:,} files": annotate(work / "small", out, two),
+        "All of the text": whole,
+        "Ten copies of it": annotate(work / "tenfold", out, two),
     }
-    words, cpu, wall, *_ = rows["Eight files, two workers"]
-    call = measure([sys.executable, "-c", PYTHON_CALL, work / "one.jsonl.gz"])
-    rows = {"The Python call, one thread": [words, *call]} | rows
     headers = ["", "Words", "CPU seconds", "Wall seconds", "Peak MB", "Parts"]
     table = [[name, *row] for name, row in rows.items()]
     print(tabulate(table, headers, "pipe", ("", "", ".1f", ".1f", ".0f"), intfmt=","))
     print(
-        f"\nEach of two workers runs at {call.wall_seconds / (2 * wall):.0%} of the Python call, "
-        f"and two are {rows['Eight files, one worker'][2] / wall:.2f} times as fast as one.\n"
-        f"A billion words take **{cpu / words * 1e9 / 3600:.1f} core-hours**."
+        f"\nOne worker runs at {call.cpu_seconds / one_worker[1]:.0%} of the Python call, "
+        f"and two are {one_worker[2] / two_workers[2]:.2f} times as fast as one.\n"
+        f"A billion words take **{whole[1] / whole[0] * 1e9 / 3600:.1f} core-hours**."
     )
 
 

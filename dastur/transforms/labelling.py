@@ -37,8 +37,9 @@ CALL_BYTES = 1 << 20
 LARGE_DOCUMENT_BYTES = 2 << 20
 INHERITED = ("source", "record", "doc_id", "meta")
 HARMLESS_TEXT = "این جمله ساده است."
-# The folders whose code decides what a row holds.
-RULE_FOLDERS = ("text", "models", "storage/inputs/readers")
+# The code that decides what a row holds, and the code among it that does not.
+RULES = ("text/", "models/", "storage/inputs/readers/")
+NOT_RULES = ("text/search/", "models/embeddings/", "models/device.py")
 
 # ONNX Runtime and torch raise plain errors when memory runs out or a GPU fails.
 _OUT_OF_MEMORY = re.compile(r"out of memory|allocat(e|ion)|bad_alloc|start new thread", re.I)
@@ -75,9 +76,9 @@ class ModelSpec:
 def rules_digest() -> str:
     """Changes with the code that reads and annotates, also between two releases."""
     package, digest = Path(dastur.__file__).parent, hashlib.sha256()
-    files = (file for folder in RULE_FOLDERS for file in (package / folder).rglob("*.py"))
-    for file in sorted(files, key=Path.as_posix):
-        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    for name in sorted(file.relative_to(package).as_posix() for file in package.rglob("*.py")):
+        if name.startswith(RULES) and not name.startswith(NOT_RULES):
+            digest.update((package / name).read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
 

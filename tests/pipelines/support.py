@@ -29,7 +29,7 @@ from dastur.storage.dataset.reader import Reader
 from dastur.storage.folder import Folder
 
 # The whole graph, as a cluster would get it, in this process, which keeps the model loaded.
-IN_PROCESS = ["--runner", "apache_beam.runners.portability.fn_api_runner.FnApiRunner"]
+IN_PROCESS = ["--runner", "DirectRunner"]
 COMMAND = [sys.executable, "-m", "dastur", "annotate"]
 PATIENCE_SECONDS = 180
 

@@ -36,7 +36,7 @@ def test_a_local_run_gives_the_rows_of_the_python_call(tmp_path, out):
     ]
     path = tmp_path / "اخبار [۱].jsonl.gz"
     path.write_bytes(gzip.compress("\n".join(records).encode()))
-    with running(path, "-o", out, "--keep", "year", "--runner", "DirectRunner") as process:
+    with running(path, "-o", out, "--keep", "year") as process:
         status, log = finish(process)
 
     assert (status, len(log.splitlines())) == (0, 1), log
@@ -55,7 +55,7 @@ def test_the_launcher_leaves_torch_and_beam_to_the_workers(inbox, out):
     script = (
         f"import sys, dastur.cli; dastur.cli.main(['annotate', '{inbox}', '-o', '{out}']);"
         "print(*{'torch', 'apache_beam'} & set(sys.modules), end='');"
-        "import dastur.pipelines.annotate.graph;"
+        "import dastur.pipelines.graph;"
         "print(*{'torch', 'apache_beam.ml.inference'} & set(sys.modules), end='')"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == ""

@@ -21,7 +21,7 @@ def add_rounds(inbox, out, numbers, *options):
 def test_small_parts_merge_and_keep_their_rows_and_rejects(inbox, out):
     (inbox / "z.jsonl").write_text('"باران آمد."\n{\n')
     add_rounds(inbox, out, range(3 * FAN_IN))
-    assert len(parts(out)) <= FAN_IN
+    assert len(parts(out)) < 2 * FAN_IN
     assert sentences(out) == [*lines_of(inbox), ("z.jsonl", 0, "باران آمد.")]
     assert [reject.content for reject in Dataset(out).rejects()] == [b"{"]
     assert len([*out.glob("_rejects/*")]) == 1

@@ -1,6 +1,6 @@
 """The last phase: removes the rows that no longer count, merges small parts, and reports."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -8,7 +8,7 @@ from dastur.pipelines.annotate.gathering import Round
 from dastur.pipelines.annotate.job import AnnotateJob
 from dastur.pipelines.annotate.rounds import RoundState
 from dastur.pipelines.annotate.summary import EXIT_FAILED, EXIT_TOO_MANY_REJECTS, Summary
-from dastur.storage.dataset.compaction import TIERS, compact, copy_moved, size_of
+from dastur.storage.dataset.compaction import TIERS, compact, copy_moved
 from dastur.storage.dataset.manifest import Manifest, Totals
 from dastur.storage.dataset.reader import describe_missing
 
@@ -54,7 +54,13 @@ def _reconcile(job: AnnotateJob, work: Round) -> None:
     dataset, manifest = job.dataset, job.dataset.manifest()
     # A source that is to be pruned may have moved to one that did not get its rows.
     pruned = set() if _unfinished(work, manifest) else set(work.plan.to_prune)
-    kept = [placed for placed in manifest.placements() if placed.segment.source not in pruned]
+    kept, stamps = defaultdict(list), {}
+    for placed in manifest.placements():
+        if placed.segment.source not in pruned:
+            kept[placed.part].append(placed)
+            version = placed.segment.version
+            if stamp := work.stamps.get(version) or manifest.stamps.get(version):
+                stamps[version] = stamp
     below = job.split_size // 2 if job.split_size else TIERS[-1]
     parts = compact(dataset, kept, below=below, spared=_spared(work, manifest))
     if not parts:
@@ -66,8 +72,6 @@ def _reconcile(job: AnnotateJob, work: Round) -> None:
         for part in manifest.missing
         if (lost := tuple(each for each in part.segments if each.source not in pruned))
     ]
-    stamps = {**manifest.stamps, **work.stamps}
-    stamps = {key: stamps[key] for placed in kept if (key := placed.segment.version) in stamps}
     dataset.check_claim(job.run)
     dataset.switch_to(sorted(parts + missing, key=lambda part: part.stem), manifest.parts, stamps)
 
@@ -76,7 +80,7 @@ def _spared(work: Round, manifest: Manifest) -> set[str]:
     """Parts of a split's size are merged only by a later round that adds rows."""
     old = set(work.plan.round.parts) if work.expected else set()
     others = (part for part in manifest.parts if part.name not in old)
-    return {part.name for part in others if size_of(part.segments) >= TIERS[-2]}
+    return {part.name for part in others if part.text_size >= TIERS[-2]}
 
 
 def _unfinished(work: Round, manifest: Manifest) -> list[str]:

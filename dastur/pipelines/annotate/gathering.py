@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from posixpath import basename
 from typing import NamedTuple
 
 from dastur.pipelines.annotate.job import AnnotateJob
@@ -69,9 +70,11 @@ class Gatherer:
         self._job, self._plan = job, plan
         self._manifest: Manifest = job.dataset.manifest()
         self._moved: set[str] = set()
-        self._unnamed: dict[str, list[str]] = defaultdict(list)
+        # By fingerprint, both with a source's file name and without.
+        self._unnamed: dict[tuple[str, str], list[str]] = defaultdict(list)
         for name, fingerprint in sorted(_fingerprints(self._manifest, set(plan.unnamed), stored)):
-            self._unnamed[fingerprint].append(name)
+            for filename in (basename(name), ""):
+                self._unnamed[fingerprint, filename].append(name)
 
     def add_files(self, staged: Staged) -> None:
         self.round.failed |= staged.failed
@@ -125,17 +128,17 @@ class Gatherer:
 
     def _origin_of(self, name: str, tally: Tally) -> str:
         """A source with this content that no input names any more, if there is one."""
-        candidates = self._unnamed.get(tally.fingerprint, [])
-        free = [each for each in candidates if each not in self._moved]
-        if not free:
-            return ""
-        origin = min(free, key=lambda each: each.rpartition("/")[2] != name.rpartition("/")[2])
-        self._moved.add(origin)
-        return origin
+        for filename in (basename(name), ""):
+            candidates = self._unnamed.get((tally.fingerprint, filename))
+            while candidates:
+                if (origin := candidates.pop()) not in self._moved:
+                    self._moved.add(origin)
+                    return origin
+        return ""
 
     def _model(self, name: str, digest: str, fingerprint: str, stamp: str, origin: str) -> Segment:
         """Every attempt at a round gives the same content the same version."""
-        version = digest_of(digest, self._plan.round.since, origin, self._job.footer.key)
+        version = digest_of(name, digest, self._plan.round.since, origin, self._job.footer.key)
         place = Segment(name, version, self._plan.read_at, 0, 0, is_last=False)
         return place._replace(stamp=stamp, digest=digest, fingerprint=fingerprint, replaces=origin)
 

@@ -10,9 +10,8 @@ from itertools import accumulate
 from dastur.errors import DasturError
 from dastur.pipelines.annotate.job import AnnotateJob
 from dastur.pipelines.annotate.rounds import RoundState
-from dastur.storage.dataset.compaction import size_of
 from dastur.storage.dataset.manifest import Manifest, Version
-from dastur.storage.dataset.parts import Footer
+from dastur.storage.dataset.parts import Footer, text_size_of
 from dastur.storage.inputs.sources import Listing, Source, list_sources
 from dastur.storage.inputs.staging import FileGroup, default_split_size, group_files, pack
 
@@ -139,7 +138,7 @@ def make_plan(
 def group_stored(job: AnnotateJob, versions: dict[str, Version]) -> list[StoredGroup]:
     alike = defaultdict(list)
     for name, version in sorted(versions.items()):
-        alike[version.footer.key].append((name, size_of(version.segments)))
+        alike[version.footer.key].append((name, text_size_of(version.segments)))
     total = sum(size for sized in alike.values() for _, size in sized)
     split_size = job.split_size or default_split_size(total)
     packs = [each for sized in alike.values() for each in pack(sized, split_size)]

@@ -11,8 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from dastur.storage.dataset.dataset import Dataset
-from dastur.storage.dataset.manifest import Placement
-from dastur.storage.dataset.parts import Part, PartWriter, Segment, stem_for
+from dastur.storage.dataset.parts import (
+    Part,
+    PartWriter,
+    Placement,
+    Segment,
+    stem_for,
+    text_size_of,
+)
 from dastur.storage.dataset.scanner import Scanner
 from dastur.storage.schema import SCHEMA
 
@@ -21,9 +27,6 @@ FAN_IN = 8
 # The bytes of text at which each tier ends. A part past the last is never merged.
 TIERS = (8 << 10, 64 << 10, 512 << 10, 4 << 20)
 MERGED_BYTES = FAN_IN * TIERS[-1]
-WORD_BYTES = 10
-# What a segment or a reject counts for, so that the footer and the rejects stay bounded too.
-ENTRY_BYTES = 1000
 # Merged parts interleave by source, and reading them in order decodes a row group of each.
 MERGED_ROW_GROUP_WORDS = 25_000
 COPY_THREADS = 2
@@ -37,29 +40,23 @@ class Contents(NamedTuple):
     unchanged: Part | None = None
 
 
-def size_of(segments: Iterable[Segment]) -> int:
-    """About the bytes of input that they stand for."""
-    return sum(WORD_BYTES * each.words + ENTRY_BYTES * (1 + each.rejects) for each in segments)
-
-
 def compact(
     dataset: Dataset,
-    placements: Iterable[Placement],
+    kept: Mapping[Part, list[Placement]],
     *,
     below: int = TIERS[-1],
     spared: Collection[str] = (),
 ) -> list[Part]:
-    """Parts that hold just these segments, published if they are new. Nothing is removed.
+    """Parts that hold just the segments that are kept of these. New ones are published.
 
     Only parts with less than `below` bytes of text are merged, and none that `spared` names.
     """
-    by_part = defaultdict(list)
-    for placed in placements:
-        by_part[placed.part].append(placed)
-    final, small = [], defaultdict(list)
-    for part, held in by_part.items():
-        unchanged = part if len(held) == len(part.segments) else None
-        contents = Contents(held, size_of(placed.segment for placed in held), unchanged)
+    final: list[Contents] = []
+    small = defaultdict(list)
+    for part, held in kept.items():
+        contents = Contents(held, part.text_size, unchanged=part)
+        if len(held) < len(part.segments):
+            contents = Contents(held, text_size_of(placed.segment for placed in held))
         is_small = contents.size < min(below, TIERS[-1]) and part.name not in spared
         (small[part.footer.key] if is_small else final).append(contents)
     for alike in small.values():
@@ -74,7 +71,7 @@ def copy_moved(dataset: Dataset, moves: Iterable[tuple[Sequence[Placement], Segm
     for placements, model in moves:
         renamed[model.replaces] = model
         for placed in placements:
-            alike[placed.part.footer.key].append(Contents([placed], size_of([placed.segment])))
+            alike[placed.part.footer.key].append(Contents([placed], text_size_of([placed.segment])))
     packs = [pack.placements for contents in alike.values() for pack in _packed(contents)]
     _copy_all(dataset, packs, renamed)
 

@@ -14,7 +14,7 @@ import orjson
 import pyarrow.parquet as pq
 
 from dastur.errors import DasturError
-from dastur.storage.dataset.manifest import Manifest, Placement
+from dastur.storage.dataset.manifest import Manifest
 from dastur.storage.dataset.manifest_file import SavedManifest, decode_manifest, encode_manifest
 from dastur.storage.dataset.parts import (
     PART_NAME,
@@ -23,6 +23,7 @@ from dastur.storage.dataset.parts import (
     NewerFormat,
     Part,
     PartWriter,
+    Placement,
 )
 from dastur.storage.folder import TEMPORARY_PATTERN, Folder
 from dastur.storage.records import Reject

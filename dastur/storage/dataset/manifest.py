@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import NamedTuple, Self
+from typing import Self
 
-from dastur.storage.dataset.parts import Footer, Part, Segment
+from dastur.storage.dataset.parts import Footer, Part, Placement, Segment
 
 
 @dataclass
@@ -25,14 +25,6 @@ class Totals:
             totals.sentences += segment.sentences
             totals.words += segment.words
         return totals
-
-
-class Placement(NamedTuple):
-    """A segment, the part that holds it, and its first row there."""
-
-    segment: Segment
-    part: Part
-    row: int
 
 
 class Version:
@@ -145,10 +137,8 @@ def _versions_in(parts: list[Part]) -> list[Version]:
     """All runs prefer the same copy, so two never each remove the one that the other keeps."""
     candidates = defaultdict(list)
     for part in sorted(parts, key=lambda part: (-part.generation, len(part.segments), part.stem)):
-        row = 0
-        for segment in part.segments:
-            candidates[segment.source, segment.version].append(Placement(segment, part, row))
-            row += segment.sentences
+        for placed in part.placements:
+            candidates[placed.segment.source, placed.segment.version].append(placed)
     return [Version(placements) for placements in candidates.values()]
 
 

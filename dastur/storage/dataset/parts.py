@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from io import BytesIO
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
@@ -22,6 +23,9 @@ PART_NAME = re.compile(rf"{STEM_PATTERN}\.parquet")
 FOOTER_KEY = b"dastur"
 CHECKSUM_KEY = b"dastur.crc32"
 ROW_GROUP_WORDS = 150_000
+WORD_BYTES = 10
+# What a segment or a reject counts for, so that a merged part's footer and rejects stay bounded.
+ENTRY_BYTES = 1000
 
 
 class Segment(NamedTuple):
@@ -56,6 +60,11 @@ class Segment(NamedTuple):
     replaces: str = ""
     is_copy: bool = False
     languages: Sequence[tuple[str, int]] = ()
+
+
+def text_size_of(segments: Iterable[Segment]) -> int:
+    """About the bytes of input that they stand for."""
+    return sum(WORD_BYTES * each.words + ENTRY_BYTES * (1 + each.rejects) for each in segments)
 
 
 def digest_of(*values: Any, length: int = 16) -> str:
@@ -126,6 +135,16 @@ class Part:
     def name(self) -> str:
         return f"{self.stem}.parquet"
 
+    @cached_property
+    def placements(self) -> list["Placement"]:
+        """A part holds its segments' sentences in their order."""
+        rows = accumulate((segment.sentences for segment in self.segments), initial=0)
+        return [Placement(each, self, row) for each, row in zip(self.segments, rows, strict=False)]
+
+    @cached_property
+    def text_size(self) -> int:
+        return text_size_of(self.segments)
+
     @classmethod
     def from_metadata(cls, stem: str, metadata: Mapping[bytes, bytes], size: int) -> Self:
         content = metadata[FOOTER_KEY]
@@ -135,6 +154,14 @@ class Part:
         segments, generation = stored.pop("segments"), stored.pop("generation", 0)
         footer = Footer.from_json(stored)
         return cls(stem, footer, tuple(Segment(**each) for each in segments), generation, size)
+
+
+class Placement(NamedTuple):
+    """A segment, the part that holds it, and its first row there."""
+
+    segment: Segment
+    part: Part
+    row: int
 
 
 class PartWriter:

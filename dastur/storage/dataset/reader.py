@@ -22,7 +22,6 @@ __all__ = ["Reader", "ScanTask", "describe_missing"]
 MOST_THREADS = 8
 
 T = TypeVar("T")
-Piece = ScanTask
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +85,6 @@ class Reader:
         else:
             placements.sort(key=lambda placed: (placed.part.stem, placed.row))
         return self._scanner.tasks(placements)
-
-    pieces = scan_tasks
 
     def read(self, task: ScanTask, names: Collection[str]) -> pa.Table:
         return self._scanner.read(task, names)

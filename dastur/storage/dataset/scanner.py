@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.dataset import Dataset, PartGone
-from dastur.storage.dataset.manifest import Placement
+from dastur.storage.dataset.parts import Placement
 from dastur.storage.schema import SCHEMA, WORD
 from dastur.storage.urls import is_local
 

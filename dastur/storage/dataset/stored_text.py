@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from dastur.storage.dataset.dataset import Dataset
-from dastur.storage.dataset.manifest import Placement
+from dastur.storage.dataset.parts import Placement
 from dastur.storage.dataset.scanner import Scanner
 from dastur.storage.records import Document, Numbered
 
