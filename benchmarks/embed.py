@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from costs import DASTUR, measure, print_costs
 
-from dastur.models.embeddings.settings import Settings
+from dastur.models.embeddings.settings import EmbeddingSettings
 
 
 def write_sample(files: list[Path], words: int, sample: Path) -> int:
@@ -49,9 +49,9 @@ def run_peer(options: Namespace) -> None:
     [sample] = options.files
     model = Word2Vec(
         list(sentences(sample)),
-        vector_size=Settings.size,
-        window=Settings.window,
-        min_count=Settings.min_count,
+        vector_size=EmbeddingSettings.size,
+        window=EmbeddingSettings.window,
+        min_count=EmbeddingSettings.min_count,
         epochs=options.epochs,
         workers=options.workers[0],
     )

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import apache_beam as beam
-from apache_beam.pvalue import AsIter, AsSingleton
 
 from dastur.errors import DasturError
 from dastur.pipelines.phases import Gather, Parallel, Phases
 from dastur.storage.urls import StoreError
-
-STATE = "state"
 
 # Ends the job from inside a worker, on a runner that would otherwise retry for ever.
 StopJob = Callable[[], None]
@@ -20,7 +17,8 @@ StopJob = Callable[[], None]
 class RunPhases(beam.PTransform):
     """A batch job, whose one output element is its outcome.
 
-    A phase of one process takes what came before as side inputs, which makes it wait for them.
+    The graph is one straight line, along which the state travels beside the tasks. With side
+    inputs in place of that, Flink would start its Python workers afresh for every phase.
     """
 
     def __init__(self, job: Any, phases: Phases) -> None:
@@ -28,18 +26,14 @@ class RunPhases(beam.PTransform):
         self._job, self._phases = job, phases
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
-        def once(name: str, transform: beam.PTransform) -> Any:
-            return begin | f"Await {name}" >> beam.Impulse() | name >> transform
-
         job, phases = self._job, self._phases
-        items, state = once("Plan", _with_state(_plan, job, phases))
+        items = begin | beam.Impulse() | "Plan" >> beam.FlatMap(_plan, job, phases)
         for phase in phases.between:
             if isinstance(phase, Parallel):
                 items |= phase.name >> RunInParallel(job, phase)
             else:
-                gather = _with_state(_gather, job, phase, AsSingleton(state), AsIter(items))
-                items, state = once(phase.name, gather)
-        return once("Commit", beam.Map(_commit, job, phases, AsSingleton(state), AsIter(items)))
+                items |= phase.name >> (_Collect() | beam.FlatMap(_gather, job, phase))
+        return items | "Commit" >> (_Collect() | beam.Map(_commit, job, phases))
 
 
 class RunInParallel(beam.PTransform):
@@ -51,6 +45,17 @@ class RunInParallel(beam.PTransform):
 
     def expand(self, tasks: beam.PCollection) -> beam.PCollection:
         return tasks | beam.Reshuffle() | "Work" >> beam.Map(_work, *self._arguments)
+
+
+class _Collect(beam.PTransform):
+    """Waits for every element, and gives them all to one worker."""
+
+    def expand(self, items: beam.PCollection) -> beam.PCollection:
+        return items | beam.WithKeys("") | beam.GroupByKey() | beam.Values()
+
+
+class _State(NamedTuple):
+    value: Any
 
 
 @contextmanager
@@ -69,30 +74,31 @@ def marking_permanent_faults(stop_job: StopJob | None = None) -> Iterator[None]:
         raise DasturError(str(error)) from None
 
 
-def _with_state(function: Callable[..., Iterator[Any]], *arguments: Any) -> beam.PTransform:
-    return beam.FlatMap(function, *arguments).with_outputs(STATE, main="tasks")
-
-
-def _outputs(state: Any, tasks: list[Any]) -> Iterator[Any]:
-    yield beam.TaggedOutput(STATE, state)
-    yield from tasks
-
-
-def _plan(_: bytes, job: Any, phases: Phases) -> Iterator[Any]:
+def _plan(_: bytes, job: Any, phases: Phases) -> list[Any]:
     with marking_permanent_faults():
-        return _outputs(*phases.plan(job))
+        return _together(*phases.plan(job))
 
 
-def _work(task: Any, job: Any, phase: Parallel, stop_job: StopJob | None) -> Any:
+def _work(item: Any, job: Any, phase: Parallel, stop_job: StopJob | None) -> Any:
     with marking_permanent_faults(stop_job):
-        return phase.work(job, task)
+        return item if isinstance(item, _State) else phase.work(job, item)
 
 
-def _gather(_: bytes, job: Any, phase: Gather, state: Any, results: Iterable[Any]) -> Iterator[Any]:
+def _gather(items: Any, job: Any, phase: Gather) -> list[Any]:
     with marking_permanent_faults():
-        return _outputs(*phase.gather(job, state, list(results)))
+        return _together(*phase.gather(job, *_apart(items)))
 
 
-def _commit(_: bytes, job: Any, phases: Phases, state: Any, _results: Iterable[Any]) -> Any:
+def _commit(items: Any, job: Any, phases: Phases) -> Any:
     with marking_permanent_faults():
-        return phases.commit(job, state)
+        return phases.commit(job, _apart(items)[0])
+
+
+def _together(state: Any, tasks: list[Any]) -> list[Any]:
+    return [*tasks, _State(state)]
+
+
+def _apart(items: Iterable[Any]) -> tuple[Any, list[Any]]:
+    everything = list(items)
+    [state] = (item.value for item in everything if isinstance(item, _State))
+    return state, [item for item in everything if not isinstance(item, _State)]

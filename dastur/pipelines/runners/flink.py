@@ -36,9 +36,10 @@ from dastur.pipelines.runners.jobs import RunningJob, permanent_fault, root_caus
 from dastur.storage.urls import redact
 
 ENTRY_CLASS = "org.apache.beam.runners.flink.FlinkPipelineRunner"
-# For a cluster with no strategy of its own, where the first failure would end the job. Only
-# failures in a row count, so a watching job survives any number that are spread over time.
-RESTART_STRATEGY = {
+# These two are for a cluster with no restart strategy, where the first failure would end the job.
+BATCH_RESTARTS = {"number_of_execution_retries": 6, "execution_retry_delay": 10_000}
+# Only failures in a row count, so a watching job survives any number that are spread over time.
+STREAMING_RESTARTS = {
     "restart-strategy.type": "exponential-delay",
     "restart-strategy.exponential-delay.initial-backoff": "5 s",
     "restart-strategy.exponential-delay.max-backoff": "2 min",
@@ -81,13 +82,14 @@ class FlinkJob(RunningJob):
                 "Several TaskManagers cannot share LOOPBACK's one pool of workers. "
                 "Use --environment_type PROCESS or EXTERNAL, as docs/deploy.md shows."
             )
+        options, configuration = self._defaults()
         with TemporaryDirectory(prefix="dastur-") as folder:
             jar = Path(folder, "job.jar")
             shutil.copyfile(self._job_server(cluster["flink-version"]), jar)
-            self._pack(pipeline, jar)
+            self._pack(pipeline, options, jar)
             # In a thread, Ctrl-C cannot cut the request off and leave a job that we never saw.
             with ThreadPoolExecutor(1) as thread:
-                self._submission = thread.submit(self._submit, jar)
+                self._submission = thread.submit(self._submit, jar, configuration)
                 self._submission.result()
         self._last_answer = time.monotonic()
         link = f"{redact(self._master)}/#/job/running/{self._id}/overview"
@@ -131,6 +133,14 @@ class FlinkJob(RunningJob):
             self._last_failure = failure["timestamp"]
             log.warning("A task failed, and Flink will retry it: %s.", cause)
 
+    def _defaults(self) -> tuple[dict[str, Any], dict[str, str]]:
+        """Beam's options and Flink's configuration, for what the user and the cluster leave open."""
+        settings = self._request("GET", "jobmanager/config")
+        restarts = any(each["key"].startswith("restart-strategy") for each in settings)
+        if self._options.view_as(StandardOptions).streaming:
+            return KEEP_SOURCES, {} if restarts else STREAMING_RESTARTS
+        return {} if restarts else BATCH_RESTARTS, {}
+
     def _job_server(self, flink_version: str) -> str:
         """The path of the jar that the user named, or else of Beam's, which it downloads."""
         jar = self._options.view_as(FlinkRunnerOptions).flink_job_server_jar
@@ -139,13 +149,11 @@ class FlinkJob(RunningJob):
         target = f":runners:flink:{flink_version.rpartition('.')[0]}:job-server:shadowJar"
         return JavaJarJobServer.local_jar(jar or JavaJarJobServer.path_to_beam_jar(target))
 
-    def _pack(self, pipeline: beam.Pipeline, jar: Path) -> None:
+    def _pack(self, pipeline: beam.Pipeline, defaults: dict[str, Any], jar: Path) -> None:
         """Add the graph, its options and the files that its workers need to the job server."""
         graph = FlinkRunner.get_proto_pipeline(pipeline, self._options)
         FlinkRunner.start_and_replace_loopback_environments(graph, self._options)
-        is_streaming = self._options.view_as(StandardOptions).streaming
-        options = KEEP_SOURCES if is_streaming else {}
-        options = options | self._options.get_all_options(retain_unknown_options=True)
+        options = defaults | self._options.get_all_options(retain_unknown_options=True)
         # The jar runs inside the JobManager, which is no client of any other.
         options |= {"flink_master": "[auto]", "runner": None}
         payload = beam_runner_api_pb2.ArtifactFilePayload
@@ -161,14 +169,8 @@ class FlinkJob(RunningJob):
             manifest = {"defaultJobName": Layout.PIPELINE_NAME}
             archive.writestr(Layout.PIPELINE_MANIFEST, json.dumps(manifest))
 
-    def _submit(self, jar: Path) -> None:
-        settings = self._request("GET", "jobmanager/config")
-        has_strategy = any(each["key"].startswith("restart-strategy") for each in settings)
-        run = {
-            "entryClass": ENTRY_CLASS,
-            "jobId": self._id,
-            "flinkConfiguration": {} if has_strategy else RESTART_STRATEGY,
-        }
+    def _submit(self, jar: Path, configuration: dict[str, str]) -> None:
+        run = {"entryClass": ENTRY_CLASS, "jobId": self._id, "flinkConfiguration": configuration}
         with jar.open("rb") as file:
             uploaded = self._request("POST", "jars/upload", files={"jarfile": (jar.name, file)})
         path = f"jars/{uploaded['filename'].rpartition('/')[2]}"

@@ -11,6 +11,8 @@ from apache_beam.runners.runner import PipelineResult, PipelineState
 from dastur.errors import DasturError
 from dastur.storage.urls import StoreError
 
+_ERROR_LINE = re.compile(r"^(?:Caused by: )?(?:[\w$]+\.)*([\w$]*(?:Error|Exception)\b.*)", re.M)
+
 
 class RunningJob(ABC):
     @abstractmethod
@@ -65,9 +67,7 @@ def permanent_fault(report: str) -> str | None:
 
 def root_cause(report: str) -> str:
     """The one line that matters in a stack trace of Java's or Python's, which may be pages long."""
-    errors = re.findall(
-        r"^(?:Caused by: )?(?:[\w$]+\.)*([\w$]*(?:Error|Exception)\b.*)", report, re.M
-    )
+    errors = _ERROR_LINE.findall(report)
     line = errors[-1] if errors else report.strip().partition("\n")[0]
     return without_step(line).removeprefix(f"{StoreError.__name__}: ").rstrip(".")
 

@@ -1,10 +1,11 @@
 """Beam's options. Beam itself would pass over a misspelt one."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from apache_beam.options import pipeline_options
-from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
+from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 from apache_beam.runners import PipelineRunner, create_runner
 from apache_beam.runners.direct import DirectRunner
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
@@ -29,6 +30,8 @@ FLINK_OPTIONS = """
     state_backend_storage_path unaligned_checkpoint_enabled use_data_stream_for_batch
 """.split()  # noqa: SIM905
 
+log = logging.getLogger(__name__)
+
 
 class _StrictParser(pipeline_options._BeamArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -51,10 +54,11 @@ def parse_options(beam_args: Sequence[str], workers: int | None = None) -> Pipel
         return None
 
     options = PipelineOptions(list(beam_args))
-    if isinstance(runner_of(options), FnApiRunner):
-        options.view_as(DirectOptions).direct_num_workers = workers or 1
-    elif workers:
+    is_direct = isinstance(runner_of(options), FnApiRunner)
+    if workers and not is_direct:
         raise DasturError("--workers is for local runs. Use your runner's own option.")
+    if workers and workers > 1:
+        log.warning("DirectRunner uses one process. For --workers, leave --runner out.")
     return options
 
 
