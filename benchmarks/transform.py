@@ -2,8 +2,9 @@
 
     python benchmarks/transform.py DATA
 
-Each row runs in a process of its own, on the same tweets, after a first small run has loaded the
-model. A stream arrives in bundles, whose size is the runner's choice.
+Each row runs in a process of its own, on the same tweets, and includes loading the model.
+Start-up is a first run on one tweet, with the imports. A stream arrives in bundles, whose size
+is the runner's choice.
 """
 
 import time
@@ -19,9 +20,7 @@ import dastur
 
 
 def call(texts: list[str], *, as_dicts: bool = False) -> None:
-    from dastur.transforms.labelling import ModelSpec
-
-    for table in ModelSpec(device="cpu").load_in_worker().tables(texts):
+    for table in dastur.load(device="cpu").tables(texts):
         if as_dicts:
             table.to_pylist()
 
@@ -51,7 +50,7 @@ def stream(texts: list[str], bundle: int) -> None:
 
 
 def seconds(run: partial, texts: list[str]) -> tuple[float, float]:
-    """The CPU seconds for one text, with imports and loading, and then for all the others."""
+    """The CPU seconds for one text, and then for all the others."""
     started = time.process_time()
     run(texts[:1])
     ready = time.process_time()

@@ -11,7 +11,7 @@ __all__ = ["Annotate", "Document", "Reject"]
 
 
 def __getattr__(name: str) -> Any:
-    # Beam's RunInference takes seconds to import, and dastur's own jobs do without it.
+    # Beam takes a second to import, and a local run does without it.
     if name == "Annotate":
         from dastur.transforms.annotate import Annotate
 

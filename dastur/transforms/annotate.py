@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Collection, Iterator
+from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
-from apache_beam.ml.inference.base import ModelHandler, RunInference
-from apache_beam.utils.timestamp import Timestamp
-from apache_beam.utils.windowed_value import PaneInfo, WindowedValue
+from apache_beam.utils.shared import Shared
+from apache_beam.utils.windowed_value import WindowedValue
 
 from dastur.errors import DasturError
+from dastur.models.dictionary import Dictionary, read_dictionary
 from dastur.options import LAYERS, Device, SentenceMode, check_layers
 from dastur.storage.records import (
     MAX_RECORD_BYTES,
@@ -24,21 +24,20 @@ from dastur.storage.records import (
 )
 from dastur.storage.schema import SCHEMA
 from dastur.transforms import metrics
-from dastur.transforms.labelling import CALL_BYTES, INHERITED, ModelSpec, label
+from dastur.transforms.labelling import CALL_BYTES, INHERITED, ModelSpec, label_in_tables
 
-if TYPE_CHECKING:
-    from dastur.models.annotator import Annotator
-
-Row = dict[str, Any]
 DOCUMENTS = pa.schema([SCHEMA.field(name) for name in ("text", *INHERITED)])
 REJECTS = "rejects"
+# Rows become dicts a few at a time, so that they are gone before the garbage collector scans them.
+ROWS_AT_ONCE = 64
 
 
 class Annotate(beam.PTransform):
     """Turns strings or `Document`s, bounded or not, into one dict a sentence.
 
     A dict has the columns of `dastur.storage.schema.SCHEMA`, and its document's timestamp and
-    window. The first four arguments are those of `dastur.load`.
+    window. All arguments but the last are those of `dastur.load`. A dictionary is read here, so
+    the workers need no copy of its file.
 
     Args:
         rejects: Is given a `Reject` for each document that cannot be annotated. Without it, such
@@ -52,95 +51,79 @@ class Annotate(beam.PTransform):
         device: Device = "auto",
         layers: Collection[str] = LAYERS,
         sentences: SentenceMode = "lines",
+        dictionary: Dictionary | str | os.PathLike[str] | None = None,
         rejects: beam.PTransform | None = None,
     ) -> None:
         super().__init__()
         location = None if model is None else os.fspath(model)
-        self._choice = ModelSpec(location, device, check_layers(layers), sentences)
+        if dictionary is not None and not isinstance(dictionary, Dictionary):
+            dictionary = read_dictionary(dictionary)
+        self._spec = ModelSpec(location, device, check_layers(layers), sentences, dictionary)
         self._rejects = rejects
 
     def expand(self, documents: beam.PCollection) -> beam.PCollection:
-        outputs = (
-            documents
-            | "Stamp" >> beam.Map(_stamp)
-            | RunInference(_Handler(self._choice))
-            | "Unstamp" >> beam.FlatMap(_unstamp).with_outputs(REJECTS, main="sentences")
-        )
+        label = beam.ParDo(_Label(self._spec)).with_outputs(REJECTS, main="sentences")
+        outputs = documents | "Label" >> label
         outputs[REJECTS] | "Rejects" >> (self._rejects or beam.Map(_refuse))
         return outputs.sentences
 
 
-class _Stamped(NamedTuple):
-    """Batching forgets each element's timestamp and pane, so they travel with it."""
+class _Label(beam.DoFn):
+    """Annotates a bundle's documents together, whatever their windows.
 
-    value: Any
-    timestamp: Timestamp
-    pane: PaneInfo
+    It keeps none for a later bundle: the watermark would pass them, and their rows come too late.
+    """
 
+    def __init__(self, spec: ModelSpec) -> None:
+        self._spec, self._shared = spec, Shared()
 
-class _Handler(ModelHandler):
-    def __init__(self, choice: ModelSpec) -> None:
-        super().__init__()
-        self._choice = choice
+    def setup(self) -> None:
+        self._annotator = self._shared.acquire(self._spec.load)
 
-    def load_model(self) -> Annotator:
-        return self._choice.load()
+    def start_bundle(self) -> None:
+        self._waiting: list[WindowedValue] = []
+        self._bytes = 0
 
-    def batch_elements_kwargs(self) -> dict[str, Any]:
-        sizes = {"min_batch_size": CALL_BYTES, "max_batch_size": CALL_BYTES}
-        return sizes | {"element_size_fn": _weight}
-
-    def get_num_bytes(self, batch: Sequence[_Stamped]) -> int:
-        return sum(map(_weight, batch))
-
-    def get_metrics_namespace(self) -> str:
-        return metrics.NAMESPACE
-
-    def run_inference(
+    def process(
         self,
-        batch: Sequence[_Stamped],
-        model: Annotator,
-        inference_args: dict[str, Any] | None = None,
-    ) -> Iterable[_Stamped]:
-        """Each document's rows, or its reject."""
-        sound = [item for item in batch if isinstance(item.value, Document)]
-        refused = [item for item in batch if isinstance(item.value, Reject)]
-        labelled = label(model, pa.Table.from_pylist([i.value._asdict() for i in sound], DOCUMENTS))
-        metrics.count_call(labelled)
-        metrics.count("rejects", len(refused))
-        results: list[list[Row | Reject]] = [[] for _ in sound]
-        for owner, row in zip(labelled.owners.to_pylist(), labelled.rows.to_pylist(), strict=True):
-            results[owner].append(row)
-        for owner, reject in labelled.rejects.items():
-            results[owner].append(reject)
-        return [
-            *(item._replace(value=rows) for item, rows in zip(sound, results, strict=True)),
-            *(item._replace(value=[item.value]) for item in refused),
-        ]
+        element: Any,
+        timestamp: Any = beam.DoFn.TimestampParam,
+        window: Any = beam.DoFn.WindowParam,
+        pane: Any = beam.DoFn.PaneInfoParam,
+    ) -> Iterator[Any]:
+        document = _checked(element)
+        if isinstance(document, Reject):
+            metrics.count("rejects", 1)
+            yield beam.TaggedOutput(REJECTS, document)
+            return
+        self._waiting.append(WindowedValue(document, timestamp, (window,), pane))
+        self._bytes += 1 + 2 * len(document.text)  # A Persian letter takes two.
+        if self._bytes >= CALL_BYTES:
+            yield from self.finish_bundle()
+
+    def finish_bundle(self) -> Iterator[Any]:
+        waiting = self._waiting
+        self.start_bundle()
+        documents = pa.Table.from_pylist([each.value._asdict() for each in waiting], DOCUMENTS)
+        for labelled in label_in_tables(self._annotator, documents):
+            metrics.count_call(labelled)
+            batches = labelled.rows.to_batches(ROWS_AT_ONCE)
+            rows = (row for batch in batches for row in batch.to_pylist())
+            for owner, row in zip(labelled.owners.to_pylist(), rows, strict=True):
+                yield waiting[owner].with_value(row)
+            for owner, reject in labelled.rejects.items():
+                yield beam.TaggedOutput(REJECTS, waiting[owner].with_value(reject))
 
 
-def _stamp(
-    element: Any, timestamp: Any = beam.DoFn.TimestampParam, pane: Any = beam.DoFn.PaneInfoParam
-) -> Any:
+def _checked(element: Any) -> Document | Reject:
     document = Document(element) if isinstance(element, str) else element
     if not isinstance(document, Document) or not isinstance(document.text, str):
         raise TypeError(f"Annotate takes strings or Documents of strings, not {element!r:.80}.")
     checked = check_unicode(document)
     if isinstance(checked, Document) and len(document.text.encode()) > MAX_RECORD_BYTES:
         start = document.text[:SAMPLE_CHARS].encode()
-        checked = Reject(TOO_LARGE, start, document.source, document.record)
-    return _Stamped(checked, timestamp, pane)
-
-
-def _weight(item: _Stamped) -> int:
-    """About its bytes: a Persian letter takes two."""
-    return 1 + 2 * len(item.value.text if isinstance(item.value, Document) else item.value.content)
-
-
-def _unstamp(item: Any, window: Any = beam.DoFn.WindowParam) -> Iterator[Any]:
-    for result in item.value:
-        placed = WindowedValue(result, item.timestamp, (window,), item.pane)
-        yield beam.TaggedOutput(REJECTS, placed) if isinstance(result, Reject) else placed
+        return Reject(TOO_LARGE, start, document.source, document.record)
+    return checked
 
 
 def _refuse(reject: Reject) -> None:

@@ -5,7 +5,8 @@ set -euo pipefail
 : "${PROJECT:?}" "${REGION:?}" "${SERVICE_ACCOUNT:?}" "${TEMPLATE:?}" "${WORKER_IMAGE:?}"
 : "${TEMP_LOCATION:?}" "${INPUT:?}" "${OUTPUT:?}"
 
-# Dataflow refuses a job whose name is in use, so a long run is left to finish.
+# Dataflow refuses a job whose name is in use, so a long run is left to finish. Without a
+# stagingLocation it would use a bucket of its own, which the service account may not write to.
 request=$(jq --null-input '{
   launchParameter: {
     jobName: "dastur-nightly",
@@ -16,7 +17,11 @@ request=$(jq --null-input '{
       options: (env.OPTIONS // "--allow-empty"),
       sdk_container_image: env.WORKER_IMAGE
     },
-    environment: {serviceAccountEmail: env.SERVICE_ACCOUNT, tempLocation: env.TEMP_LOCATION}
+    environment: {
+      serviceAccountEmail: env.SERVICE_ACCOUNT,
+      tempLocation: env.TEMP_LOCATION,
+      stagingLocation: (env.TEMP_LOCATION + "/staging")
+    }
   }
 }')
 

@@ -59,11 +59,14 @@ jobmanager.rpc.port: $rpc_port
 io.tmp.dirs: $run
 web.tmpdir: $run
 # Java only passes descriptions of work on, so it needs little memory and no optimising compiler.
+taskmanager.memory.process.size: 1200m
 taskmanager.memory.managed.size: 64m
 env.java.opts.jobmanager: -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 env.java.opts.taskmanager: -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 heartbeat.interval: 2 s
 END
+  # The same restart strategy as on Kubernetes.
+  grep --only-matching 'restart-strategy\..*' "$here/cluster.yaml" >>"$run/config.yaml"
 }
 
 registered() {

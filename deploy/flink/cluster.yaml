@@ -1,4 +1,8 @@
 # A Flink session cluster. Beside each TaskManager, a container runs dastur's Python workers.
+#
+# A TaskManager has one slot, as its slots would share one Python process and so one core.
+# Only failures less than ten minutes apart count against a job's ten restarts. The first pause
+# gives the launcher time to cancel a job whose fault a retry cannot mend.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -8,11 +12,14 @@ data:
     jobmanager.rpc.address: dastur-flink
     blob.server.port: 6124
     jobmanager.memory.process.size: 1600m
-    taskmanager.memory.process.size: 1728m
-    taskmanager.numberOfTaskSlots: 2
-    restart-strategy.type: fixed-delay
-    restart-strategy.fixed-delay.attempts: 3
-    restart-strategy.fixed-delay.delay: 30s
+    taskmanager.memory.process.size: 1200m
+    taskmanager.memory.managed.size: 64m
+    taskmanager.numberOfTaskSlots: 1
+    restart-strategy.type: exponential-delay
+    restart-strategy.exponential-delay.initial-backoff: 5s
+    restart-strategy.exponential-delay.max-backoff: 2min
+    restart-strategy.exponential-delay.attempts-before-reset-backoff: 10
+    restart-strategy.exponential-delay.reset-backoff-threshold: 10min
 ---
 apiVersion: v1
 kind: Service
@@ -53,7 +60,7 @@ spec:
     spec:
       containers:
         - name: jobmanager
-          image: flink:2.2.1-java17
+          image: flink:1.20.3-java17
           args: [jobmanager]
           envFrom:
             - configMapRef: {name: dastur-flink}
@@ -65,7 +72,7 @@ kind: Deployment
 metadata:
   name: dastur-taskmanager
 spec:
-  replicas: 2
+  replicas: 4
   selector:
     matchLabels: {app: dastur, role: taskmanager}
   template:
@@ -74,17 +81,16 @@ spec:
     spec:
       containers:
         - name: taskmanager
-          image: flink:2.2.1-java17
+          image: flink:1.20.3-java17
           args: [taskmanager]
           envFrom:
             - configMapRef: {name: dastur-flink}
           resources:
-            requests: {cpu: 250m, memory: 1728Mi}
+            requests: {cpu: 100m, memory: 1200Mi}
         - name: workers
           image: dastur
           args: [--worker_pool]
           envFrom:
             - secretRef: {name: dastur-storage}
           resources:
-            # A core and a gigabyte for each task slot.
-            requests: {cpu: "2", memory: 4Gi}
+            requests: {cpu: "1", memory: 2Gi}

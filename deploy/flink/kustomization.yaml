@@ -5,3 +5,6 @@ images:
   - name: dastur
     newName: registry.example.com/dastur
     newTag: cpu
+  - name: dastur-launcher
+    newName: registry.example.com/dastur
+    newTag: flink

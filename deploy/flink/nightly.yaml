@@ -16,7 +16,7 @@ spec:
           restartPolicy: Never
           containers:
             - name: launcher
-              image: dastur
+              image: dastur-launcher
               command: [dastur]
               args:
                 - annotate
@@ -25,10 +25,8 @@ spec:
                 - --allow-empty
                 - --runner=FlinkRunner
                 - --flink_master=dastur-flink:8081
-                - --flink_version=2.2
-                - --flink_submit_uber_jar
+                - --flink_job_server_jar=/opt/dastur/job-server.jar
                 - --parallelism=4
-                - --sdk_worker_parallelism=2
                 - --sdk_location=container
                 - --environment_type=EXTERNAL
                 - --environment_config=localhost:50000

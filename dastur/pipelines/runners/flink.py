@@ -36,17 +36,6 @@ from dastur.pipelines.runners.jobs import RunningJob, permanent_fault, root_caus
 from dastur.storage.urls import redact
 
 ENTRY_CLASS = "org.apache.beam.runners.flink.FlinkPipelineRunner"
-# These two are for a cluster with no restart strategy, where the first failure would end the job.
-BATCH_RESTARTS = {"number_of_execution_retries": 6, "execution_retry_delay": 10_000}
-# Only failures in a row count, so a watching job survives any number that are spread over time.
-STREAMING_RESTARTS = {
-    "restart-strategy.type": "exponential-delay",
-    "restart-strategy.exponential-delay.initial-backoff": "5 s",
-    "restart-strategy.exponential-delay.max-backoff": "2 min",
-    "restart-strategy.exponential-delay.backoff-multiplier": "2",
-    "restart-strategy.exponential-delay.attempts-before-reset-backoff": "10",
-    "restart-strategy.exponential-delay.reset-backoff-threshold": "10 min",
-}
 # Once Beam shuts a finished source down, the operator after it spins a core (Beam issue 20600).
 KEEP_SOURCES = {"shutdown_sources_after_idle_ms": 2**62}
 ENDED = ("FINISHED", "FAILED", "CANCELED")
@@ -82,14 +71,16 @@ class FlinkJob(RunningJob):
                 "Several TaskManagers cannot share LOOPBACK's one pool of workers. "
                 "Use --environment_type PROCESS or EXTERNAL, as docs/deploy.md shows."
             )
-        options, configuration = self._defaults()
+        settings = self._request("GET", "jobmanager/config")
+        if not any(each["key"].startswith("restart-strategy") for each in settings):
+            log.warning("Flink has no restart-strategy, so one lost worker will end the job.")
         with TemporaryDirectory(prefix="dastur-") as folder:
             jar = Path(folder, "job.jar")
             shutil.copyfile(self._job_server(cluster["flink-version"]), jar)
-            self._pack(pipeline, options, jar)
+            self._pack(pipeline, jar)
             # In a thread, Ctrl-C cannot cut the request off and leave a job that we never saw.
             with ThreadPoolExecutor(1) as thread:
-                self._submission = thread.submit(self._submit, jar, configuration)
+                self._submission = thread.submit(self._submit, jar)
                 self._submission.result()
         self._last_answer = time.monotonic()
         link = f"{redact(self._master)}/#/job/running/{self._id}/overview"
@@ -133,14 +124,6 @@ class FlinkJob(RunningJob):
             self._last_failure = failure["timestamp"]
             log.warning("A task failed, and Flink will retry it: %s.", cause)
 
-    def _defaults(self) -> tuple[dict[str, Any], dict[str, str]]:
-        """Beam's options and Flink's configuration, for what the user and the cluster leave open."""
-        settings = self._request("GET", "jobmanager/config")
-        restarts = any(each["key"].startswith("restart-strategy") for each in settings)
-        if self._options.view_as(StandardOptions).streaming:
-            return KEEP_SOURCES, {} if restarts else STREAMING_RESTARTS
-        return {} if restarts else BATCH_RESTARTS, {}
-
     def _job_server(self, flink_version: str) -> str:
         """The path of the jar that the user named, or else of Beam's, which it downloads."""
         jar = self._options.view_as(FlinkRunnerOptions).flink_job_server_jar
@@ -149,11 +132,12 @@ class FlinkJob(RunningJob):
         target = f":runners:flink:{flink_version.rpartition('.')[0]}:job-server:shadowJar"
         return JavaJarJobServer.local_jar(jar or JavaJarJobServer.path_to_beam_jar(target))
 
-    def _pack(self, pipeline: beam.Pipeline, defaults: dict[str, Any], jar: Path) -> None:
+    def _pack(self, pipeline: beam.Pipeline, jar: Path) -> None:
         """Add the graph, its options and the files that its workers need to the job server."""
         graph = FlinkRunner.get_proto_pipeline(pipeline, self._options)
         FlinkRunner.start_and_replace_loopback_environments(graph, self._options)
-        options = defaults | self._options.get_all_options(retain_unknown_options=True)
+        options = KEEP_SOURCES if self._options.view_as(StandardOptions).streaming else {}
+        options = options | self._options.get_all_options(retain_unknown_options=True)
         # The jar runs inside the JobManager, which is no client of any other.
         options |= {"flink_master": "[auto]", "runner": None}
         payload = beam_runner_api_pb2.ArtifactFilePayload
@@ -169,13 +153,12 @@ class FlinkJob(RunningJob):
             manifest = {"defaultJobName": Layout.PIPELINE_NAME}
             archive.writestr(Layout.PIPELINE_MANIFEST, json.dumps(manifest))
 
-    def _submit(self, jar: Path, configuration: dict[str, str]) -> None:
-        run = {"entryClass": ENTRY_CLASS, "jobId": self._id, "flinkConfiguration": configuration}
+    def _submit(self, jar: Path) -> None:
         with jar.open("rb") as file:
             uploaded = self._request("POST", "jars/upload", files={"jarfile": (jar.name, file)})
         path = f"jars/{uploaded['filename'].rpartition('/')[2]}"
         try:
-            self._request("POST", f"{path}/run", json=run)
+            self._request("POST", f"{path}/run", json={"entryClass": ENTRY_CLASS, "jobId": self._id})
         finally:
             with suppress(DasturError):  # The job has its own copy.
                 self._request("DELETE", path)
