@@ -24,8 +24,9 @@ class HashedAffixes(Block):
         ids = torch.from_numpy(rows).to(self.table.weight.device)
         if self.training:
             # Some words get another's spelling rows, which is just what befalls an unseen word.
-            forgotten = torch.rand(len(ids), device=ids.device) < self.forget
-            ids[forgotten, :2] = torch.randint_like(ids[forgotten, :2], self.table.num_embeddings)
+            forgotten = torch.rand(len(ids), 1, device=ids.device) < self.forget
+            others = torch.randint_like(ids[:, :2], self.table.num_embeddings)
+            ids[:, :2] = torch.where(forgotten, others, ids[:, :2])
         return self.table(ids)
 
 

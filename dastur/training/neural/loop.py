@@ -135,7 +135,7 @@ def _batches(
 def _scores(network: Network, corpora: Sequence[Examples]) -> dict[str, float]:
     network.eval()
     scores: dict[str, list[float]] = {}
-    for examples in corpora:
+    for examples in filter(lambda each: len(each.words), corpora):
         with mixed_precision(network.device):
             predicted = predict(network, examples.words, examples.tasks)
         for task in examples.tasks:
