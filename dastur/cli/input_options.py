@@ -61,9 +61,6 @@ def read_options_of(options: Namespace) -> ReadOptions:
     )
 
 
-reading_of = read_options_of
-
-
 def add_run_options(parser: ArgumentParser) -> None:
     """Options that the parser does not know go to Beam."""
     add = parser.add_argument_group("the run").add_argument

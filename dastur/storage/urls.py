@@ -55,12 +55,15 @@ def locate(url: str) -> tuple[AbstractFileSystem, str]:
         configured = fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
         options["config_kwargs"] = {"retries": S3_RETRIES} | configured
     try:
-        return fsspec.url_to_fs(url, **options)
+        fs, path = fsspec.url_to_fs(url, **options)
     except ImportError as error:
         cure = (
             f"Install dastur with its [{EXTRAS[protocol]}] extra" if protocol in EXTRAS else error
         )
         raise DasturError(f"Cannot open {redact(url)}. {cure}.") from None
+    # Others, such as FTP and the Hugging Face hub, keep listings and cannot be told not to.
+    fs.invalidate_cache()
+    return fs, path
 
 
 def is_local(url: str) -> bool:

@@ -1,7 +1,6 @@
 """Unpacks compressed files, through every stream that they hold and up to a limit."""
 
 import bz2
-import gzip
 import lzma
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -40,8 +39,7 @@ def unpack(file: IO[bytes], compression: str) -> Iterator[bytes]:
     elif compression == "bz2":
         yield from _streams(file, bz2.BZ2Decompressor)
     else:
-        opener = gzip.open if compression == "gzip" else compr[compression]
-        with opener(file, mode="rb") as content:
+        with compr[compression](file, mode="rb") as content:
             yield from blocks_of(content)
 
 

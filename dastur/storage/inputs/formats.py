@@ -61,7 +61,7 @@ def objection_to(name: str, chosen: Format | None) -> str | None:
     return None
 
 
-def dataset_papers(paths: Collection[str]) -> set[str]:
+def dataset_descriptions(paths: Collection[str]) -> set[str]:
     """The files that describe a Hugging Face dataset, and so are not its data."""
     data = [path for path in paths if FORMATS.get(_extension(path), "text") in _DATA_FORMATS]
     above_data = {parent for folder in set(map(dirname, data)) for parent in _and_above(folder)}

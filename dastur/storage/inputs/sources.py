@@ -15,7 +15,7 @@ from fsspec import AbstractFileSystem
 from dastur.errors import DasturError
 from dastur.storage.dataset.parts import PART_NAME
 from dastur.storage.folder import Folder
-from dastur.storage.inputs.formats import dataset_papers, format_of, objection_to
+from dastur.storage.inputs.formats import dataset_descriptions, format_of, objection_to
 from dastur.storage.inputs.options import Format
 from dastur.storage.urls import (
     is_local,
@@ -153,9 +153,8 @@ def _list_input(url: str, format: Format | None, output: Folder | None) -> Listi
     fs, root = locate(url)
     bookkeeping = output.url_of("_") if output else ()
     listing = Listing()
-    entries = dict(_walk(fs, root, url))
-    papers = dataset_papers(entries) - {root}
-    for path, info in sorted(entries.items()):
+    names: dict[str, str] = {}
+    for path, info in sorted(_walk(fs, root, url), key=lambda entry: entry[0]):
         source = Source.of(url_beside(url, root, path), info)
         hidden = _hidden_name(path, root)
         if source.url.startswith(bookkeeping):
@@ -165,19 +164,20 @@ def _list_input(url: str, format: Format | None, output: Folder | None) -> Listi
             if Folder(folder) != output:
                 listing.passed_over[_printable(folder)] = "it is a dataset that dastur wrote"
         elif hidden:
-            listing.passed_over[_printable(url_beside(url, root, path[: hidden.end()]))] = (
-                "it is hidden"
-            )
+            top = url_beside(url, root, path[: hidden.end()])
+            listing.passed_over[_printable(top)] = "it is hidden"
         elif info["type"] == "vanished":
             listing.missing.append(source.name)
         elif info["type"] != "file":
             listing.passed_over[source.name] = "it is not a regular file"
-        elif path in papers:
-            listing.passed_over[source.name] = "it describes a dataset"
         elif objection := objection_to(source.filename, format):
             listing.passed_over[source.name] = objection
         else:
             listing.sources[source.name] = source
+            names[path] = source.name
+    for path in sorted(dataset_descriptions(names) - {root}):
+        del listing.sources[names[path]]
+        listing.passed_over[names[path]] = "it describes a dataset"
     return listing
 
 
@@ -193,21 +193,22 @@ def _matches(fs: AbstractFileSystem, root: str, url: str) -> dict[str, Info]:
     try:
         return {name: fs.info(name)}
     except FileNotFoundError:
-        bucket = root.partition("/")[0]
-        if is_object_store(url) and not _GLOB.search(bucket) and not _has_bucket(fs, bucket):
-            raise DasturError(f"There is no bucket {bucket}, which {redact(url)} names.") from None
-        return fs.glob(root, detail=True) if _GLOB.search(root) else {}
+        matches = fs.glob(root, detail=True) if _GLOB.search(root) else {}
+    bucket = root.partition("/")[0]
+    if not matches and is_object_store(url) and _is_absent(fs, bucket):
+        raise DasturError(f"There is no bucket {bucket}, which {redact(url)} names.")
+    return matches
 
 
-def _has_bucket(fs: AbstractFileSystem, bucket: str) -> bool:
+def _is_absent(fs: AbstractFileSystem, bucket: str) -> bool:
     """A login may be allowed to list only a part of its bucket, so a refusal says nothing."""
     try:
         fs.info(bucket)
     except FileNotFoundError:
-        return False
-    except OSError:
+        return True
+    except Exception:
         pass
-    return True
+    return False
 
 
 def _walk(fs: AbstractFileSystem, root: str, url: str) -> Iterator[tuple[str, Info]]:

@@ -193,7 +193,7 @@ def test_a_file_and_links_to_it_are_one_source(tmp_path, make):
 
 
 @pytest.mark.parametrize(
-    ("data", "papers"),
+    ("data", "described"),
     [
         (["data/train-0.parquet"], ["README.md", "dataset_infos.json"]),
         (["train.jsonl", "state.json"], ["README.md"]),
@@ -204,9 +204,9 @@ def test_a_file_and_links_to_it_are_one_source(tmp_path, make):
         (["README.md", "post.md"], []),
     ],
 )
-def test_a_hugging_face_folder_gives_its_data(tmp_path, make, data, papers):
-    make(*data, *papers)
-    listing = list_sources([str(tmp_path)])
+def test_a_hugging_face_folder_gives_its_data(tmp_path, make, data, described):
+    make(*data, *described, "out/_runs/a.json")
+    listing = list_sources([str(tmp_path)], output=Folder.at(tmp_path / "out"))
     assert within(tmp_path, listing.sources) == sorted(data)
-    assert within(tmp_path, listing.passed_over) == papers
-    assert len(list_sources([f"{tmp_path}/{name}" for name in papers]).sources) == len(papers)
+    assert within(tmp_path, listing.passed_over) == described
+    assert len(list_sources([f"{tmp_path}/{name}" for name in described]).sources) == len(described)

@@ -67,7 +67,7 @@ def _quoting(options: ReadOptions) -> Any:
 
 def _cells(line: str, delimiter: str, options: ReadOptions) -> list[str]:
     # A header may be quoted even if the rows are not.
-    quoting = _quoting(options) if options.text_field.isdecimal() else csv.QUOTE_MINIMAL
+    quoting: Any = _quoting(options) if options.text_field.isdecimal() else csv.QUOTE_MINIMAL
     try:
         return next(csv.reader([line], delimiter=delimiter, quoting=quoting, skipinitialspace=True))
     except csv.Error:
