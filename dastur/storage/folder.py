@@ -13,7 +13,6 @@ from typing import BinaryIO, Self
 from dastur.storage.urls import absolute, is_local, is_object_store, locate, reporting
 
 TEMPORARY_PATTERN = r"_draft-[0-9a-f]{16}"
-DRAFT_PATTERN = TEMPORARY_PATTERN
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """How raw files are to be read. Help texts import this, so it imports nothing slow."""
 
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
 Format = Literal[
     "text",
@@ -21,8 +21,8 @@ Format = Literal[
 DocumentMode = Literal["line", "paragraph", "file"]
 Quoting = Literal["standard", "multiline", "none"]
 
-# Stored versions of sources hold these, in this order, even at their defaults.
-_ALWAYS_DESCRIBED = ("format", "encoding", "documents", "quoting", "text_field", "id_field", "keep")
+# Datasets store these even at their defaults.
+_ALWAYS_STORED = ("format", "encoding", "documents", "quoting", "text_field", "id_field", "keep")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +37,10 @@ class ReadOptions:
     id_field: str | None = None
     keep: tuple[str, ...] = ()
 
-    def describe(self) -> str:
-        """A stored form, which a new option changes only when it is used."""
-        used = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
-        names = dict.fromkeys([*_ALWAYS_DESCRIBED, *sorted(used)])
-        return f"Reading({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+    def as_stored(self) -> dict[str, Any]:
+        """For a dataset's footers and digests, which a new option changes only when it is used."""
+        return {
+            field.name: getattr(self, field.name)
+            for field in fields(self)
+            if field.name in _ALWAYS_STORED or getattr(self, field.name) != field.default
+        }

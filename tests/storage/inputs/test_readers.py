@@ -384,8 +384,7 @@ def test_a_new_option_changes_a_stored_version_only_when_it_is_used():
     class Later(ReadOptions):
         sheet: str | None = None
 
-    released = (
-        "Reading(format=None, encoding='utf-8', documents='line', quoting='standard', "
-        "text_field='text', id_field=None, keep=())"
-    )
-    assert Later().describe() == released != Later(sheet="a").describe()
+    released = {"format": None, "encoding": "utf-8", "documents": "line", "quoting": "standard"}
+    released |= {"text_field": "text", "id_field": None, "keep": ()}
+    assert Later().as_stored() == released
+    assert Later(sheet="a").as_stored() == released | {"sheet": "a"}
