@@ -9,13 +9,14 @@ import numpy as np
 from dastur.text.arrays import Flags, following
 from dastur.text.cache import cached
 from dastur.text.letters import HALF_SPACE
-from dastur.text.morphology.affixes import DETACHED_PRONOUNS, DURATIVE, NOMINAL_SUFFIXES
+from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
+from dastur.text.segmentation.clitics import DETACHED_PRONOUNS
 from dastur.text.segmentation.splitter import Proposal
 from dastur.text.segmentation.tokens import tokenise
 from dastur.text.spelling import standardise
 from dastur.text.words import Column
 
-_SUFFIXES = NOMINAL_SUFFIXES | DETACHED_PRONOUNS
+_SUFFIXES = NOMINAL_SUFFIXES.union(DETACHED_PRONOUNS)
 
 
 class Entry(NamedTuple):

@@ -17,7 +17,6 @@ import numpy as np
 import regex
 
 from dastur.text.arrays import Ints, owners
-from dastur.text.cache import cached
 from dastur.text.letters import ALPHABET, HALF_SPACE, LOOK_ALIKES
 from dastur.text.lexicon import Lexicon
 from dastur.text.segmentation.splitter import Proposal
@@ -63,7 +62,22 @@ SHARED_WORDS = frozenset(["و", "من", "ما", "یا", "علی", "ان", "کل"
 NEIGHBOURING_WORDS = frozenset(
     [
         *("فی", "عن", "مع", "عند", "لا", "لم", "لن", "لیس", "هل", "ماذا", "لماذا", "اذا", "ثم"),
-        *("هذا", "أنت", "أنا", "هذه", "ذلک", "تلک", "هو", "انا", "انت", "نحن", "لک", "لها", "لقد", "کان"),
+        *(
+            "هذا",
+            "أنت",
+            "أنا",
+            "هذه",
+            "ذلک",
+            "تلک",
+            "هو",
+            "انا",
+            "انت",
+            "نحن",
+            "لک",
+            "لها",
+            "لقد",
+            "کان",
+        ),
         *("کا", "اور", "گیا", "آپ", "ایک", "کیا", "کرنا", "کرو", "میرا", "اپنی", "گئی"),
     ]
 )
@@ -101,9 +115,8 @@ _LOADING = Lock()
 
 
 class LanguageDetector:
-    def __init__(self, lexicon: Lexicon, normalise: Callable[[str], str]) -> None:
-        self._lexicon, self._normalise = lexicon, normalise
-        self._kind = cached(self._kind_of)
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
 
     def __call__(self, proposal: Proposal) -> Column:
         """The language of each sentence."""
@@ -145,12 +158,15 @@ class LanguageDetector:
     def _counts(self, proposal: Proposal) -> Ints:
         """How many words of each kind each sentence has."""
         forms = proposal.forms
-        kinds = forms.column.map(self._kind).to_numpy(np.int64)
+        norms = np.zeros(len(forms.vocabulary), np.int64)
+        norms[forms.ids] = proposal.tokens.ids
+        spellings = Column(proposal.tokens.vocabulary, norms).to_list()
+        kinds = np.frombuffer(bytes(map(self._kind, forms.vocabulary, spellings)), np.uint8)
         shape = (len(forms.offsets) - 1, len(WordKind))
-        cells = owners(forms.offsets) * len(WordKind) + kinds
+        cells = owners(forms.offsets) * len(WordKind) + kinds[forms.ids]
         return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
 
-    def _kind_of(self, form: str) -> WordKind:
+    def _kind(self, form: str, norm: str) -> WordKind:
         is_plain = _PLAIN.fullmatch(form)
         if not is_plain:
             if _ADDRESS.search(form):
@@ -161,7 +177,6 @@ class LanguageDetector:
                 return WordKind.OTHER_SCRIPT if form == form.lower() else WordKind.CAPITALISED
             if not _ARABIC_LETTER.search(form):
                 return WordKind.NO_WORD
-        norm = self._normalise(form)
         count = self._lexicon.attested.get(norm, 0)
         if not is_plain and (alien := set(_ALIEN.findall(form))):
             # Some keyboards type Persian with Urdu or Kurdish letters.

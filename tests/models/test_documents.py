@@ -40,9 +40,9 @@ def test_a_document_is_respelt_and_keeps_its_lines(annotator):
 
 
 def test_words_lead_to_their_heads(annotator):
-    [_, sentence] = annotator("هوا سرد است. علی سیب خورد.").sentences
-    ali, apple, ate, stop = sentence
-    assert (ali.parent, ate.parent, ate.children) == (ate, None, [ali, apple, stop])
+    [_, sentence] = annotator("هوا سرد است. علی نامه را نوشت.").sentences
+    ali, letter, _, wrote, stop = sentence
+    assert (ali.parent, wrote.parent, wrote.children) == (wrote, None, [ali, letter, stop])
 
 
 def test_an_ezafe_phrase_ends_with_the_word_after_the_last_ezafe(annotator):

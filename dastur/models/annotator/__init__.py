@@ -59,7 +59,7 @@ class Annotator:
         place = choose_device(device, transformer=has_transformer(model))
         normaliser = load_normaliser(model)
         self._splitter = load_splitter(model, normaliser, place)
-        self._languages = LanguageDetector(normaliser.lexicon, normaliser.normalise)
+        self._languages = LanguageDetector(normaliser.lexicon)
         processors = model_processors(model, normaliser, place)
         columns = [column for layer in layers for column in LAYER_COLUMNS[layer]]
         given = {layer for processor in processors for layer in processor.gives}

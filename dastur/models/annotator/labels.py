@@ -12,7 +12,6 @@ from dastur.models.dictionary import corrections
 from dastur.text.arrays import Flags, Floats, Ints, following, offsets_of, owners, places
 from dastur.text.dictionary import DictionaryMatcher
 from dastur.text.segmentation.splitter import Segmentation
-from dastur.text.spelling import has_written_ezafe, standardise
 from dastur.text.words import Column, Words
 
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -71,8 +70,7 @@ class WordLabeller:
         words = Words(norms.labels, norms.ids, shown.offsets, {"clitic": _column(clitics)})
         layers = {**self.chain(words, correct).layers, "norm": norms}
         if "ezafe" in self.columns:
-            forms = _only(split.forms, shown)
-            written = forms.map(lambda x: has_written_ezafe(x, standardise(x))).to_numpy(bool)
+            written = split.written_ezafe[shown.words]
             layers["ezafe"] = _with_certain_ezafe(layers["ezafe"], written, following(clitics))
         return layers
 
