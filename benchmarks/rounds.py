@@ -24,9 +24,8 @@ WORDS_A_FILE = 100
 
 def write_files(raw: Path, folder: Path, count: int) -> None:
     folder.mkdir()
-    texts = (
-        json.loads(line)["text"] for path in sorted(raw.glob("*.gz")) for line in gzip.open(path)
-    )
+    packed = (path.read_bytes() for path in sorted(raw.glob("*.gz")))
+    texts = (json.loads(line)["text"] for x in packed for line in gzip.decompress(x).splitlines())
     words = (word for text in texts for word in text.split())
     for number in range(count):
         text = " ".join(next(words) for _ in range(WORDS_A_FILE))

@@ -4,7 +4,6 @@ import gzip
 import logging
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import NamedTuple
 
 import orjson
@@ -25,7 +24,7 @@ class SavedManifest(NamedTuple):
 def encode_manifest(saved: SavedManifest) -> bytes:
     footers = {part.footer.key: part.footer for part in saved.parts}
     stored = {
-        "footers": {key: asdict(footer) for key, footer in footers.items()},
+        "footers": {key: footer.to_json() for key, footer in footers.items()},
         "segment_fields": Segment._fields,
         "parts": [
             (part.stem, part.footer.key, part.segments, part.generation, part.size)

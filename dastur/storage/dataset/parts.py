@@ -5,7 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from io import BytesIO
 from itertools import accumulate
@@ -106,6 +106,9 @@ class Footer:
             raise NewerFormat(f"it is in format {version}. Upgrade dastur to read it")
         return cls(**stored if "release" in stored else migrate_footer(stored))
 
+    def to_json(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     @cached_property
     def annotator(self) -> tuple[str, ...]:
         """Is equal for rows that belong in one finished dataset."""
@@ -181,7 +184,7 @@ class PartWriter:
             self._writer.write_table(rows, row_group_size=-(-rows.num_rows // groups))
 
     def finish(self, footer: Footer, segments: Iterable[Segment], generation: int = 0) -> bytes:
-        stored = asdict(footer) | {
+        stored = footer.to_json() | {
             "format_version": FORMAT_VERSION,
             "generation": generation,
             "segments": [segment._asdict() for segment in segments],
