@@ -114,7 +114,7 @@ def test_a_long_json_file_reads_as_a_short_one_does(read, chats, sort_keys, chun
     content = json.dumps({"chats": chats, "year": 1399.5}, sort_keys=sort_keys, ensure_ascii=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(decoding, "CHUNK_BYTES", chunk)
-        patch.setattr(json_values, "WHOLE_CHARS", whole)
+        patch.setattr(json_values, "WHOLE_BYTES", whole)
         keep = ("chats.name", "chats.posts.n", "year")
         records = read("a.json", content, text_field="chats.posts.text", keep=keep)
     assert [(record.text, *record.meta.values()) for record in records.values()] == [

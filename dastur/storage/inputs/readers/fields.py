@@ -20,7 +20,7 @@ TEXT_WITHIN_RECORDS = 10_000
 LAYOUTS_CACHED = 256
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     """One key along a wanted path, as the file spells it, and the path that is left after it."""
 
     wanted: str
@@ -37,8 +37,8 @@ class Route(NamedTuple):
         along: The paths that take the same step as the text, each with what is left of it.
     """
 
-    text: Step | None
-    beside: tuple[Step, ...]
+    text: PathStep | None
+    beside: tuple[PathStep, ...]
     along: tuple[tuple[str, str], ...]
 
 
@@ -198,9 +198,11 @@ class Fields:
         beside = tuple(step for step in steps if step not in along)
         return Route(text, beside, tuple((step.wanted, step.rest) for step in along))
 
-    def _step(self, keys: Collection[str], wanted: str, path: str) -> Step | None:
+    def _step(self, keys: Collection[str], wanted: str, path: str) -> PathStep | None:
         """The longest key that a path starts with, as a key may itself hold dots."""
-        steps = [Step(wanted, key, rest) for key in keys if (rest := after(key, path)) is not None]
+        steps = [
+            PathStep(wanted, key, rest) for key in keys if (rest := after(key, path)) is not None
+        ]
         if not steps:
             self._missed.add(wanted)
             return None

@@ -15,7 +15,7 @@ from dastur.storage.records import MAX_RECORD_BYTES, SAMPLE_CHARS, TOO_LARGE, Ba
 # Tabs and other control characters are often left unescaped, and mean only one thing.
 DECODER = json.JSONDecoder(strict=False)
 # A longer array or object is read a member at a time.
-WHOLE_CHARS = 1 << 19
+WHOLE_BYTES = 1 << 19
 
 _SPACE = re.compile(r"\s*")
 _NUMBER_TAIL = re.compile(r"[-+.eE]*")
@@ -113,7 +113,7 @@ class JsonValues:
 
     def _unless_long(self) -> Value | None:
         """The next value, unless it is a long array or object."""
-        return self._parse(WHOLE_CHARS) if self._peek() in ("[", "{") else self._whole()
+        return self._parse(WHOLE_BYTES) if self._peek() in ("[", "{") else self._whole()
 
     def _whole(self) -> Value:
         self._peek()
@@ -122,12 +122,12 @@ class JsonValues:
             raise self._fault(f"It is malformed, or {TOO_LARGE}")
         return value
 
-    def _parse(self, within_chars: int) -> Value | None:
+    def _parse(self, within_bytes: int) -> Value | None:
         while True:
             try:
                 parsed, end = DECODER.raw_decode(self._buffer, self._at)
             except json.JSONDecodeError as error:
-                if len(self._buffer) - self._at > within_chars:
+                if len(raw(self._buffer[self._at :])) > within_bytes:
                     return None
                 if not self._read_more():
                     raise self._fault(error.msg) from None
