@@ -323,6 +323,11 @@ def test_two_stray_quotation_marks_cannot_join_rows(read, delimiter):
     assert read("a.csv", content, quoting="multiline") == {0: Document(f"الف\n2{delimiter}ب")}
 
 
+def test_stray_quotation_marks_are_seen_among_ragged_rows_of_a_tsv(read):
+    with pytest.raises(UnreadableFile, match="--quoting none"):
+        read("a.tsv", 'name\ttext\t\na\t"الف\t\nb\tب"\n')
+
+
 def test_a_cell_of_several_lines_may_hold_commas(read):
     assert read("a.csv", 'n,text\n1,"الف\nب, پ"\n') == {0: Document("الف\nب, پ")}
 

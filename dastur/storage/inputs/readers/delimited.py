@@ -74,6 +74,12 @@ def _cells(line: str, delimiter: str, options: ReadOptions) -> list[str]:
         return []
 
 
+def _has_column_of_numbers(rows: list[list[str]]) -> bool:
+    return len(set(map(len, rows))) == 1 and any(
+        all(cell.strip().isdecimal() for cell in column) for column in zip(*rows, strict=True)
+    )
+
+
 class _Rows:
     """The rows under a header. Given their `width`, it looks out for stray quotation marks."""
 
@@ -113,11 +119,10 @@ class _Rows:
         if error:
             raise self._fault(f"an unmatched quotation mark. {QUOTING_CURE}")
         rows = [line.split(self._delimiter) for line in self._lines if line.strip()]
-        if self._width in (None, 1) or any(len(row) != self._width for row in rows):
+        if not self._width or self._width == 1 or min(map(len, rows)) < self._width:
             return
         # Prose has commas but hardly tabs, so with commas it takes a column of numbers too.
-        columns = zip(*rows, strict=True)
-        if self._delimiter == "\t" or any(all(c.strip().isdecimal() for c in x) for x in columns):
+        if self._delimiter == "\t" or _has_column_of_numbers(rows):
             raise self._fault(
                 f"quotation marks around {len(rows)} lines that each look like a row. "
                 f"{QUOTING_CURE}, and if those lines are one cell, --quoting multiline"
