@@ -64,8 +64,8 @@ def _unglue(word: str, lexicon: Lexicon) -> str:
         return word
     return (
         _as_verb(word, lexicon)
-        or _as_noun(word, lexicon)
         or _with_ligature(word, lexicon)
+        or _as_noun(word, lexicon)
         or _as_compound(word, lexicon)
         or word
     )
@@ -135,7 +135,7 @@ def _with_ligature(word: str, lexicon: Lexicon) -> str | None:
 
 
 def _as_compound(word: str, lexicon: Lexicon) -> str | None:
-    if lexicon.frequency(word):
+    if lexicon.frequency(word) or lexicon.verbs.readings(word):
         return None
     best, spelling = COMPOUND_PROBABILITY, None
     for cut in range(2, len(word) - 2):

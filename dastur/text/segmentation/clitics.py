@@ -55,7 +55,7 @@ def possible_clitics(word: str, normaliser: Normaliser) -> Clitics | None:
         weight = _weight(host, normaliser)
         if weight <= most or not _is_rival(host, word, lexicon):
             continue
-        if clitics[-1] not in SPELT_OUT or _may_be_spoken(host, word, normaliser):
+        if _is_credible(host, clitics, word, normaliser):
             best, most = Clitics(host, clitics), weight
     return best
 
@@ -118,10 +118,14 @@ def _is_rival(host: str, word: str, lexicon: Lexicon) -> bool:
     return not is_own_word or lexicon.attested.get(word, 0) < lexicon.attested.get(host, 0)
 
 
-def _may_be_spoken(host: str, word: str, normaliser: Normaliser) -> bool:
-    """Many names end in ه or و, so colloquial text must show the word or its host be common."""
+def _is_credible(host: str, clitics: tuple[str, ...], word: str, normaliser: Normaliser) -> bool:
+    """Many names and loanwords end in ت, ه or و, so these need more than a known host."""
     lexicon = normaliser.lexicon
-    if lexicon.informal.get(word, 0) > lexicon.attested.get(word, 0):
+    if clitics == ("ت",):
+        return word in lexicon.informal or host.endswith(("ها", "های"))
+    if clitics[-1] not in SPELT_OUT or lexicon.informal.get(word, 0) > lexicon.attested.get(
+        word, 0
+    ):
         return True
     stems = (host, normaliser.analyse(host).stem, host.removesuffix("ا"))
     is_common = max(map(lexicon.frequency, stems)) >= COMMON_HOST

@@ -30,7 +30,7 @@ def glued_words(word: str, normaliser: Normaliser) -> tuple[str, ...]:
     words = (
         _after_common(word, normaliser)
         or _before_common(word, lexicon)
-        or _around_and(word, lexicon)
+        or _around_common(word, lexicon)
     )
     return words if words and not is_one_word(word, normaliser) else (word,)
 
@@ -39,13 +39,14 @@ def is_one_word(word: str, normaliser: Normaliser) -> bool:
     """Whether the lexicon explains a word as it stands: درختان, بازگشتند."""
     lexicon = normaliser.lexicon
     norm = normaliser.normalise(word)
-    stem = normaliser.analyse(norm).stem
-    return (
-        stem in lexicon.bases
-        or word in lexicon.respellings
-        or norm in lexicon.classes
-        or bool(lexicon.verbs.readings(word))
-    )
+    if norm in lexicon.bases or norm in lexicon.classes or word in lexicon.respellings:
+        return True
+    if readings := lexicon.verbs.readings(word):
+        # دراین could only be a spoken form of درآمدن.
+        return not all(
+            x.colloquial and x.preverb and not x.is_past and not x.marker for x in readings
+        )
+    return normaliser.analyse(norm).stem in lexicon.bases
 
 
 def _is_participle(word: str, lexicon: Lexicon) -> bool:
@@ -60,7 +61,7 @@ def _after_common(word: str, normaliser: Normaliser) -> tuple[str, ...]:
     for first in ("و", "را", "در", "از"):
         if word.startswith(first) and len(rest := word[len(first) :]) >= LONG_WORD - 1:
             lexicon = normaliser.lexicon
-            is_verb = any(x.is_past or x.prefix for x in lexicon.verbs.readings(rest))
+            is_verb = _is_verb(rest, lexicon)
             stem = normaliser.analyse(normaliser.normalise(rest)).stem
             is_long = len(rest) >= LONG_WORD
             if (is_verb and (is_long or first == "را")) or (
@@ -77,14 +78,21 @@ def _before_common(word: str, lexicon: Lexicon) -> tuple[str, ...]:
     return ()
 
 
-def _around_and(word: str, lexicon: Lexicon) -> tuple[str, ...]:
-    """پدرومادر"""
-    cut = word.find("و", 3)
-    if cut > 0 and word[cut - 1] in NON_JOINING and lexicon.phrases.get(word[cut:]) == 1:
-        first, last = word[:cut], word[cut + 1 :]
-        if _is_common(first, lexicon, 3) and _is_common(last, lexicon, 4):
-            return first, "و", last
+def _around_common(word: str, lexicon: Lexicon) -> tuple[str, ...]:
+    """پدرومادر and غذاراخوردم lack two spaces."""
+    for middle in ("و", "را"):
+        cut = word.find(middle, 3)
+        if cut > 0 and word[cut - 1] in NON_JOINING and _is_common(word[:cut], lexicon, 3):
+            last = word[cut + len(middle) :]
+            is_verb = middle == "را" and len(last) > 3 and _is_verb(last, lexicon)
+            is_phrase = lexicon.phrases.get(word[cut:]) == len(middle)
+            if is_verb or (is_phrase and _is_common(last, lexicon, 4)):
+                return word[:cut], middle, last
     return ()
+
+
+def _is_verb(word: str, lexicon: Lexicon) -> bool:
+    return any(x.is_past or x.prefix for x in lexicon.verbs.readings(word))
 
 
 def _is_common(word: str, lexicon: Lexicon, letters: int) -> bool:

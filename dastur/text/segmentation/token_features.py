@@ -91,6 +91,8 @@ class TokenAnalyser:
             doubt=doubt,
             spaces=_spaces(form, words),
         )
+        if "لا" in norm and "لا" not in word:
+            return features
         last_word = words[-1] if features.spaces else word
         cut = possible_clitics(last_word, self._normaliser)
         return self._with_clitics(features, form, last_word, cut) if cut else features

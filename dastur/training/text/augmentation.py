@@ -9,7 +9,10 @@ from dastur.training.text.marking import CLITIC, END, GLUE, JOIN
 
 # For one writer, the shares of half-spaces that are typed as a space and that are left out.
 WRITERS = (*[(0, 0)] * 4, (0.15, 0.05), *[(1, 0)] * 3, (0.7, 0.3), (0, 1))
+# The share of writers who never part می from its verb, whatever else they do.
+GLUED_VERB_RATE = 0.15
 
+_DURATIVE = re.compile(rf"(?:(?<=\bم[یي])|(?<=\bنم[یي])){HALF_SPACE}")
 _HALF_SPACE = re.compile(rf"(?<=\w){HALF_SPACE}(?={CLITIC}?\w)")
 _PLURAL_AFTER_NON_JOINING = re.compile(rf"(?<=\w\w[{NON_JOINING}])(?=ها(?:ی|یی|یش|یشان)?\b)")
 _SPACE_AFTER_MARK = re.compile(rf"(?<=\w\w[.؟!]{END}) (?=\w\w)")
@@ -25,6 +28,8 @@ def mistyped(lines: Sequence[str], random: Random) -> str:
     if random.random() < 0.1:
         text = _SPACE_AFTER_MARK.sub("", text)
     spaced, glued = random.choice(WRITERS)
+    if random.random() < GLUED_VERB_RATE:
+        text = _DURATIVE.sub(GLUE, text)
     if spaced and random.random() < 0.3:
         text = _PLURAL_AFTER_NON_JOINING.sub(HALF_SPACE, text)
 

@@ -33,6 +33,7 @@ RARE = 3
 # Two words are taken to lack a space if they are met this much more often with it than without.
 PHRASE_RATIO = 5
 PHRASE_USES = 3
+OFTEN = 15
 FUNCTION_WORDS = {*LEADING, *TRAILING, *SHORT_HOSTS, "این", "آن"}
 
 # The word list's parts of speech, by their first word.
@@ -135,7 +136,7 @@ def _phrases(
         if count < max(PHRASE_USES, PHRASE_RATIO * counts[glued]) or first[-1] not in NON_JOINING:
             continue
         # Short words make names by chance, and after a noun و may be the spoken object marker.
-        is_short = len(glued) < 5 + (first in ("با", "بر", "تا", "یا"))
+        is_short = len(glued) < 5 + (first in ("با", "بر", "تا", "یا")) - (count >= OFTEN)
         is_short &= first == last or not {first, last} <= FUNCTION_WORDS
         is_marker = last == "و" and normaliser.lexicon.classes.get(first) not in VERBAL
         if is_short or is_marker or not (is_persian(first) and is_persian(last)):

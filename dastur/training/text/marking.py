@@ -25,6 +25,7 @@ COPULAS = ("ند", "ند", "یم", "ید", "م")
 
 # The share of sentences in which است and را are written as they are spoken.
 SPOKEN_RATE = 0.08
+SPOKEN_PREDICATE_RATE = 0.15
 HOSTS = ("NOUN", "ADJ", "PRON", "ADV", "NUM")
 _AS_SPOKEN = {written: spoken for spoken, written in SPOKEN_PRONOUNS.items()}
 
@@ -85,12 +86,14 @@ def _marked(sentence: Sentence, random: Random) -> str:
         has_host = i > 0 and is_persian(forms[i - 1]) and tags[i - 1] not in ("VERB", "AUX")
         if has_host and " " not in gap and is_persian(form):
             gap, form = gap + CLITIC, _AS_SPOKEN.get(form, form) if is_spoken else form
+        elif form == "است" and tags[i - 1] == "ADJ" and random.random() < SPOKEN_PREDICATE_RATE:
+            gap, form = ("", _spoken_clitic(text[-1], form, random)) if has_host else (gap, form)
         elif has_host and is_spoken and form in ("است", "را") and tags[i - 1] in HOSTS:
             gap, form = "", _spoken_clitic(text[-1], form, random)
         elif " " in gaps[i + 1] or next_tag == "PUNCT":
             form = _augmented(form, tag, "را" if next_form == "را" else next_tag, is_spoken, random)
         text += gap + form
-    return text.strip()
+    return (text.replace(f"های{CLITIC}", f"ها{CLITIC}") if is_spoken else text).strip()
 
 
 def _gaps(forms: Sequence[str], text: str) -> list[str]:
