@@ -6,7 +6,6 @@ Each system sees each text once, after a few others to warm up. Words are dastur
 """
 
 import argparse
-import gc
 import os
 import time
 from collections import Counter
@@ -50,7 +49,6 @@ def _start(load: Callable[[], System], warm_up: list[str]) -> None:
     global _system
     _system = load()
     _system([*warm_up, FOREIGN])
-    gc.freeze()
 
 
 def _time(calls: Calls) -> float:

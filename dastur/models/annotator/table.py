@@ -1,6 +1,7 @@
 """Laying split and labelled words out as the rows of a dataset."""
 
 from collections.abc import Mapping
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +49,7 @@ def sentence_table(
         ),
         "language": languages,
     }
-    arrays = [_array(columns.get(f.name), f.type, len(starts)) for f in _SENTENCE_FIELDS]
-    return pa.Table.from_arrays(arrays, schema=SCHEMA)
+    return pa.Table.from_arrays(_arrays(columns, _SENTENCE_FIELDS, len(starts)), schema=SCHEMA)
 
 
 def _words(
@@ -68,13 +68,20 @@ def _words(
     }
     for layer in {"role", "phrase_role"} & layers.keys():
         fields[layer] = layers[layer].map(lambda role: None if role == NO_ROLE else role)
-    arrays = [_array(fields.get(f.name), f.type, len(split.forms)) for f in _WORD_FIELDS]
+    arrays = _arrays(fields, _WORD_FIELDS, len(split.forms))
     return pa.StructArray.from_arrays(arrays, fields=_WORD_FIELDS)
 
 
-def _array(values: object, kind: pa.DataType, length: int) -> pa.Array:
-    if values is None:
-        return pa.nulls(length, kind)
+def _arrays(values: Mapping[str, object], fields: list[pa.Field], length: int) -> list[pa.Array]:
+    """The empty fields of one type share an array."""
+    nulls = cache(partial(pa.nulls, length))
+    return [
+        nulls(field.type) if (own := values.get(field.name)) is None else _array(own, field.type)
+        for field in fields
+    ]
+
+
+def _array(values: object, kind: pa.DataType) -> pa.Array:
     if isinstance(values, Column):
         return values.to_arrow(kind)
     return values if isinstance(values, pa.Array) else pa.array(values, kind, from_pandas=True)
