@@ -3,16 +3,20 @@
 import io
 import unicodedata
 from collections.abc import Iterable
+from itertools import groupby, starmap
 from typing import Any
 
 import regex
 from udtools import udeval
 
-from dastur.corpora.corrections import BLANK, corrected_row
+from dastur.corpora.corrections import BLANK, corrected_rows
 from dastur.corpora.scores import percent
 from dastur.errors import DasturError
 
 METRICS = ("Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
+
+Rows = list[list[str]]
+"""The columns of each word of a sentence."""
 
 # The scorer wants the same characters on both sides, and dastur leaves these out of its words.
 _BETWEEN_WORDS = regex.compile(r"[\s\p{Cf}]")
@@ -26,9 +30,10 @@ def official_scores(
     The gold's plainly wrong labels are corrected first, unless `corrected` is false.
     The scorer counts any lemma as right where the gold has none. `LabelledLemmas` leaves those out.
     """
-    wanted = [corrected_row(row) if corrected and row else row for row in _rows(gold)]
-    never_blank = [[*row[:2], "\0", *row[3:]] if row[2:3] == [BLANK] else row for row in wanted]
-    given = _rows(system)
+    wanted, given = _sentences(gold), _sentences(system)
+    if corrected:
+        wanted = [*map(corrected_rows, wanted)]
+    never_blank = [[*map(_never_blank, rows)] for rows in wanted]
     try:
         scores = udeval.evaluate(_load(wanted), _load(given))
         strict = udeval.evaluate(_load(never_blank), _load(given))["Lemmas"]
@@ -41,22 +46,20 @@ def official_scores(
     return {name: percent(scores[name].f1, 1) for name in METRICS} | {"LabelledLemmas": labelled}
 
 
-def _rows(lines: Iterable[str]) -> list[list[str]]:
-    """The columns of each word, with one empty row between sentences."""
-    rows: list[list[str]] = []
-    for line in lines:
-        row = line.rstrip("\t ").split("\t")
-        if len(row) == 10 and not line.startswith("#"):
-            rows.append(row)
-        elif not line.strip() and rows and rows[-1]:
-            rows.append([])
-    return rows
+def _sentences(lines: Iterable[str]) -> list[Rows]:
+    blocks = (block for filled, block in groupby(lines, lambda line: bool(line.strip())) if filled)
+    split = ([x.rstrip("\t ").split("\t") for x in block if x[0] != "#"] for block in blocks)
+    return [*filter(None, ([row for row in rows if len(row) == 10] for rows in split))]
 
 
-def _load(rows: list[list[str]]) -> Any:
+def _never_blank(row: list[str]) -> list[str]:
+    return [*row[:2], "\0", *row[3:]] if row[2] == BLANK else row
+
+
+def _load(sentences: list[Rows]) -> Any:
     def line(number: str, form: str, *labels: str) -> str:
         letters = unicodedata.normalize("NFD", _BETWEEN_WORDS.sub("", form) or form)
-        return "\t".join([number, letters, *labels])
+        return "\t".join([number, letters, *labels]) + "\n"
 
-    text = "\n".join(line(*row) if row else "" for row in rows)
-    return udeval.load_conllu(io.StringIO(text.strip() + "\n\n"), "", {})
+    text = "".join("".join(starmap(line, rows)) + "\n" for rows in sentences)
+    return udeval.load_conllu(io.StringIO(text), "", {})

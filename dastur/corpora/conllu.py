@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from dastur.corpora.corrections import corrected_row
+from dastur.corpora.corrections import corrected_rows
 from dastur.corpora.sentence import Sentence, Token, words_of
 from dastur.errors import DasturError
 from dastur.text.syntax.roles import read_roles
@@ -49,12 +49,13 @@ def _sentence(lines: Iterator[tuple[int, str]], name: str, corrected: bool) -> S
             covered = int(match[3] or match[1])
             tokens.append(Token(row[1], covered - len(rows), "SpaceAfter=No" not in row[9]))
         if not match[2]:
-            rows[number] = corrected_row(row) if corrected else row
+            rows[number] = row
     for number, row in rows.items():
         if row[6] != "_" and not (row[6].isdecimal() and int(row[6]) <= len(rows)):
             raise DasturError(f"{name}, line {number}: the head {row[6]} is not in the sentence.")
     text = text or "".join(token.form + " " * token.space_after for token in tokens).strip()
-    return Sentence([row[1] for row in rows.values()], _layers([*rows.values()]), tokens, text)
+    words = corrected_rows([*rows.values()]) if corrected else [*rows.values()]
+    return Sentence([row[1] for row in words], _layers(words), tokens, text)
 
 
 def _layers(rows: list[list[str]]) -> dict[str, list]:

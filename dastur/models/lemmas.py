@@ -1,88 +1,180 @@
-"""Lemmas from a word and its predicted tag: a table for seen words, and rules for the rest."""
+"""The layers `lemma` and `formal`.
 
-from collections.abc import Iterator
+Each distinct word and tag is analysed once. Then the few words that their context bears on are put
+right: those of colloquial sentences, names, verbs with a preverb apart, and clitics.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 
-from dastur.models.folder import Component
-from dastur.text.cache import cached
-from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
-from dastur.text.lexicon import LONGEST_WORD, Lexicon, nominal_splits
-from dastur.text.normaliser import Normaliser
-from dastur.text.spelling import is_persian
+from dastur.models.folder import Location, folder_with, folders_of
+from dastur.models.retagging import anywhere_in_sentence
+from dastur.text.arrays import Ints, transposed
+from dastur.text.cache import MOST_WORDS
+from dastur.text.letters import HAMZA_ABOVE
+from dastur.text.lexicon import LONGEST_WORD
+from dastur.text.morphology.affixes import PREVERBS
+from dastur.text.morphology.colloquial import formal_clitic
+from dastur.text.morphology.inflection import Inflection
+from dastur.text.morphology.stems import PREFIXED
+from dastur.text.morphology.verb_tags import VERBAL, TaggedWord
+from dastur.text.morphology.verbs import Verbs
+from dastur.text.morphology.word_classes import WordClasses
 from dastur.text.words import Column, Words
 
-VERBAL = ("VERB", "AUX")
-PAST_TAGS = ("V_PA", "V_PP")
-INFLECTIONS = {"Number=Plur": ("ها", "ان", "یان"), "Degree=Cmp": ("تر",), "Degree=Sup": ("ترین",)}
-LONGEST_ENDING = 7
+LEMMA_NEEDS = ("tagged_word", "colloquial")
+
+Forms = tuple[str, str]
+"""A word's lemma and its formal form."""
+
+_PREVERBS = frozenset(PREVERBS)
+
+
+def own_lemmas(model: Location) -> dict[str, str]:
+    """The lemmas that a model has learned from a user's corpus, by `lemma_keys`."""
+    folder = next((folder for folder in folders_of(model) if "lemmas" in folder), None)
+    return folder.settings("lemmas")["seen"] if folder else {}
+
+
+def lemma_keys(word: str, tag: str) -> tuple[str, str]:
+    """A lemma is stored for a word with its XPOS, or for it as a verb or as no verb."""
+    upos, xpos, _ = tag.split("\t")
+    word = word.removesuffix(HAMZA_ABOVE)
+    return f"{word} {xpos}", f"{word} {upos in VERBAL}"
 
 
 class Lemmatiser:
-    def __init__(self, component: Component, normaliser: Normaliser) -> None:
-        self._seen: dict[str, str] = component.settings["seen"]
-        self._rules: dict[str, dict[str, float]] = component.settings["rules"]
-        self._endings = {condition.rpartition(" ")[0] for condition in self._rules}
-        self._normaliser = normaliser
-        self._cached = cached(self._lemma)
+    def __init__(self, classes: WordClasses, verbs: Verbs, own: Mapping[str, str]) -> None:
+        inflection = Inflection(classes, verbs)
+        self._own = own
+        self._in_writing = lru_cache(MOST_WORDS)(inflection.in_writing)
+        self._in_speech = lru_cache(MOST_WORDS)(inflection.in_speech)
 
-    def lemmatise(self, words: Words) -> dict[str, Column]:
-        tags = words.layers["tag"]
-        pairs, ids = np.unique(words.ids * len(tags.labels) + tags.ids, return_inverse=True)
-        word_ids, tag_ids = (part.tolist() for part in np.divmod(pairs, len(tags.labels)))
-        norms, labels = words.vocabulary, tags.labels
-        keys = (f"{labels[t]}\t{norms[w]}" for w, t in zip(word_ids, tag_ids, strict=True))
-        lemmas = [*map(self._cached, keys)]
-        return {"lemma": Column(lemmas, ids)}
+    @classmethod
+    def load(cls, model: Location, verbs: Verbs) -> Self:
+        classes = WordClasses(**folder_with("morphology", model).settings("morphology"))
+        return cls(classes, verbs, own_lemmas(model))
 
-    def _lemma(self, tag_and_norm: str) -> str:
-        upos, xpos, feats, norm = tag_and_norm.split("\t", 3)
-        if not is_persian(norm) or len(norm) > LONGEST_WORD:
-            # CoNLL-U reads a lone underscore as no lemma at all.
-            return norm if norm != "_" else "\N{FULLWIDTH LOW LINE}"
-        word = norm.removesuffix(HAMZA_ABOVE)
-        seen = self._seen.get(f"{word} {xpos}") or self._seen.get(f"{word} {upos in VERBAL}")
-        if upos in VERBAL:
-            return seen or self._past_stem(word, xpos) or word
-        return seen or self._by_rule(word, xpos) or self._without_inflection(word, feats)
+    def __call__(self, words: Words) -> dict[str, Column]:
+        tagged, analyse = words.layers["tagged_word"], self._in_writing
+        labels = [analyse(x) if len(x[0]) <= LONGEST_WORD else (x[0], x[0]) for x in tagged.labels]
+        forms = Column(labels, tagged.ids)
+        names = words.layers.get("entity", Column([None], np.zeros(len(words), np.int8)))
+        in_name = names.map(bool).to_numpy(bool)
 
-    def _past_stem(self, word: str, xpos: str) -> str | None:
-        readings = self._normaliser.lexicon.verbs.readings(word)
-        readings.sort(key=lambda reading: reading.is_past != (xpos in PAST_TAGS))
-        return readings[0].lemma if readings else None
-
-    def _by_rule(self, word: str, xpos: str) -> str | None:
-        best, lemma = 0.5, None
-        for kept, ending in endings_of(word, xpos):
-            if ending in self._endings:
-                condition = condition_of(word, kept, ending, self._normaliser.lexicon)
-                for added, chance in self._rules.get(condition, {}).items():
-                    if chance > best:
-                        best, lemma = chance, kept + added
-        return lemma
-
-    def _without_inflection(self, word: str, feats: str) -> str:
-        """Rules are learned from known stems. Of an unknown one, take off what its tag implies."""
-        implied = [
-            suffix for feature in feats.split("|") for suffix in INFLECTIONS.get(feature, ())
+        # A word that has changed is one more sign of speech, unless it is a verb: رفتن is none.
+        signs = [
+            x[1] != word and not verb
+            for x, (word, _, verb) in zip(labels, tagged.labels, strict=True)
         ]
-        if word not in self._normaliser.lexicon.bases:
-            for stem, suffix in reversed([*nominal_splits(word)]):
-                if suffix.startswith((*implied, "های")) and len(stem) > 2:
-                    return stem
-        return word
+        colloquial = anywhere_in_sentence(words, np.array(signs, bool).take(tagged.ids) & ~in_name)
+        at = np.flatnonzero((colloquial | words.layers["colloquial"].to_numpy(bool)) & ~in_name)
+        forms = _changed(forms, at, self._spoken, _take(tagged, at))
+        at = np.flatnonzero(in_name)
+        forms = _changed(forms, at, _name, *(_take(x, at) for x in (forms, tagged, names)))
+        forms = _with_clitics(words, _with_preverbs(words, forms))
+        if self._own:
+            at = np.flatnonzero(tagged.map(self._own_lemma).map(bool).to_numpy(bool))
+            forms = _changed(forms, at, self._with_own, _take(forms, at), _take(tagged, at))
+        lemmas, formal = transposed(forms.labels, 2)
+        return {"lemma": Column(lemmas, forms.ids), "formal": Column(formal, forms.ids)}
+
+    def _spoken(self, tagged: TaggedWord) -> Forms:
+        word = tagged[0]
+        return self._in_speech(tagged) if len(word) <= LONGEST_WORD else (word, word)
+
+    def _own_lemma(self, tagged: TaggedWord) -> str:
+        exact, loose = lemma_keys(*tagged[:2])
+        return self._own.get(exact) or self._own.get(loose, "")
+
+    def _with_own(self, forms: Forms, tagged: TaggedWord) -> Forms:
+        return self._own_lemma(tagged), forms[1]
 
 
-def endings_of(word: str, xpos: str) -> Iterator[tuple[str, str]]:
-    """Each way to drop an ending: what is kept, and the tag with what is dropped."""
-    for cut in range(max(2, len(word) - LONGEST_ENDING), len(word)):
-        # نیمه‌نهایی is no plural of نیمه‌ن.
-        if HALF_SPACE not in word[cut - 2 : cut]:
-            yield word[:cut], f"{xpos} {word[cut:]}"
+def _take(column: Column, at: Ints) -> Column:
+    return Column(column.labels, column.ids[at])
 
 
-def condition_of(word: str, kept: str, ending: str, lexicon: Lexicon) -> str:
-    """All that a rule may depend on: the ending, and which of the words involved are known."""
-    bases = lexicon.bases
-    known = (word in bases) + 2 * lexicon.knows(kept) + 4 * (kept + "ه" in bases)
-    return f"{ending} {known + 8 * (kept in bases)}"
+def _applied(function: Callable[..., Any], *arguments: Column) -> Column:
+    """A function of several columns, which is called once for each distinct case."""
+    cases = Column.of(zip(*(argument.ids.tolist() for argument in arguments), strict=True))
+    sides = zip(arguments, transposed(cases.labels, len(arguments)), strict=True)
+    labels = (map(argument.labels.__getitem__, ids) for argument, ids in sides)
+    return Column([*map(function, *labels)], cases.ids)
+
+
+def _changed(column: Column, at: Ints, change: Callable[..., Any], *arguments: Column) -> Column:
+    """The column with new labels at some places. The arguments have a label for each place."""
+    if not len(at):
+        return column
+    changed, ids = _applied(change, *arguments), column.ids.copy()
+    ids[at] = len(column.labels) + changed.ids
+    return Column([*column.labels, *changed.labels], ids)
+
+
+def _name(forms: Forms, tagged: TaggedWord, entity: str) -> Forms:
+    """A name loses only a written ezafe: ملل stays in سازمان ملل, and آمریکای is آمریکا."""
+    (lemma, formal), (word, tag, _) = forms, tagged
+    if entity.endswith("PER"):
+        # تهرون is تهران, but the last word of کیم جونگ اون is not "that".
+        formal = word
+    elif tag.startswith(("PRON", *VERBAL)):
+        return forms
+    has_ezafe = formal == lemma + "ی" and lemma.endswith(
+        "ا" if entity.endswith("PER") else ("ا", "و")
+    )
+    return lemma if has_ezafe or word == "_" else formal.removesuffix(HAMZA_ABOVE), formal
+
+
+def _with_preverbs(words: Words, forms: Column) -> Column:
+    """A preverb may stand apart, and in the future tense does: بر می‌گردد, برخواهد گشت."""
+    tagged = words.layers["tagged_word"]
+    is_loose = [word in _PREVERBS or (verb and verb.preverb) for word, _, verb in tagged.labels]
+    at = np.flatnonzero(np.fromiter(map(bool, is_loose), bool)[tagged.ids])
+    ends = words.offsets[np.searchsorted(words.offsets, at, "right")]
+    is_verb = np.array([verb is not None for _, _, verb in tagged.labels], bool)
+    for step in (1, 2):
+        at, ends = at[at + step < ends], ends[at + step < ends]
+        goes_on = is_verb[tagged.ids[at + step]]
+        at, ends = at[goes_on], ends[goes_on]
+        context = (_take(tagged, place) for place in (at, at + step - 1))
+        forms = _changed(forms, at + step, _prefixed, _take(forms, at + step), *context)
+    return forms
+
+
+def _prefixed(forms: Forms, first: TaggedWord, before: TaggedWord) -> Forms:
+    """`first` may be a preverb. `before` is the word before the verb, which may be the same."""
+    (word, tag, first_verb), (lemma, formal) = first, forms
+    if before[2] and before[2].stem != "خواه":
+        return forms
+    # بر, در and باز are nouns or adjectives too.
+    is_preverb = tag.startswith("ADP") or word not in ("بر", "در", "باز") or before is not first
+    preverb = first_verb.preverb if first_verb else word * is_preverb
+    return (preverb + lemma, formal) if preverb + lemma in PREFIXED else forms
+
+
+def _with_clitics(words: Words, forms: Column) -> Column:
+    """A host and its clitic shape each other: براش is برایش, and ازش is از او."""
+    if "clitic" not in words.layers:
+        return forms
+    at = np.setdiff1d(np.flatnonzero(words.layers["clitic"].to_numpy(bool)), words.offsets)
+    columns = (forms, words.layers["tagged_word"])
+    pairs = _applied(
+        _host_and_clitic, *(_take(x, place) for x in columns for place in (at - 1, at))
+    )
+    hosts, clitics = transposed(pairs.labels, 2)
+    ids = forms.ids.copy()
+    # A clitic that is itself a host, as in کتابشو, keeps its form as a clitic.
+    ids[at - 1] = len(forms.labels) + pairs.ids
+    ids[at] = len(forms.labels) + len(hosts) + pairs.ids
+    return Column([*forms.labels, *hosts, *clitics], ids)
+
+
+def _host_and_clitic(
+    host: Forms, clitic: Forms, tagged_host: TaggedWord, tagged_clitic: TaggedWord
+) -> tuple[Forms, Forms]:
+    first, last = formal_clitic(tagged_host[0], tagged_clitic[1], host[1], clitic[1])
+    return (host[0], first), ("هم" if last == "هم" else clitic[0], last)

@@ -1,72 +1,47 @@
-"""Learning the lemma tables by counting."""
+"""Learning a corpus's own lemmas, where they differ from those that the morphology gives."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import Prefix
-
+from dastur.corpora.corrections import past_stem
 from dastur.models.folder import Component, Location
-from dastur.models.lemmas import VERBAL, condition_of, endings_of
-from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
-from dastur.text.morphology.affixes import PREVERBS
+from dastur.models.lemmas import Lemmatiser, lemma_keys, own_lemmas
+from dastur.models.retagging import Retagger
 from dastur.text.normaliser import Normaliser
-from dastur.text.spelling import is_persian
 from dastur.text.words import Column, Words
+
+_UNTAGGED = "X\t_\t_"
 
 
 def learn_lemmas(
     corpora: Sequence[Words], normaliser: Normaliser, start: Location = None
 ) -> Component:
-    """Remember each word's commonest lemma, and learn from the words how endings change."""
-    uses: dict[str, Counter[str]] = defaultdict(Counter)
-    nominals = set()
-    for word, upos, xpos, lemma in _labelled(corpora):
-        uses[f"{word} {xpos}"][lemma] += 1
-        uses[f"{word} {upos in VERBAL}"][lemma] += 1
-        if upos not in VERBAL:
-            nominals.add((word, xpos))
-    seen = {key: lemmas.most_common(1)[0][0] for key, lemmas in uses.items()}
-    examples = [(word, xpos, seen[f"{word} {xpos}"]) for word, xpos in sorted(nominals)]
-    for key in [key for key in seen if not key.endswith(("True", "False"))]:
-        word = key.partition(" ")[0]
-        if {seen.get(f"{word} {verbal}", seen[key]) for verbal in (True, False)} == {seen[key]}:
-            del seen[key]
-    return Component({"seen": seen, "rules": _learn_rules(examples, normaliser)})
+    """The lemmas that `start` has learned, and each of the corpora's that does better than it.
+
+    Every other word keeps the lemma that it had, so a small corpus costs nothing.
+    """
+    lemmas: dict[str, Counter[str]] = defaultdict(Counter)
+    right: Counter[str] = Counter()
+    for word, tag, lemma, predicted in _compared(corpora, normaliser, start):
+        for key in lemma_keys(word, tag):
+            lemmas[key][lemma] += 1
+            right[key] += lemma == predicted
+    commonest = {key: counts.most_common(1)[0] for key, counts in lemmas.items()}
+    better = {key: lemma for key, (lemma, count) in commonest.items() if count > right[key]}
+    return Component({"seen": own_lemmas(start) | better})
 
 
-def _labelled(corpora: Sequence[Words]) -> Iterator[tuple[str, str, str, str]]:
+def _compared(
+    corpora: Sequence[Words], normaliser: Normaliser, start: Location
+) -> Iterator[tuple[str, str, str, str]]:
+    """Each labelled word with its tag, its lemma and the lemma that `start` gives it."""
+    retag = Retagger(normaliser.lexicon)
+    lemmatise = Lemmatiser.load(start, normaliser.lexicon.verbs)
     for words in corpora:
-        columns = (words.column, words.layers["tag"], words.layers["lemma"])
-        for norm, tag, lemma in zip(*map(Column.to_list, columns), strict=True):
-            if tag and lemma and is_persian(norm):
-                upos, xpos, _ = tag.split("\t")
-                yield norm.removesuffix(HAMZA_ABOVE), upos, xpos, _one_stem(lemma) or norm
-
-
-def _one_stem(lemma: str) -> str:
-    """Some treebanks write a verb's lemma as past#present, or as preverb#past#present."""
-    first, *others = lemma.strip(HALF_SPACE).split("#")
-    return first + others[0] if others and first in PREVERBS else first
-
-
-def _learn_rules(
-    examples: Iterable[tuple[str, str, str]], normaliser: Normaliser
-) -> dict[str, dict[str, float]]:
-    met: Counter[str] = Counter()
-    applied: dict[str, Counter[str]] = defaultdict(Counter)
-    for word, xpos, lemma in examples:
-        shared = Prefix.similarity(word, lemma)
-        for kept, ending in endings_of(word, xpos):
-            condition = condition_of(word, kept, ending, normaliser.lexicon)
-            met[condition] += 1
-            if len(kept) == shared >= len(lemma) - 1:
-                applied[condition][lemma[len(kept) :]] += 1
-    rules = {
-        condition: {
-            a: round(n / (met[condition] + 0.5), 2)
-            for a, n in added.items()
-            if 2 * n > met[condition]
-        }
-        for condition, added in applied.items()
-    }
-    return {condition: rule for condition, rule in rules.items() if rule}
+        tags = words.layers["tag"].map(lambda tag: tag if isinstance(tag, str) else _UNTAGGED)
+        tagged = words.with_layers({"tag": tags})
+        predicted = lemmatise(tagged.with_layers(retag(tagged)))["lemma"]
+        columns = (words.column, tags, words.layers["lemma"], predicted)
+        for word, tag, lemma, given in zip(*map(Column.to_list, columns), strict=True):
+            if lemma:
+                yield word, tag, past_stem(lemma), given

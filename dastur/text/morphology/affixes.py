@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from dastur.text.letters import HAMZA_ABOVE
+from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 
 
 def _sequences(*slots: str) -> frozenset[str]:
@@ -11,10 +11,18 @@ def _sequences(*slots: str) -> frozenset[str]:
     return frozenset(map("".join, product(*choices)))
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def pairs(entries: str) -> dict[str, str]:
+    """A table from entries of the form `key/value`. An underscore stands for a space."""
+    return dict(entry.replace("_", " ").split("/") for entry in entries.split())
+
+
 PREVERBS = ("", "بر", "در", "باز", "فرا", "فرو", "وا", "ور")
 DURATIVE = ("می", "نمی", "همی")
 
-PERSONS = _sequences("م ی یم ید ند ین")
 PERFECT_ENDINGS = _sequences("ه", "ام ای است ایم اید اند")
 CLITIC_COPULAS = _sequences("- ا ی", "م ی یم ید ند ین ن") | {"ست", "ه"}
 SPOKEN_PRONOUNS = {"مون": "مان", "تون": "تان", "شون": "شان"}
@@ -69,6 +77,18 @@ NOMINAL_SUFFIXES = _AFTER_ALEF | _AFTER_SHORT_VOWEL
 _COMPARED_WHOLE = frozenset(["به", "بیش", "پیش", "کم", "که", "مه"])
 
 
+# A final ه is usually a vowel. It is a consonant after ا, and in these common words.
+_SOUNDED_HE = word_set(
+    "گروه کوه انبوه اندوه شکوه وجوه توجه متوجه وجه فقه فقیه شبیه تشبیه تنبیه توجیه مشابه تشابه "
+    "مرفه گره زره ده الله"
+)
+
+
+def ends_in_silent_he(word: str) -> bool:
+    last = word.rpartition(HALF_SPACE)[2]
+    return last.endswith("ه") and not last.endswith(("اه", "آه")) and last not in _SOUNDED_HE
+
+
 def can_follow(stem: str, suffix: str) -> bool:
     return suffix in _AFTER.get(stem[-1], _AFTER_ANY)
 
@@ -79,13 +99,3 @@ def stands_apart(stem: str, suffix: str) -> bool:
         # After ی, the ending ات is nearly always the Arabic plural: جزئیات.
         return suffix != HAMZA_ABOVE and stem[-1] + suffix != "یات"
     return suffix.startswith("ها") or (suffix.startswith("تر") and stem not in _COMPARED_WHOLE)
-
-
-# The words that UD Seraji splits off their host: pronouns, copulas, را, and این and آن after به
-# and از (بدین, ازین). The colloquial pronouns are split alike. Longest first.
-CLITICS = (
-    *("شان", "تان", "مان", "شون", "تون", "مون", "اند", "ایم", "اید", "دین", "دان"),
-    *("اش", "ات", "ام", "ای", "ست", "ند", "یم", "ید", "ین", "را"),
-    *("ش", "ت", "م", "ی", "ه"),
-)
-DETACHED_PRONOUNS = _sequences("اش شان تان مان شون تون مون")

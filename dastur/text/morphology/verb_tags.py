@@ -1,7 +1,5 @@
 """Where a verb's form and its tag meet. A tag is UPOS, XPOS and features, with tabs between."""
 
-from collections.abc import Callable
-
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 from dastur.text.morphology.affixes import CLITIC_COPULAS, DURATIVE
 from dastur.text.morphology.verbs import COPULAS, Conjugation, Verbs
@@ -9,8 +7,11 @@ from dastur.text.morphology.verbs import COPULAS, Conjugation, Verbs
 VERBAL = ("VERB", "AUX")
 NEGATION = "Polarity=Neg"
 
-# What a reading costs, in bits, if the tag gives it another tense, or only another mood or person.
-OTHER_TENSE, OTHER_MOOD = 4, 1.5
+TaggedWord = tuple[str, str, Conjugation | None]
+"""A word, its tag and, if that is a verb's or a participle's, its reading."""
+
+# What a reading costs, in bits, if the tag gives it another tense, mood, or person or number.
+OTHER_TENSE, OTHER_MOOD, OTHER_PERSON = 6, 2.5, 1
 
 _TENSES = {"V_PA": True, "V_PP": True, "V_PRS": False, "V_SUB": False, "V_IMP": False}
 _PERSONS = {"م": "Sing 1", "ی": "Sing 2", "یم": "Plur 1", "ید": "Plur 2", "ند": "Plur 3"}
@@ -27,7 +28,8 @@ def reading_for(word: str, tag: str, verbs: Verbs) -> Conjugation | None:
     readings = verbs.all_readings(word)
     if not readings:
         first, _, last = word.partition(HALF_SPACE)
-        if not last or first in DURATIVE or not (readings := verbs.readings(last)):
+        readings = [x for x in verbs.readings(last) if x.marker != "ب" or not x.colloquial]
+        if first in DURATIVE or last in CLITIC_COPULAS or not readings:
             return None
         first += HALF_SPACE
         readings = [x._replace(lemma=first + x.lemma, preverb=first + x.preverb) for x in readings]
@@ -37,9 +39,8 @@ def reading_for(word: str, tag: str, verbs: Verbs) -> Conjugation | None:
     return min(readings, key=lambda reading: reading.cost + _disagreement(reading, xpos, feats))
 
 
-def with_polarity(word: str, tag: str, verbs: Verbs) -> str:
+def with_polarity(word: str, tag: str, reading: Conjugation | None) -> str:
     """The tag of a verb, negative just if its form is. An unknown form keeps the tag it has."""
-    reading = reading_for(word, tag, verbs)
     if reading is None and not word.startswith("نمی"):
         return tag
     upos, xpos, feats = tag.split("\t")
@@ -47,19 +48,6 @@ def with_polarity(word: str, tag: str, verbs: Verbs) -> str:
     if reading is None or reading.negated:
         features.add(NEGATION)
     return f"{upos}\t{xpos}\t{'|'.join(sorted(features, key=str.lower)) or '_'}"
-
-
-def can_only_be_verb(word: str, verbs: Verbs, is_word: Callable[[str], bool]) -> Conjugation | None:
-    """The reading of a form that nothing but a verb has: one in می‌, or a prohibitive in م.
-
-    `is_word` tells a word of another class, such as مدار, "orbit", from a prohibitive.
-    """
-    for reading in verbs.readings(word)[:1]:
-        if reading.marker in DURATIVE and word.startswith(reading.prefix + HALF_SPACE):
-            return reading
-        if reading.marker == "م" and not is_word(word):
-            return reading
-    return None
 
 
 def tag_of(reading: Conjugation) -> str:
@@ -96,7 +84,7 @@ def _person(reading: Conjugation) -> str:
 def _disagreement(reading: Conjugation, xpos: str, feats: str) -> float:
     if xpos not in _TENSES:
         return 0
-    own = _xpos(reading)
-    if _TENSES[own] != _TENSES[xpos]:
-        return OTHER_TENSE
-    return OTHER_MOOD * ((own != xpos) + (f"Person={_person(reading)[-1]}" not in feats))
+    own, (number, person) = _xpos(reading), _person(reading).split()
+    is_other_tense = _TENSES[own] != _TENSES[xpos] or (own, xpos) == ("V_PRS", "V_IMP")
+    others = (f"Number={number}" not in feats) + (f"Person={person}" not in feats)
+    return (OTHER_TENSE if is_other_tense else OTHER_MOOD * (own != xpos)) + OTHER_PERSON * others

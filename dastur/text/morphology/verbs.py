@@ -18,6 +18,8 @@ COPULAS = {"است": "است", "هست": "هست", "نیست": "هست"}
 SPOKEN = 1.5
 UNUSUAL = 3
 ARCHAIC = 5
+# A reading that costs more than this is seldom the right one.
+EVERYDAY = 12
 
 
 class Conjugation(NamedTuple):
@@ -29,7 +31,7 @@ class Conjugation(NamedTuple):
     stem: str
     """As formal Persian has it."""
     is_past: bool
-    colloquial: bool
+    has_spoken_stem: bool
     prefix: str
     """All that comes before the stem, as it was written."""
     ending: str
@@ -40,12 +42,21 @@ class Conjugation(NamedTuple):
     """The ending as formal Persian has it."""
 
     @property
+    def colloquial(self) -> bool:
+        return self.has_spoken_stem or self.person != self.ending
+
+    @property
     def negated(self) -> bool:
         return self.marker in NEGATIVE or self.stem == "نیست"
 
     @property
     def is_imperative(self) -> bool:
         return not self.is_past and self.person in affixes.IMPERATIVE_ENDINGS
+
+    @property
+    def may_be_infinitive(self) -> bool:
+        """رفتن is "to go" and, in speech, "they went"."""
+        return self.is_past and self.ending.startswith("ن") and self.marker in ("", "ن")
 
     @property
     def formal(self) -> str:
@@ -72,7 +83,6 @@ class _Stem(NamedTuple):
     needs_marker: bool = False
 
 
-_RARE = log2(len(VERBS)) + UNUSUAL
 _BOUND = ("ذاشت", "زاشت", "خاست", "نداخت")
 _GLIDES = ("ای", "آی", "وی")
 _MARKERS = ("", "ب", "ن", "م", *affixes.DURATIVE)
@@ -100,7 +110,7 @@ class Verbs:
         self.verbs = [*VERBS, *self._rare(listed)]
         pasts = set()
         for rank, verb in enumerate(self.verbs):
-            cost = log2(rank + 2) + UNUSUAL * (rank >= len(VERBS))
+            cost = log2(rank + 2) + ARCHAIC * (rank >= len(VERBS))
             self._add_present(_Stem(cost, verb.past, verb.present, False, False, _PRESENT_ENDINGS))
             if verb.past not in pasts:
                 pasts.add(verb.past)
@@ -154,10 +164,11 @@ class Verbs:
         """Any common verb may take a preverb, but most words that look so are none: برپا."""
         if preverb + stem.lemma in self._prefixed or preverb + stem.lemma in _SPOKEN_PREVERBS:
             return True
-        return not stem.colloquial and stem.cost < _RARE and (is_inflected or stem.is_past)
+        return not stem.colloquial and stem.cost < EVERYDAY and (is_inflected or stem.is_past)
 
     def _stems_after(self, written: str, spelling: str) -> Iterator[tuple[str, _Stem]]:
-        if written in _MARKERS:
+        needs_glide = written in ("ب", "ن", "م") and spelling[0] in "آا" and spelling[:3] != "ایس"
+        if written in _MARKERS and not needs_glide:
             yield from ((written, stem) for stem in self._stems.get(spelling, ()))
         for marker in _GLIDED_MARKERS.get(written, ()):
             yield from ((marker, stem) for stem in self._glided.get(spelling, ()))
@@ -166,8 +177,8 @@ class Verbs:
         self, prefix: str, preverb: str, marker: str, stem: _Stem, ending: str
     ) -> Conjugation:
         person = stem.endings[ending]
-        colloquial = stem.colloquial or person != ending
-        cost = stem.cost + SPOKEN * colloquial
+        colloquial = stem.colloquial
+        cost = stem.cost + SPOKEN * (colloquial or person != ending)
         if preverb + stem.lemma in _SPOKEN_PREVERBS:
             preverb, colloquial = _SPOKEN_PREVERBS[preverb + stem.lemma], True
         elif preverb:
@@ -177,6 +188,7 @@ class Verbs:
         elif not marker and not preverb:
             cost += 1 if ending else UNUSUAL
         cost += UNUSUAL * (marker in ("م", "همی")) + UNUSUAL * (person[-1:] in ("ش", "ت", "ن"))
+        cost += UNUSUAL * (stem.colloquial and ending == "ند" and not stem.is_past)
         lemma = preverb + stem.lemma
         return Conjugation(
             *(cost, lemma, stem.written, stem.is_past, colloquial),
@@ -201,6 +213,7 @@ class Verbs:
     def _add_defective(self) -> None:
         """The copulas take the endings of a past stem, and باید has no persons."""
         persons = {x: y for x, y in affixes.PAST_ENDINGS.items() if not x.startswith("ه")}
+        persons["ش"] = ""
         for written, lemma in COPULAS.items():
             self._add_past(_Stem(0, lemma, written, True, False, persons))
         self._add("بای", _Stem(0, "بایست", "بای", False, False, {"د": "د"}))
@@ -217,7 +230,14 @@ class Verbs:
             self._add(longer, stem._replace(cost=stem.cost + 2, lemma=longer, written=longer))
 
     def _add_present(self, stem: _Stem) -> None:
-        self._add(stem.written, stem)
+        # Speech always shortens these stems, so دهه, "decade", and نشون, "sign", are no verbs.
+        is_shortened = stem.written in ("شو", "رو", "ده")
+        kept = {
+            x: y
+            for x, y in stem.endings.items()
+            if not is_shortened or (x[:1] == y[:1] and x != "ن")
+        }
+        self._add(stem.written, stem._replace(endings=kept))
         if stem.written.endswith(_GLIDES):
             # The imperative drops the glide, and an older spelling has ئ for it: بگو, بگوئید.
             self._add(stem.written[:-1], stem._replace(endings=affixes.IMPERATIVE_ENDINGS))
@@ -230,7 +250,7 @@ class Verbs:
                 endings = {x: y for x, y in endings.items() if not x.startswith(("ه", "ند", "ت"))}
             else:
                 endings = {x: y for x, y in endings.items() if not x.startswith("د")}
-            bound = spoken not in ("ش", "ایس", "ایسا", "ایستا")
+            bound = spoken != "ش" and not spoken.startswith("وا")
             self._add(spoken, stem._replace(colloquial=True, endings=endings, needs_marker=bound))
 
     def _add(self, spelling: str, stem: _Stem) -> None:
@@ -245,9 +265,8 @@ class Verbs:
         else:
             self._glided[spelling[1:]].append(stem)
         if spelling.startswith("ایس"):
-            # One letter serves both parts of وایساد and of میسته.
+            # One ی serves both parts of وامیسته.
             self._glided[spelling[2:]].append(stem._replace(colloquial=True))
-            self._stems[spelling[1:]].append(stem._replace(colloquial=True))
 
 
 def _is_sound(verb: Verb) -> bool:
@@ -261,9 +280,11 @@ def _fits(marker: str, stem: _Stem, ending: str, preverb: str) -> bool:
         return not marker and not preverb
     if stem.needs_marker and not marker:
         return False
+    if marker == "همی" and (stem.colloquial or stem.endings[ending] != ending):
+        return False
     is_imperative = not stem.is_past and ending in affixes.IMPERATIVE_ENDINGS
     if marker == "م":
-        return not stem.is_past and not stem.colloquial and (is_imperative or ending == "ید")
+        return not stem.is_past and not stem.colloquial and ending in ("", "ید")
     if marker in affixes.DURATIVE and is_imperative:
         return stem.written == "توان" and not ending
     return not is_imperative or not ending or bool(marker or preverb) or stem.lemma == "کرد"

@@ -1,6 +1,8 @@
 """The roles of Persian school grammar, read off a UD tree. docs/schema.md has them as tables."""
 
 from collections.abc import Mapping
+from functools import reduce
+from itertools import accumulate
 
 import numpy as np
 
@@ -75,5 +77,6 @@ def _phrase_roles(trees: Trees, predicative: Flags) -> Column:
 
 
 def _first_match(rules: Mapping[str, Flags]) -> Column:
-    otherwise = np.ones_like(next(iter(rules.values())))
-    return Column([*rules, NO_ROLE], np.stack([*rules.values(), otherwise]).argmax(axis=0))
+    """A word's label is the number of rules that it fails before it matches one."""
+    failures = accumulate((~matches for matches in rules.values()), np.logical_and)
+    return Column([*rules, NO_ROLE], reduce(np.add, (x.view(np.int8) for x in failures)))

@@ -18,15 +18,15 @@ class Trees:
         self.verbal = self.tagged("VERB", "AUX")
 
     def tagged(self, *tags: str) -> Flags:
-        return _matching(tuple(self._upos.labels), tags)[self._upos.ids]
+        return _matching(tuple(self._upos.labels), tags).take(self._upos.ids)
 
     def attached_as(self, *relations: str) -> Flags:
         """A relation matches with its subtypes."""
-        return _matching(tuple(self._deprel.labels), relations)[self._deprel.ids]
+        return _matching(tuple(self._deprel.labels), relations).take(self._deprel.ids)
 
     def with_child(self, children: Flags) -> Flags:
         found = np.zeros(len(children), bool)
-        found[self.parents[children & self.attached]] = True
+        found[self.parents[np.flatnonzero(children & self.attached)]] = True
         return found
 
     def verb_parts(self) -> Flags:
