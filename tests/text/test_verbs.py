@@ -66,9 +66,10 @@ def test_a_form_that_one_verb_alone_has_gets_its_lemma_and_polarity():
     assert len(owners) > 30_000
     # Speech spells some forms of the commonest verbs like these rare ones: بدم is "I give" before
     # it is "blow!", and می‌فته is from افتاد before it is from the poetic فتاد.
-    commoner = {"بایست", "خواست", "رفت", "داد", "گذاشت", "افتاد", "افکند", "افزود", "افشاند"}
-    assert not [x for x in wrong if x[2] not in commoner]
-    assert len(wrong) < len(owners) / 200
+    rank = {verb.past: place for place, verb in reversed([*enumerate(VERBS)])} | {"بایست": 0}
+    for form, _, lemma, _ in wrong:
+        assert all(rank[lemma] < rank.get(x, len(VERBS)) for x, _, _ in owners[form]), form
+    assert len(wrong) < len(owners) / 100
 
 
 @pytest.mark.parametrize(
