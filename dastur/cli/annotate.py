@@ -21,10 +21,12 @@ from typing import TYPE_CHECKING
 from dastur.cli.input_options import add_input_options, add_run_options, read_options_of
 from dastur.cli.model_options import add_annotation_options
 from dastur.cli.values import seconds, size
+from dastur.errors import DasturError
 from dastur.options import check_layers
 
 if TYPE_CHECKING:
     from dastur.pipelines.annotate.job import AnnotateJob
+    from dastur.pipelines.annotate.planning import Group
     from dastur.pipelines.annotate.summary import Summary
     from dastur.storage.dataset.manifest import Version
 
@@ -110,7 +112,6 @@ def job_of(options: Namespace) -> AnnotateJob:
 
 
 def _describe_plan(job: AnnotateJob, beam_args: list[str]) -> Iterator[str]:
-    from dastur.pipelines.annotate.estimate import estimate
     from dastur.pipelines.annotate.planning import StoredGroup, check_output, list_inputs, make_plan
 
     if beam_args:
@@ -120,7 +121,8 @@ def _describe_plan(job: AnnotateJob, beam_args: list[str]) -> Iterator[str]:
     listing = list_inputs(job)
     check_output(job)
     plan, groups = make_plan(job, listing)
-    files, stored = {}, []
+    files: dict[str, int] = {}
+    stored: list[str] = []
     for group in groups:
         if isinstance(group, StoredGroup):
             stored += group.names
@@ -137,25 +139,31 @@ def _describe_plan(job: AnnotateJob, beam_args: list[str]) -> Iterator[str]:
         yield f"Would upgrade the rows that were made with {plan.upgrade}."
     if stored:
         yield f"Would annotate {_many(len(stored), 'source')} again from stored text."
-    if groups and (cost := estimate(job, groups)):
-        yield (
-            f"Judged from a sample: {_rounded(cost.words):,.0f} words, "
-            f"{_rounded(cost.core_hours):,g} core-hours, {_rounded(cost.output_bytes / 1e6):,g} MB."
-        )
+    if groups:
+        yield _describe_cost(job, groups)
     yield (
         f"Would read {_many(len(files), 'file')} ({sum(files.values()):,} bytes) "
         f"and skip {plan.matched - len(files) - len(plan.waiting):,} as done."
     )
 
 
+def _describe_cost(job: AnnotateJob, groups: list[Group]) -> str:
+    from dastur.pipelines.annotate.estimate import estimate
+
+    try:
+        cost = estimate(job, groups)
+    except DasturError as error:  # A cluster's launcher may be unable to load the model.
+        return f"There is no estimate. {error}"
+    if not cost:
+        return "There is no estimate, as a sample of the inputs holds no words."
+    words, hours, size = (float(f"{figure:.2g}") for figure in cost)
+    return f"Judged from a sample: {words:,.0f} words, {hours:,g} core-hours, {size / 1e6:,g} MB."
+
+
 def _action(job: AnnotateJob, held: Version | None) -> str:
     if not held:
         return "add"
     return "upgrade" if job.is_outdated(held) else "replace" if held.is_whole else "finish"
-
-
-def _rounded(number: float) -> float:
-    return float(f"{number:.2g}")
 
 
 def _report_passed_over(job: AnnotateJob, files: set[tuple[str, str]]) -> None:

@@ -128,7 +128,7 @@ def test_a_dry_run_lists_the_work_and_does_none(inbox, out, capsys):
 
 def test_a_dry_run_estimates_the_words_and_bytes_of_a_run(tmp_path, out, capsys, monkeypatch):
     write_corpus(inbox := tmp_path / "in", files=40, lines=100)
-    monkeypatch.setattr("dastur.pipelines.annotate.estimate.SAMPLE_BYTES", 16_000)
+    monkeypatch.setattr("dastur.pipelines.annotate.estimate.SAMPLE_CHARACTERS", 16_000)
     annotate(inbox, "-o", out, "--dry-run")
     found = re.search(r"sample: (.+) words, (.+) core-hours, (.+) MB", capsys.readouterr().out)
     words, hours, megabytes = (float(figure.replace(",", "")) for figure in found.groups())

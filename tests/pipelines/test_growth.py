@@ -112,3 +112,14 @@ def test_a_changed_footer_and_a_cut_part_are_noticed(inbox, out):
     (out / MANIFEST).unlink()
     with pytest.raises(DasturError, match="footer does not match its checksum"):
         Reader(out)
+
+
+def test_a_restored_part_gives_only_the_rows_that_were_not_made_again(tmp_path, inbox, out):
+    expected = lines_of(inbox)
+    run_phases(job_for(inbox, "-o", out))
+    aside = (out / min(parts(out))).rename(tmp_path / min(parts(out)))
+    (inbox / "2.txt").unlink()
+    assert run_phases(job_for(inbox, "-o", out)).exit_status == 1
+    aside.rename(out / aside.name)
+    assert sentences_read(out) == expected
+    assert (run_phases(job_for(inbox, "-o", out)).exit_status, sentences(out)) == (0, expected)

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -18,17 +20,21 @@ from dastur.storage.inputs.sources import Source
 from dastur.storage.inputs.staging import FileGroup
 from dastur.storage.records import Document
 from dastur.storage.schema import SCHEMA
-from dastur.transforms.labelling import HARMLESS_TEXT, INHERITED, label
+from dastur.transforms.labelling import INHERITED, label
 
 SAMPLE_FILES = 16
-SAMPLE_BYTES = 1 << 20
+# A file's share of text is judged from this much, as readers fetch a megabyte ahead.
+READ_BYTES = 8 << 20
+SAMPLE_CHARACTERS = 1 << 20
+EXCERPT_CHARACTERS = 5000
+TRIAL_SECONDS = 1.5
 DOCUMENTS = pa.schema([SCHEMA.field(name) for name in ("text", *INHERITED)])
 
 
 class Estimate(NamedTuple):
-    words: int
+    words: float
     core_hours: float
-    output_bytes: int
+    output_bytes: float
 
 
 def estimate(job: AnnotateJob, groups: Sequence[Group]) -> Estimate | None:
@@ -36,29 +42,45 @@ def estimate(job: AnnotateJob, groups: Sequence[Group]) -> Estimate | None:
     files = {file: None for each in groups if isinstance(each, FileGroup) for file in each.files}
     names = [name for each in groups if isinstance(each, StoredGroup) for name in each.names]
     manifest = job.dataset.manifest()
-    typed_in_files = 0.0
     sample: list[Document] = []
-    for documents, copies in _samples(job, list(files)):
+    characters = 0.0
+    for documents, times in _samples(job, list(files)):
         sample += documents
-        typed_in_files += copies * sum(len(document.text.split()) for document in documents)
+        characters += times * _length(documents)
     if names and not sample:
-        records = next(stored_records(job.dataset, manifest.sources[names[0]].placements))
-        sample = _first([each for _, each in records if isinstance(each, Document)], SAMPLE_BYTES)
-    if not (typed := sum(len(document.text.split()) for document in sample)):
+        for records in stored_records(job.dataset, manifest.sources[names[0]].placements[:1]):
+            sample = [record for _, record in records if isinstance(record, Document)]
+    tried, rows, seconds_a_character = _try_out(job, sample)
+    if not (found := pc.sum(pc.list_value_length(rows["words"]), min_count=0).as_py()):
         return None
+    (writer := PartWriter()).add(rows)
+    words = manifest.totals(names).words + characters * found / tried
+    seconds = words * tried / found * seconds_a_character
+    return Estimate(words, seconds / 3600, words * len(writer.finish(job.footer, ())) / found)
 
-    annotator = job.spec.load_in_worker()
-    annotator.annotate([HARMLESS_TEXT])
-    started, writer = time.process_time(), PartWriter()
-    labelled = label(annotator, pa.Table.from_pylist([x._asdict() for x in sample], DOCUMENTS))
-    writer.add(labelled.rows)
-    size = len(writer.finish(job.footer, ()))
-    seconds = time.process_time() - started
-    if not (found := pc.sum(labelled.lengths, min_count=0).as_py()):
-        return None
-    # Clitics and punctuation are words too, so there are more than the spaces show.
-    words = manifest.totals(names).words + typed_in_files * found / typed
-    return Estimate(round(words), words * seconds / found / 3600, round(words * size / found))
+
+def _try_out(job: AnnotateJob, sample: list[Document]) -> tuple[int, pa.Table, float]:
+    """Annotate ever more of the sample for a few seconds. The last call is the most like a run's.
+
+    Gives the characters that were annotated, their rows, and the CPU seconds for a character.
+    """
+    annotator = replace(job.spec, device="cpu").load_in_worker()
+    excerpts = [
+        document._replace(text=document.text[at : at + EXCERPT_CHARACTERS])
+        for document in sample
+        for at in range(0, len(document.text), EXCERPT_CHARACTERS)
+    ]
+    Random(0).shuffle(excerpts)
+    tables, done, seconds, pace = [SCHEMA.empty_table()], 0, 0.0, 0.0
+    for halvings in reversed(range(len(excerpts).bit_length())):
+        if seconds < TRIAL_SECONDS:
+            some = excerpts[done : (done := len(excerpts) >> halvings)]
+            documents = pa.Table.from_pylist([each._asdict() for each in some], DOCUMENTS)
+            started = time.process_time()
+            tables.append(label(annotator, documents).rows)
+            seconds = time.process_time() - started
+            pace = seconds / _length(some)
+    return _length(excerpts[:done]), pa.concat_tables(tables), pace
 
 
 def _samples(job: AnnotateJob, files: list[Source]) -> Iterator[tuple[list[Document], float]]:
@@ -67,9 +89,9 @@ def _samples(job: AnnotateJob, files: list[Source]) -> Iterator[tuple[list[Docum
     steps = (np.arange(SAMPLE_FILES) + 0.5) / SAMPLE_FILES * ends[-1:, None]
     picked = np.unique(np.searchsorted(ends, steps), return_counts=True)
     for index, hits in zip(*picked, strict=True):
-        file, wanted = files[index], hits * SAMPLE_BYTES // SAMPLE_FILES
+        file, wanted = files[index], hits * SAMPLE_CHARACTERS // SAMPLE_FILES
         with suppress(UnreadableFile):
-            documents, share = read_sample(file, job.read_options, wanted)
+            documents, share = read_sample(file, job.read_options, READ_BYTES)
             if some := _first(documents, wanted):
                 share *= _length(some) / _length(documents)
                 yield some, hits / SAMPLE_FILES * ends[-1] / (file.size or 1) / share

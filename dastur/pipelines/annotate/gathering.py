@@ -158,7 +158,8 @@ class Gatherer:
 
     def _add_tasks(self, splits: list[Split], wanted: dict[str, _Wanted | None]) -> None:
         for split in splits:
-            segments, footer = [], None
+            segments: list[Segment] = []
+            footer = None
             for extent in split.extents:
                 if version := wanted.get(extent.source):
                     segments += _undone(extent, version)

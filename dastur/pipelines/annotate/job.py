@@ -1,7 +1,7 @@
 """Everything that defines one run of `dastur annotate`."""
 
 import secrets
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import dastur
@@ -44,7 +44,7 @@ class AnnotateJob:
         return Footer(
             model={"name": model.name, "digest": model.digest, "tagset": model.tagset},
             layers=list(spec.layers),
-            options=asdict(self.read_options) | {"sentences": spec.sentences},
+            options=self.read_options.as_stored() | {"sentences": spec.sentences},
             release=self.release,
             rules=self.rules,
             lineage=model.lineage,

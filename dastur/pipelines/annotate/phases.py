@@ -54,9 +54,9 @@ def plan(job: AnnotateJob) -> tuple[Plan, list[Group]]:
     listing = list_inputs(job)
     check_output(job)
     job.dataset.claim(job.run)
-    if not job.dataset.parts():
-        job.dataset.publish_placeholder(job.footer)
     found, groups = make_plan(job, listing)
+    if not found.round.parts:
+        job.dataset.publish_placeholder(job.footer)
     return open_round(job, found), groups
 
 

@@ -52,7 +52,7 @@ def compact(
     Only parts with less than `below` bytes of text are merged, and none that `spared` names.
     """
     final: list[Contents] = []
-    small = defaultdict(list)
+    small: dict[str, list[Contents]] = defaultdict(list)
     for part, held in kept.items():
         contents = Contents(held, part.text_size, unchanged=part)
         if len(held) < len(part.segments):
@@ -123,12 +123,10 @@ def _copy(dataset: Dataset, placements: list[Placement], renamed: Mapping[str, S
     for table in Scanner(dataset, placements).tables(SCHEMA.names):
         sources = names.take(owners[at : (at := at + table.num_rows)])
         rows.add(table.set_column(SCHEMA.get_field_index("source"), "source", sources))
-    rejects = [
-        reject._replace(source=renamed[reject.source].source)
-        if reject.source in renamed
-        else reject
-        for reject in dataset.rejects(placements)
-    ]
+    now_named: dict[str | None, str] = {
+        old.segment.source: new.source for old, new in zip(placements, segments, strict=True)
+    }
+    rejects = [each._replace(source=now_named[each.source]) for each in dataset.rejects(placements)]
     generation = 1 + max(placed.part.generation for placed in placements)
     footer = placements[0].part.footer
     part = Part(stem_for(segments, generation), footer, tuple(segments), generation)

@@ -98,11 +98,11 @@ class Dataset:
                 ranges = wanted.setdefault(part.stem, {}).setdefault(segment.source, [])
                 ranges.append(range(segment.start, segment.stop))
         for stem, sources in wanted.items():
-            for line in (self._rejects.read(f"{stem}.jsonl") or b"").splitlines():
-                row = json.loads(line)
-                if any(row["record"] in records for records in sources.get(row["source"], ())):
-                    content = base64.b64decode(row["bytes"])
-                    yield Reject(row["reason"], content, row["source"], row["record"])
+            with reporting("read", self._rejects.url_of(name := f"{stem}.jsonl")):
+                found = [*map(_reject_from_json, (self._rejects.read(name) or b"").splitlines())]
+            for reject in found:
+                if any(reject.record in records for records in sources.get(reject.source, ())):
+                    yield reject
 
     def foreign_files(self) -> list[str]:
         """Parquet files that readers would take for parts, though dastur did not write them."""
@@ -255,6 +255,11 @@ def _reject_as_json(reject: Reject) -> dict[str, Any]:
         "reason": reject.reason,
         "bytes": content,
     }
+
+
+def _reject_from_json(line: bytes) -> Reject:
+    row = json.loads(line)
+    return Reject(row["reason"], base64.b64decode(row["bytes"]), row["source"], row["record"])
 
 
 def _json_lines(rows: Iterable[dict[str, Any]]) -> bytes:

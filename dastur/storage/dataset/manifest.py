@@ -70,6 +70,7 @@ class Manifest:
         versions: The same, with the versions that do not count.
         stamps: By version, for files that were touched since, and found unchanged.
         missing: The parts that have vanished, each with the segments that nothing has replaced.
+            Their size is 0, so the footer of one that is restored is read again.
     """
 
     def __init__(
@@ -98,7 +99,7 @@ class Manifest:
             if (arrived := [version for version in rivals if not self._is_moving(version)])
         }
         self.missing = [
-            replace(part, segments=lost)
+            replace(part, segments=lost, size=0)
             for part in vanished
             if (lost := tuple(filter(self._is_lost, part.segments)))
         ]

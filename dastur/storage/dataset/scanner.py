@@ -69,7 +69,8 @@ class Scanner:
         """Shares of these segments, or of all, in their order. Each can be read on its own."""
         task: ScanTask = []
         words, begun, unfinished = 0.0, set(), set()
-        for key, placed in (_by_key(placements) if placements else self._placements).items():
+        wanted = self._placements if placements is None else _by_key(placements)
+        for key, placed in wanted.items():
             start = 0
             for part, group, low, high in self._locate(Span(key, 0, placed.segment.sentences)):
                 bounds, row_words = self._layout(part)

@@ -26,7 +26,7 @@ def stored_records(dataset: Dataset, placements: Sequence[Placement]) -> Iterato
     )
     for segment, part, _ in placements:
         unwraps = part.footer.options.get("sentences") == "unwrap"
-        records: dict[int, Any] = {
+        records: dict[Any, Any] = {
             number: _document(sentences, unwraps=unwraps)
             for number, sentences in groupby(islice(rows, segment.sentences), itemgetter(0))
         }
