@@ -63,6 +63,8 @@ def analyse(normaliser):
         ("جدیدی/A غذایی/A نامه~ای/N امدادرسانی/N گمنامی/N", "جدید غذایی نامه امدادرسانی گمنامی"),
         ("مساله/N مسئلهٔ/N PDFها/Ns USB~های/Ns", "مساله مسئله PDF USB"),
         ("نگه~می~دارد/Vp امیدواریم/Vp", "نگه~داشت امیدوار"),
+        ("قرارنداده/V نگهدارند/Vp برخوردارند/Vp", "قرارداد نگهداشت برخوردار"),
+        ("شنوندگان/N نوابغ/A", "شنونده نابغه"),
         ("بر/P می~گردد/Vp", "بر برگشت"),
         ("برخواهد/Aux گشت/V", "خواست برگشت"),
         ("باز/A خواهد/Aux گشت/V", "باز خواست بازگشت"),
@@ -114,9 +116,9 @@ def test_a_verb_that_the_tagger_missed_is_a_verb(analyse, words, upos):
 
 
 def test_a_negated_verb_is_negative_whatever_the_tagger_says(analyse):
-    verbs = "نیفتاد/V برنگشت/V نیست/Vp نباید/Aux نمی~گوگلد/Vp نشست/V نوشت/V نمود/V"
+    verbs = "نیفتاد/V برنگشت/V نیست/Vp نباید/Aux نمی~گوگلد/Vp آغازنکرد/V نشست/V نوشت/V نمود/V"
     negative = ["Polarity=Neg" in feats for feats in analyse(verbs, "feats").split()]
-    assert negative == [True] * 5 + [False] * 3
+    assert negative == [True] * 6 + [False] * 3
 
 
 @given(

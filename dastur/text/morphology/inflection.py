@@ -3,7 +3,7 @@
 import regex
 
 from dastur.text.letters import ALPHABET, HALF_SPACE, HAMZA_ABOVE
-from dastur.text.morphology.affixes import CLITIC_COPULAS, SPOKEN_PRONOUNS, pairs
+from dastur.text.morphology.affixes import CLITIC_COPULAS, PREVERBS, SPOKEN_PRONOUNS, pairs
 from dastur.text.morphology.colloquial import Formal, formal_word
 from dastur.text.morphology.nominals import adjective_lemma, noun_lemma
 from dastur.text.morphology.spoken_words import PRONOUNS, SPOKEN, SPOKEN_BY_UPOS
@@ -55,7 +55,7 @@ class Inflection:
         formal = self._formal(bare, upos, colloquial) if is_persian(word) else None
         text, host = formal or (bare, bare)
         text += HAMZA_ABOVE * (bare != word and text.endswith("ه"))
-        is_participle = verb and verb.person.startswith("ه") and HALF_SPACE not in verb.preverb
+        is_participle = verb and verb.person.startswith("ه") and verb.preverb in PREVERBS
         return verb.lemma if verb and is_participle else self._lemma(host, tag), text
 
     def _verb(self, word: str, verb: Conjugation | None, colloquial: bool) -> tuple[str, str]:

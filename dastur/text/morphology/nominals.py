@@ -13,6 +13,9 @@ COMPARATIVES_ONLY = ("بهتر", "برتر", "فراتر", "مهتر", "کهتر
 # A word that ends in any other letter has no suffix.
 LAST_OF_SUFFIXES = frozenset("اینترشمد")
 
+# Only the plural of a participle ends so: دوندگان, کشته‌شدگان.
+_PARTICIPLE_PLURALS = ("ندگان", "شدگان", "زدگان", "یدگان", "فتگان", "ختگان", "شتگان", "ستگان")
+
 _PRONOUN = "(?:[متش](?:ان)?)"
 _PLURAL = re.compile(f"(..+?)({HALF_SPACE}?)ها(ی(?:ی|{_PRONOUN})?|ئی|ست)?")
 _COMPARED = re.compile(f"(..+?)({HALF_SPACE}?)تر(?:ین|ی)?")
@@ -30,6 +33,7 @@ _COMMON = 30
 
 def noun_lemma(word: str, is_plural: bool, classes: WordClasses) -> str:
     """`is_plural` is what the word's tag says."""
+    is_plural = is_plural or word.endswith(_PARTICIPLE_PLURALS)
     if not is_plural and word in classes.nouns:
         return word
     if singular := _listed_singular(word, is_plural, classes):
@@ -62,6 +66,8 @@ def noun_lemma(word: str, is_plural: bool, classes: WordClasses) -> str:
 
 def adjective_lemma(word: str, is_compared: bool, classes: WordClasses) -> str:
     """The ی of خوبی is an article and goes, but that of غذایی makes the adjective and stays."""
+    if word not in classes.adjectives and (singular := _listed_singular(word, False, classes)):
+        return singular
     if word[-1] not in LAST_OF_SUFFIXES:
         return word
     if positive := _positive(word, is_compared, classes):
@@ -98,7 +104,7 @@ def singular_of(word: str, classes: WordClasses) -> str | None:
     if suffix == "ات":
         return _before_at(stem, classes)
     if suffix == "ان":
-        if stem.endswith(("ندگ", "شدگ", "زدگ", "یدگ")):
+        if word.endswith(_PARTICIPLE_PLURALS):
             return stem[:-1] + "ه"
         # A silent ه turns into گ, and a long vowel takes a glide: ستارگان, دانشجویان.
         stems = [stem, *[stem[:-1] + "ه"] * (stem.endswith("گ") and len(stem) > 2)]

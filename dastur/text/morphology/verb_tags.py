@@ -1,7 +1,7 @@
 """Where a verb's form and its tag meet. A tag is UPOS, XPOS and features, with tabs between."""
 
-from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
-from dastur.text.morphology.affixes import CLITIC_COPULAS, DURATIVE
+from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, NON_JOINING
+from dastur.text.morphology.affixes import CLITIC_COPULAS, DURATIVE, word_set
 from dastur.text.morphology.verbs import COPULAS, Conjugation, Verbs
 
 VERBAL = ("VERB", "AUX")
@@ -13,30 +13,38 @@ TaggedWord = tuple[str, str, Conjugation | None]
 # What a reading costs, in bits, if the tag gives it another tense, mood, or person or number.
 OTHER_TENSE, OTHER_MOOD, OTHER_PERSON = 6, 2.5, 1
 
+_LIGHT_VERBS = word_set("کرد شد داد داشت گرفت برد آورد آمد یافت گذاشت نمود گردید")
 _TENSES = {"V_PA": True, "V_PP": True, "V_PRS": False, "V_SUB": False, "V_IMP": False}
 _PERSONS = {"م": "Sing 1", "ی": "Sing 2", "یم": "Plur 1", "ید": "Plur 2", "ند": "Plur 3"}
 
 
 def reading_for(word: str, tag: str, verbs: Verbs) -> Conjugation | None:
-    """The likeliest reading of a word that is tagged as a verb.
-
-    A compound that is written as one word is read by its last part: نگه‌می‌دارد.
-    """
+    """The likeliest reading of a word that is tagged as a verb."""
     word = word.removesuffix(HAMZA_ABOVE)
     if word in CLITIC_COPULAS:
         return None
-    readings = verbs.all_readings(word)
-    if not readings:
-        first, _, last = word.partition(HALF_SPACE)
-        readings = [x for x in verbs.readings(last) if x.marker != "ب" or not x.colloquial]
-        if first in DURATIVE or last in CLITIC_COPULAS or not readings:
-            return None
-        first += HALF_SPACE
-        readings = [x._replace(lemma=first + x.lemma, preverb=first + x.preverb) for x in readings]
-    if len(readings) == 1:
-        return readings[0]
+    readings = verbs.all_readings(word) or _compound_readings(word, verbs)
+    if len(readings) < 2:
+        return readings[0] if readings else None
     _, xpos, feats = tag.split("\t")
     return min(readings, key=lambda reading: reading.cost + _disagreement(reading, xpos, feats))
+
+
+def _compound_readings(word: str, verbs: Verbs) -> list[Conjugation]:
+    """The readings of a compound that is written as one word: نگه‌می‌دارد, قرارنداد."""
+    for cut in range(2, len(word) - 1):
+        first, last = word[:cut], word[cut:]
+        if first[-1] == HALF_SPACE or first == "نگه":
+            readings = [x for x in verbs.readings(last) if x.marker != "ب" or not x.colloquial]
+        elif first[-1] in NON_JOINING and cut > 2:
+            # Nothing shows that a word ends here, so only an unmistakable form counts.
+            sure = (x for x in verbs.readings(last) if x.is_past or x.marker in DURATIVE)
+            readings = [x for x in sure if x.lemma in _LIGHT_VERBS and not x.has_spoken_stem]
+        else:
+            continue
+        if readings and first[:-1] not in DURATIVE and last not in CLITIC_COPULAS:
+            return [x._replace(lemma=first + x.lemma, preverb=first + x.preverb) for x in readings]
+    return []
 
 
 def with_polarity(word: str, tag: str, reading: Conjugation | None) -> str:
