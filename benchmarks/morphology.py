@@ -4,6 +4,7 @@ python benchmarks/morphology.py DATA [--part dev]
 """
 
 import argparse
+import gc
 import time
 from pathlib import Path
 
@@ -96,6 +97,8 @@ def speed(data: Path, annotator: Annotator) -> dict:
     inputs = [layer for layer in batches[0].layers if layer in given]
     kept = Processor((), inputs, lambda _: lambda words: words.layers)
     chain = ProcessorChain([*(x for x in processors if x not in taggers), kept], TIMED_LAYERS)
+    # As a job does, once its model is loaded.
+    gc.freeze()
     start = time.process_time()
     for words in batches:
         chain(words)

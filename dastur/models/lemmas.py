@@ -11,8 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from dastur.models.folder import Location, folder_with, folders_of
-from dastur.models.retagging import anywhere_in_sentence
-from dastur.text.arrays import Ints, transposed
+from dastur.models.retagging import anywhere_in_sentence, first_words
+from dastur.text.arrays import Flags, Ints, transposed
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import HAMZA_ABOVE
 from dastur.text.lexicon import LONGEST_WORD
@@ -50,6 +50,7 @@ class Lemmatiser:
     def __init__(self, classes: WordClasses, verbs: Verbs, own: Mapping[str, str]) -> None:
         inflection = Inflection(classes, verbs)
         self._own = own
+        self._uninflected = lru_cache(MOST_WORDS)(inflection.uninflected_words)
         self._in_writing = lru_cache(MOST_WORDS)(inflection.in_writing)
         self._in_speech = lru_cache(MOST_WORDS)(inflection.in_speech)
 
@@ -59,18 +60,12 @@ class Lemmatiser:
         return cls(classes, verbs, own_lemmas(model))
 
     def __call__(self, words: Words) -> dict[str, Column]:
-        tagged, analyse = words.layers["tagged_word"], self._in_writing
-        labels = [analyse(x) if len(x[0]) <= LONGEST_WORD else (x[0], x[0]) for x in tagged.labels]
-        forms = Column(labels, tagged.ids)
+        tagged = words.layers["tagged_word"]
+        forms, signs = self._as_written(tagged)
         names = words.layers.get("entity", Column([None], np.zeros(len(words), np.int8)))
         in_name = names.map(bool).to_numpy(bool)
 
-        # A word that has changed is one more sign of speech, unless it is a verb: رفتن is none.
-        signs = [
-            x[1] != word and not verb
-            for x, (word, _, verb) in zip(labels, tagged.labels, strict=True)
-        ]
-        colloquial = anywhere_in_sentence(words, np.array(signs, bool).take(tagged.ids) & ~in_name)
+        colloquial = anywhere_in_sentence(words, signs & ~in_name)
         at = np.flatnonzero((colloquial | words.layers["colloquial"].to_numpy(bool)) & ~in_name)
         forms = _changed(forms, at, self._spoken, _take(tagged, at))
         at = np.flatnonzero(in_name)
@@ -81,6 +76,23 @@ class Lemmatiser:
             forms = _changed(forms, at, self._with_own, _take(forms, at), _take(tagged, at))
         lemmas, formal = transposed(forms.labels, 2)
         return {"lemma": Column(lemmas, forms.ids), "formal": Column(formal, forms.ids)}
+
+    def _as_written(self, tagged: Column) -> tuple[Column, Flags]:
+        """The forms out of context, and which words are a sign of speech, as they have changed.
+
+        The verbs among those are left out, as the layer `colloquial` has weighed them.
+        """
+        labels, signs = [], np.zeros(len(tagged.labels), bool)
+        uninflected, analyse = self._uninflected, self._in_writing
+        for i, label in enumerate(tagged.labels):
+            word, tag, verb = label
+            if word in uninflected(tag) or len(word) > LONGEST_WORD:
+                labels.append((word, word))
+                continue
+            labels.append(forms := analyse(label))
+            if not verb and forms[1] != word:
+                signs[i] = True
+        return Column(labels, tagged.ids), signs.take(tagged.ids)
 
     def _spoken(self, tagged: TaggedWord) -> Forms:
         word = tagged[0]
@@ -132,8 +144,10 @@ def _name(forms: Forms, tagged: TaggedWord, entity: str) -> Forms:
 def _with_preverbs(words: Words, forms: Column) -> Column:
     """A preverb may stand apart, and in the future tense does: بر می‌گردد, برخواهد گشت."""
     tagged = words.layers["tagged_word"]
-    is_loose = [word in _PREVERBS or (verb and verb.preverb) for word, _, verb in tagged.labels]
-    at = np.flatnonzero(np.fromiter(map(bool, is_loose), bool)[tagged.ids])
+    is_loose = [
+        bool(verb.preverb) if verb else word in _PREVERBS for word, _, verb in tagged.labels
+    ]
+    at = np.flatnonzero(np.array(is_loose, bool).take(tagged.ids))
     ends = words.offsets[np.searchsorted(words.offsets, at, "right")]
     is_verb = np.array([verb is not None for _, _, verb in tagged.labels], bool)
     for step in (1, 2):
@@ -160,7 +174,7 @@ def _with_clitics(words: Words, forms: Column) -> Column:
     """A host and its clitic shape each other: براش is برایش, and ازش is از او."""
     if "clitic" not in words.layers:
         return forms
-    at = np.setdiff1d(np.flatnonzero(words.layers["clitic"].to_numpy(bool)), words.offsets)
+    at = np.flatnonzero(words.layers["clitic"].to_numpy(bool) & ~first_words(words))
     columns = (forms, words.layers["tagged_word"])
     pairs = _applied(
         _host_and_clitic, *(_take(x, place) for x in columns for place in (at - 1, at))

@@ -51,7 +51,7 @@ class Retagger:
         tagged = self._with_missed_verbs(words, tagged, colloquial)
         tags = Column.of([tag for _, tag, _ in tagged.labels])
         parts = transposed([tuple(tag.split("\t")) for tag in tags.labels], len(TAG_LAYERS))
-        ids = tags.ids[tagged.ids]
+        ids = tags.ids.take(tagged.ids)
         return {
             **{
                 layer: Column(labels, ids, predicted.confidence)
@@ -93,7 +93,7 @@ class Retagger:
         tags = words.layers["tag"]
         is_verb = _starts(tags, *VERBAL).take(tags.ids)
         context = _contexts(words, colloquial, is_verb)
-        in_m = np.array([word.startswith(("م", "نم")) for word, _, _ in tagged.labels], bool)
+        in_m = np.array([word[0] == "م" or word[:2] == "نم" for word, _, _ in tagged.labels], bool)
         is_doubtful = in_m.take(tagged.ids) | colloquial | (context.ends_clause & context.verbless)
         at = np.flatnonzero(is_doubtful & ~is_verb)
         doubtful = Column(tagged.labels, tagged.ids[at]).compacted()
@@ -138,7 +138,7 @@ def _colloquial(words: Words, tagged: Column) -> Flags:
             for word, _, verb in tagged.labels
         ],
         bool,
-    )[tagged.ids]
+    ).take(tagged.ids)
     if "clitic" in words.layers:
         at = np.flatnonzero(words.layers["clitic"].to_numpy(bool))
         clitics = Column(words.vocabulary, words.ids[at]).compacted()
@@ -155,13 +155,13 @@ def anywhere_in_sentence(words: Words, flags: Flags) -> Flags:
 
 def _contexts(words: Words, colloquial: Flags, is_verb: Flags) -> _Context:
     tags = words.layers["tag"]
-    follows = ~_firsts(words)
+    follows = ~first_words(words)
     in_noun_phrase = follows & previous(_starts(tags, "ADP", "DET", "NUM").take(tags.ids))
     goes_on = following(follows & ~_starts(tags, "PUNCT", "CCONJ", "SCONJ").take(tags.ids))
     return _Context(colloquial, in_noun_phrase, ~goes_on, ~anywhere_in_sentence(words, is_verb))
 
 
-def _firsts(words: Words) -> Flags:
+def first_words(words: Words) -> Flags:
     firsts = np.zeros(len(words) + 1, bool)
     firsts[words.offsets] = True
     return firsts[:-1]

@@ -1,5 +1,7 @@
 """The lemma and the formal form of one word, from the word and its tag."""
 
+from collections.abc import Container
+
 import regex
 
 from dastur.text.letters import ALPHABET, HALF_SPACE, HAMZA_ABOVE
@@ -32,6 +34,15 @@ class Inflection:
         self._classes, self._verbs = classes, verbs
         by_upos = (key.partition(" ")[2] for key in SPOKEN_BY_UPOS)
         self._spoken = {*SPOKEN, *SPOKEN_PRONOUNS, *by_upos, *classes.colloquial}
+        changing = self._spoken | {key.partition(" ")[2] for key in classes.decided}
+        self._nouns = {x for x in classes.nouns.keys() - changing if not x.endswith("گان")}
+        self._adjectives = {x for x in classes.adjectives.keys() - changing if "تر" not in x}
+
+    def uninflected_words(self, tag: str) -> Container[str]:
+        """Words that `in_writing` is sure to leave as they are under a tag, as it does most."""
+        if tag.startswith("NOUN") and "Number=Plur" not in tag:
+            return self._nouns
+        return self._adjectives if tag.startswith("ADJ\tADJ\t") else ()
 
     def in_writing(self, tagged: TaggedWord) -> tuple[str, str]:
         """The lemma and the formal form. Only a word that speech alone has is changed."""

@@ -34,7 +34,8 @@ def _compound_readings(word: str, verbs: Verbs) -> list[Conjugation]:
     """The readings of a compound that is written as one word: نگه‌می‌دارد, قرارنداد."""
     for cut in range(2, len(word) - 1):
         first, last = word[:cut], word[cut:]
-        if first[-1] == HALF_SPACE or first == "نگه":
+        first += HALF_SPACE * (first == "نگه")
+        if first[-1] == HALF_SPACE:
             readings = [x for x in verbs.readings(last) if x.marker != "ب" or not x.colloquial]
         elif first[-1] in NON_JOINING and cut > 2:
             # Nothing shows that a word ends here, so only an unmistakable form counts.

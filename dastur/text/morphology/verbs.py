@@ -1,17 +1,17 @@
 """Reading a word as a form of a verb: preverb, prefix, stem and ending."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from math import log2
 from typing import NamedTuple
 
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology import affixes
+from dastur.text.morphology.conjugation import GLIDES, Conjugation
 from dastur.text.morphology.stems import PREFIXED, VERBS, Verb, spoken_stems
 
 __all__ = ["Conjugation", "Verb", "Verbs"]
 
-NEGATIVE = ("ن", "نمی", "م")
 COPULAS = {"است": "است", "هست": "هست", "نیست": "هست"}
 
 # What makes a reading less likely, in bits. A verb itself costs the logarithm of its rank.
@@ -20,57 +20,6 @@ UNUSUAL = 3
 ARCHAIC = 5
 # A reading that costs more than this is seldom the right one.
 EVERYDAY = 12
-
-
-class Conjugation(NamedTuple):
-    """One reading of a word. Readings sort with the likeliest first."""
-
-    cost: float
-    lemma: str
-    """The past stem, after the preverb if there is one."""
-    stem: str
-    """As formal Persian has it."""
-    is_past: bool
-    has_spoken_stem: bool
-    prefix: str
-    """All that comes before the stem, as it was written."""
-    ending: str
-    preverb: str
-    marker: str
-    """The prefix of mood or negation, with no glide: ب, ن, م, می, نمی, همی or none."""
-    person: str
-    """The ending as formal Persian has it."""
-
-    @property
-    def colloquial(self) -> bool:
-        return self.has_spoken_stem or self.person != self.ending
-
-    @property
-    def negated(self) -> bool:
-        return self.marker in NEGATIVE or self.stem == "نیست"
-
-    @property
-    def is_imperative(self) -> bool:
-        return not self.is_past and self.person in affixes.IMPERATIVE_ENDINGS
-
-    @property
-    def may_be_infinitive(self) -> bool:
-        """رفتن is "to go" and, in speech, "they went"."""
-        return self.is_past and self.ending.startswith("ن") and self.marker in ("", "ن")
-
-    @property
-    def formal(self) -> str:
-        """The form as formal Persian spells it."""
-        stem, marker, person = self.stem, self.marker, self.person
-        if self.is_imperative and not person and stem != "شوی" and stem.endswith(_GLIDES):
-            stem = stem[:-1]
-        if marker in affixes.DURATIVE:
-            marker += HALF_SPACE
-        elif marker and stem.startswith(("آ", "ا")) and not stem.startswith("ای"):
-            stem = "ی" + stem.removeprefix("ا").replace("آ", "ا", 1)
-        if person in affixes.PERFECT_ENDINGS:
-            person = "ه" + (" " if person == "هاست" else HALF_SPACE) + person[1:]
-        return self.preverb + marker + stem + person
 
 
 class _Stem(NamedTuple):
@@ -83,8 +32,12 @@ class _Stem(NamedTuple):
     needs_marker: bool = False
 
 
+def _without(endings: Mapping[str, str], *starts: str) -> dict[str, str]:
+    return {ending: person for ending, person in endings.items() if not ending.startswith(starts)}
+
+
+# These spoken past stems are found only after a prefix: نذاشت, می‌نداخت.
 _BOUND = ("ذاشت", "زاشت", "خاست", "نداخت")
-_GLIDES = ("ای", "آی", "وی")
 _MARKERS = ("", "ب", "ن", "م", *affixes.DURATIVE)
 # Before a vowel a marker takes a glide, and the vowel loses its seat: نیامد, بیفتد, میاور.
 _GLIDED_MARKERS = {"بی": ["ب"], "نی": ["ن"], "می": ["می", "م"], "نمی": ["نمی"]}
@@ -97,6 +50,11 @@ _PREFIXES = {
 }
 _PREFIX_STARTS = {prefix[:end] for prefix in _PREFIXES for end in range(len(prefix) + 1)}
 _PRESENT_ENDINGS = affixes.PRESENT_ENDINGS | affixes.IMPERATIVE_ENDINGS
+_WRITTEN = {x: y for x, y in _PRESENT_ENDINGS.items() if x[:1] == y[:1] and x != "ن"}
+_IN_YEH = {x: y for x, y in _PRESENT_ENDINGS.items() if x.startswith("ی")}
+_AFTER_SPOKEN_STEM = _without(_PRESENT_ENDINGS, "د")
+_AFTER_ONE_LETTER = _without(affixes.PRESENT_ENDINGS, "د")
+_AFTER_SPOKEN_VOWEL = _without(affixes.PRESENT_ENDINGS, "ه", "ند", "ت") | {"یین": "ید"}
 _ENDINGS = {*_PRESENT_ENDINGS, *affixes.PAST_ENDINGS, "یین"}
 
 
@@ -204,7 +162,7 @@ class Verbs:
             verb = Verb(past, present, False)
             if colloquial or verb in known or Verb(past, present + "ی", False) in known:
                 continue
-            if any(past.removeprefix(x) in pasts for x in affixes.PREVERBS if past not in pasts):
+            if past not in pasts and _has_preverb(past, pasts):
                 self._prefixed.add(past)
             elif _is_sound(verb) and past not in taken:
                 known.add(verb)
@@ -212,8 +170,7 @@ class Verbs:
 
     def _add_defective(self) -> None:
         """The copulas take the endings of a past stem, and باید has no persons."""
-        persons = {x: y for x, y in affixes.PAST_ENDINGS.items() if not x.startswith("ه")}
-        persons["ش"] = ""
+        persons = _without(affixes.PAST_ENDINGS, "ه") | {"ش": ""}
         for written, lemma in COPULAS.items():
             self._add_past(_Stem(0, lemma, written, True, False, persons))
         self._add("بای", _Stem(0, "بایست", "بای", False, False, {"د": "د"}))
@@ -232,24 +189,15 @@ class Verbs:
     def _add_present(self, stem: _Stem) -> None:
         # Speech always shortens these stems, so دهه, "decade", and نشون, "sign", are no verbs.
         is_shortened = stem.written in ("شو", "رو", "ده")
-        kept = {
-            x: y
-            for x, y in stem.endings.items()
-            if not is_shortened or (x[:1] == y[:1] and x != "ن")
-        }
-        self._add(stem.written, stem._replace(endings=kept))
-        if stem.written.endswith(_GLIDES):
+        self._add(stem.written, stem._replace(endings=_WRITTEN) if is_shortened else stem)
+        if stem.written.endswith(GLIDES):
             # The imperative drops the glide, and an older spelling has ئ for it: بگو, بگوئید.
             self._add(stem.written[:-1], stem._replace(endings=affixes.IMPERATIVE_ENDINGS))
-            before_yeh = {x: y for x, y in stem.endings.items() if x.startswith("ی")}
-            self._add(stem.written[:-1] + "ئ", stem._replace(endings=before_yeh))
+            self._add(stem.written[:-1] + "ئ", stem._replace(endings=_IN_YEH))
         for spoken in spoken_stems(stem.written):
-            endings = dict(stem.endings if len(spoken) > 1 else affixes.PRESENT_ENDINGS)
+            endings = _AFTER_SPOKEN_STEM if len(spoken) > 1 else _AFTER_ONE_LETTER
             if spoken.endswith(("ا", "آ")) and stem.written != "ایست":
-                endings = affixes.PRESENT_ENDINGS | {"یین": "ید"}
-                endings = {x: y for x, y in endings.items() if not x.startswith(("ه", "ند", "ت"))}
-            else:
-                endings = {x: y for x, y in endings.items() if not x.startswith("د")}
+                endings = _AFTER_SPOKEN_VOWEL
             bound = spoken != "ش" and not spoken.startswith("وا")
             self._add(spoken, stem._replace(colloquial=True, endings=endings, needs_marker=bound))
 
@@ -267,6 +215,10 @@ class Verbs:
         if spelling.startswith("ایس"):
             # One ی serves both parts of وامیسته.
             self._glided[spelling[2:]].append(stem._replace(colloquial=True))
+
+
+def _has_preverb(past: str, pasts: Container[str]) -> bool:
+    return any(past.removeprefix(preverb) in pasts for preverb in affixes.PREVERBS)
 
 
 def _is_sound(verb: Verb) -> bool:

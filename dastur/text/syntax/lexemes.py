@@ -22,7 +22,9 @@ def read_lexemes(words: Words, *, prepositions: bool = True) -> dict[str, Column
     ids = lemmas.ids.astype(np.int64)
     ids[parts] = len(lemmas.labels)
     order = np.lexsort((parts, verbs))
-    compounds, sizes = np.unique(verbs, return_counts=True)
+    counts = np.bincount(verbs)
+    compounds = np.flatnonzero(counts)
+    sizes = counts[compounds]
     spelt = spellings._replace(ids=spellings.ids[parts[order]]).compacted().to_arrow(pa.string())
     openings = pc.binary_join(pa.ListArray.from_arrays(offsets_of(sizes), spelt), " ")
     ends = lemmas._replace(ids=lemmas.ids[compounds]).compacted().to_arrow(pa.string())
