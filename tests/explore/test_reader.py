@@ -6,7 +6,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from dastur.explore.counts import word_counts
-from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset import scanner
+from dastur.storage.dataset.dataset import Dataset, belongs_to_dataset, is_dataset
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 
@@ -19,7 +20,9 @@ def read(location, names=SCHEMA.names, **options):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_rows_come_once_and_in_order_however_files_share_parts(tmp_path, seed):
+def test_rows_come_once_and_in_order_however_files_share_parts(tmp_path, seed, monkeypatch):
+    monkeypatch.setattr(scanner, "TASK_WORDS", 10**seed)
+    monkeypatch.setattr(scanner, "MAX_TASK_WORDS", 5 * 10**seed)
     chance = random.Random(seed)
     names = [f"file:///{n}.txt" for n in chance.sample(range(1000), 40)]
     for at in range(0, len(names), 8):
@@ -41,6 +44,33 @@ def test_rows_come_once_and_in_order_however_files_share_parts(tmp_path, seed):
     expected = sorted(pq.read_table(tmp_path).to_pylist(), key=place)
     assert read(tmp_path) == expected
     assert sorted(read(tmp_path, ordered=False), key=place) == expected
+
+
+def test_files_that_alternate_between_parts_decode_each_row_group_once(tmp_path, monkeypatch):
+    for part in range(20):
+        publish(tmp_path, {f"{n:03}": [[BOOKS]] for n in range(part, 200, 20)})
+    decoded, decode = [], pq.ParquetFile.read_row_group
+
+    def counting(*arguments, **options):
+        decoded.append(rows := decode(*arguments, **options))
+        return rows
+
+    monkeypatch.setattr(pq.ParquetFile, "read_row_group", counting)
+    for path in tmp_path.glob("*.parquet"):
+        file = pq.ParquetFile(path)
+        pq.write_table(file.read().replace_schema_metadata(file.metadata.metadata), path)
+    assert [row["source"] for row in read(tmp_path, ["source"])] == [f"{n:03}" for n in range(200)]
+    assert len(decoded) == 20
+
+
+def test_what_is_a_dataset_and_what_belongs_to_one(out, tmp_path):
+    [part] = out.glob("*.parquet")
+    places = (out, tmp_path, part, tmp_path / "nowhere")
+    assert [is_dataset(str(place)) for place in places] == [True, False, False, False]
+    for file in (part, out / "more.parquet", out / "_SUCCESS", out / "_rejects/a.jsonl"):
+        assert belongs_to_dataset(str(file))
+    for file in (out / "report.html", tmp_path / part.name, out / "exports/a.parquet"):
+        assert not belongs_to_dataset(str(file))
 
 
 def test_rows_that_an_interrupted_run_left_behind_are_not_read(tmp_path):

@@ -134,7 +134,10 @@ def test_workers_never_outnumber_the_cores_that_may_be_used():
     process = psutil.Process()
     cores = process.cpu_affinity()
     process.cpu_affinity(cores[:1])
+    workers = Workers(None, count=8)
     try:
-        assert Workers(dict, count=8).count == 1
+        workers.start()
+        assert len(workers) == 1
     finally:
+        workers.stop()
         process.cpu_affinity(cores)
