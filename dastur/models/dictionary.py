@@ -14,7 +14,7 @@ from dastur.errors import DasturError
 from dastur.models.chain import Corrections
 from dastur.storage.urls import redact
 from dastur.text.dictionary import Entry, in_standard_letters
-from dastur.text.languages import PERSIAN_KEYS
+from dastur.text.languages.identifier import PERSIAN_KEYS
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.spelling import standardise
 from dastur.text.words import Column

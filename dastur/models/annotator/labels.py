@@ -63,11 +63,13 @@ class WordLabeller:
 
     def _layers(self, split: Segmentation, shown: Selection) -> dict[str, Column]:
         norms, clitics = _only(split.norms, shown), split.clitics[shown.words]
-        correct = NO_CORRECTIONS
+        known, correct = {"clitic": _column(clitics)}, NO_CORRECTIONS
         if self.dictionary:
-            correct = corrections(self.dictionary.entries(_only(split.forms, shown), clitics))
+            entries = self.dictionary.entries(_only(split.forms, shown), clitics)
+            known["given_upos"] = entries.map(lambda entry: bool(entry and entry.upos)).merged()
+            correct = corrections(entries)
             norms = correct["norm"](norms).compacted()
-        words = Words(norms.labels, norms.ids, shown.offsets, {"clitic": _column(clitics)})
+        words = Words(norms.labels, norms.ids, shown.offsets, known)
         layers = {**self.chain(words, correct).layers, "norm": norms}
         if "ezafe" in self.columns:
             written = split.written_ezafe[shown.words]

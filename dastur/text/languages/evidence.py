@@ -1,0 +1,137 @@
+"""What a sentence's words say about its language. Its `counts` are those of each `WordKind`."""
+
+import math
+import re
+from enum import IntEnum
+from itertools import repeat
+
+import numpy as np
+import regex
+
+from dastur.text.arrays import Flags, Ints, owners
+from dastur.text.cache import LONGEST_KEY, MOST_WORDS
+from dastur.text.letters import ALPHABET, HALF_SPACE, LOOK_ALIKES
+from dastur.text.lexicon import Lexicon
+from dastur.text.words import Column, Words
+
+
+class WordKind(IntEnum):
+    NO_WORD = 0
+    """A number, a sign, an address or a hashtag."""
+    ONLY_PERSIAN = 1
+    """A known word with a letter that Arabic lacks."""
+    COMMON = 2
+    KNOWN = 3
+    UNKNOWN = 4
+    NEIGHBOURING = 5
+    """Spelt as only Arabic is, or a function word of Arabic or Urdu."""
+    ALIEN = 6
+    """With a letter that Persian lacks, as Urdu, Pashto and Kurdish have."""
+    OTHER_SCRIPT = 7
+    CAPITALISED = 8
+    """In another script too, and probably a name, which Persian text is full of."""
+    UNSPACED = 9
+    """A whole clause of a script that has no spaces, such as Chinese."""
+
+
+ARABIC_SCRIPT = slice(WordKind.ONLY_PERSIAN, WordKind.OTHER_SCRIPT)
+# The words in a token of each kind, and how many of them speak for another script.
+WORDS = np.array([0, 1, 1, 1, 1, 1, 1, 1, 1, 4])
+OTHER_WORDS = np.array([0, 0, 0, 0, 0, 0, 0, 1, 1 / 3, 4])
+# What a word of each kind adds to the log-odds that a sentence in the Arabic script is Persian.
+EVIDENCE = np.array([0, 2, 1, 0.1, -0.5, -2.5, -5, 0, 0, 0])
+ENOUGH_EVIDENCE = 1.75
+# How often the lexicon has seen a common word.
+COMMON_COUNT = 100
+
+# Common in both Arabic and Persian, so they vouch for neither.
+SHARED_WORDS = frozenset(["و", "من", "ما", "یا", "علی", "ان", "کل", "بعد", "قبل", "حتی", "الله"])
+_ARABIC_PARTICLES = "فی عن مع عند لا لم لن لیس هل ماذا لماذا اذا ثم لقد کان"
+_ARABIC_PRONOUNS = "هذا هذه ذلک تلک هو انا أنا انت أنت نحن لک لها"
+_URDU_WORDS = "کا اور گیا آپ ایک کرنا کرو میرا اپنی گئی"
+NEIGHBOURING_WORDS = frozenset(f"{_ARABIC_PARTICLES} {_ARABIC_PRONOUNS} {_URDU_WORDS}".split())
+
+ALIEN_LETTER = regex.compile(
+    rf"[[\p{{L}}&&[\u0600-\u08ff]\u0656-\u065f]--[{ALPHABET}يكىۀٱـ]]|^ء[\u064e-\u0650]$", regex.V1
+)
+ARABIC_LETTER = regex.compile(r"[\p{L}&&\p{scx=Arabic}--ـ]", regex.V1)
+_NOT_IN_ARABIC = re.compile(f"[پچژگ{HALF_SPACE}]")
+_PLAIN = re.compile(f"[{ALPHABET}يكى{HALF_SPACE}]+")
+_ADDRESS = re.compile(r"[#@/:]|\w\.\w\w")
+_OTHER_LETTER = regex.compile(r"[\p{L}--\p{scx=Arabic}]", regex.V1)
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hira}\p{Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
+_ARABIC_SPELLING = re.compile("ة|^[أإ]|^[وب]?ال..|[\u064c\u064d\u0651]|\u064bا|ي.*ى$")
+_NEW = 255
+
+
+class WordCounter:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._cache: dict[str, int] = {}
+
+    def __call__(self, forms: Words, norms: Words) -> Ints:
+        """The counts of each sentence."""
+        if len(self._cache) > MOST_WORDS:
+            self._cache.clear()
+        norm_ids = np.zeros(len(forms.vocabulary), np.int64)
+        norm_ids[forms.ids] = norms.ids
+        kinds = np.frombuffer(
+            bytearray(map(self._cache.get, forms.vocabulary, repeat(_NEW))), np.uint8
+        )
+        new = np.flatnonzero(kinds == _NEW)
+        spelt = Column(forms.vocabulary, new).to_list()
+        kinds[new] = found = bytearray(
+            map(self._kind, spelt, Column(norms.vocabulary, norm_ids[new]).to_list())
+        )
+        self._cache.update(x for x in zip(spelt, found, strict=True) if len(x[0]) <= LONGEST_KEY)
+        cells = owners(forms.offsets) * len(WordKind) + kinds[forms.ids]
+        shape = (len(forms.offsets) - 1, len(WordKind))
+        return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+
+    def _kind(self, form: str, norm: str) -> WordKind:
+        # A word that had to be respelt, as from ي to ی, may as well be another language's. So it
+        # must be commoner, and colloquial text, which has every kind of short word, is no witness.
+        count = (
+            self._lexicon.frequency(norm) if form == norm else self._lexicon.attested.get(norm, 0)
+        )
+        common = COMMON_COUNT if form == norm else 5 * COMMON_COUNT
+        if not _PLAIN.fullmatch(form):
+            if _ADDRESS.search(form):
+                return WordKind.NO_WORD
+            if _UNSPACED.search(form):
+                return WordKind.UNSPACED
+            if _OTHER_LETTER.search(form):
+                return WordKind.OTHER_SCRIPT if form == form.lower() else WordKind.CAPITALISED
+            if not ARABIC_LETTER.search(form):
+                return WordKind.NO_WORD
+            if alien := set(ALIEN_LETTER.findall(form)):
+                # Some keyboards type Persian with Urdu or Kurdish letters.
+                is_mistyped = count >= common and alien <= LOOK_ALIKES.keys()
+                return WordKind.UNKNOWN if is_mistyped else WordKind.ALIEN
+        is_known = count or norm in self._lexicon.bases
+        # A half-space that was only restored says little about a short word.
+        if _NOT_IN_ARABIC.search(norm if len(form) > 4 else form):
+            return WordKind.ONLY_PERSIAN if is_known else WordKind.KNOWN
+        if norm.replace(HALF_SPACE, "") in NEIGHBOURING_WORDS:
+            return WordKind.NEIGHBOURING
+        if count >= common and norm not in SHARED_WORDS:
+            return WordKind.COMMON
+        if count < COMMON_COUNT / 4 and _ARABIC_SPELLING.search(form):
+            return WordKind.NEIGHBOURING
+        return WordKind.KNOWN if is_known else WordKind.UNKNOWN
+
+
+def has_foreign_words(counts: Ints) -> Flags:
+    return counts[..., WordKind.NEIGHBOURING] + counts[..., WordKind.ALIEN] > 0
+
+
+def is_in_other_script(counts: Ints) -> Flags:
+    """Persian often borrows English words, and English seldom Persian ones."""
+    return counts @ OTHER_WORDS > 2 * counts[..., ARABIC_SCRIPT].sum(axis=-1)
+
+
+def is_plainly_persian(counts: Ints) -> Flags:
+    common = counts[..., WordKind.ONLY_PERSIAN] + counts[..., WordKind.COMMON]
+    words = counts[..., ARABIC_SCRIPT].sum(axis=-1)
+    quotes_arabic = (common >= 4) & (3 * common >= words) & (counts[..., WordKind.ALIEN] == 0)
+    return ((counts @ EVIDENCE >= ENOUGH_EVIDENCE) | quotes_arabic) & ~is_in_other_script(counts)
