@@ -95,6 +95,9 @@ class Retagger:
         context = _contexts(words, colloquial, is_verb)
         in_m = np.array([word[0] == "م" or word[:2] == "نم" for word, _, _ in tagged.labels], bool)
         is_doubtful = in_m.take(tagged.ids) | colloquial | (context.ends_clause & context.verbless)
+        if "given_upos" in words.layers:
+            # The user's dictionary has the last word.
+            is_doubtful &= ~words.layers["given_upos"].to_numpy(bool)
         at = np.flatnonzero(is_doubtful & ~is_verb)
         doubtful = Column(tagged.labels, tagged.ids[at]).compacted()
         verbs = doubtful.map(lambda label: self._missed(label[0]))

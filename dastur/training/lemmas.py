@@ -44,4 +44,6 @@ def _compared(
         columns = (words.column, tags, words.layers["lemma"], predicted)
         for word, tag, lemma, given in zip(*map(Column.to_list, columns), strict=True):
             if lemma:
-                yield word, tag, past_stem(lemma), given
+                # A lemma that differs only in how it is typed is spelt as norms are.
+                is_same = normaliser.normalise(stem := past_stem(lemma)) == given
+                yield word, tag, given if is_same else stem, given
