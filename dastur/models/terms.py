@@ -2,7 +2,10 @@
 
 from functools import cache
 
+from dastur.models.folder import folder_with
 from dastur.models.text_layer import load_normaliser
+from dastur.text.morphology.word_classes import WordClasses
+from dastur.text.search.stemmer import Stemmer
 from dastur.text.search.terms import TermAnalyser
 
 
@@ -11,6 +14,12 @@ def search_terms(text: str) -> list[str]:
 
 
 @cache
+def bundled_stemmer() -> Stemmer:
+    """Never a model's own, so that a query fits an index whichever model made either."""
+    classes = WordClasses(**folder_with("morphology", None).settings("morphology"))
+    return Stemmer(load_normaliser(), classes)
+
+
+@cache
 def _analyser() -> TermAnalyser:
-    """It always has the bundled lexicon, so that a query fits an index whatever made either."""
-    return TermAnalyser(load_normaliser())
+    return TermAnalyser(bundled_stemmer())

@@ -1,7 +1,10 @@
 import random
 import re
+from pathlib import Path
 
 import pytest
+
+from dastur.explore.search.labels import LABELS
 
 from .support import json_lines, plain, publish, sentence
 
@@ -57,6 +60,11 @@ def test_a_bare_noun_matches_in_any_spelling_and_inflection(find, word):
 @pytest.mark.parametrize("word", ["رفت", "رفتن", "رفتند", "ميروم", "می رود"])
 def test_a_bare_verb_matches_in_any_form(find, word):
     assert [row["match"] for row in find(f"من {word} [upos=ADP]")] == ["من میرود به"]
+
+
+def test_a_bare_word_does_not_find_another_that_it_only_begins_with(find):
+    assert find("به")
+    assert find("بهترین") == find("بهتر") == []
 
 
 def test_a_match_has_its_place_and_context(find):
@@ -158,6 +166,9 @@ def test_a_pattern_that_would_make_a_backtracking_matcher_hang_is_answered(tmp_p
         ("[feats=Number=Plu]", "2, 'feats=Number=Plu'", "Number=Plur"),
         ('[deprel~"subj"]', "2, 'deprel~\"subj\"'", "nsubj"),
         ('[lemma="اعلام کردن"]', "2, 'lemma=", "is a lexeme"),
+        ('[lexeme="اعلام میکنند"]', "2, 'lexeme=", "its infinitive, کردن"),
+        ('[lemma=""]', "2, 'lemma=", "empty"),
+        ("[]^", "3, '^'", "A pattern looks like"),
         ('[lemma="کتاب.*"]', "2, 'lemma=", "needs ~"),
         ("کتاب.*", "1, 'کتاب.'", "needs ~"),
         ("[lemma='کتاب']", '2, "lemma=', "symbols"),
@@ -197,3 +208,10 @@ def test_a_condition_on_a_missing_layer_is_an_error(tmp_path, dastur):
     out = publish(tmp_path, {"a": [[plain("کتاب")]]}, layers=["pos"])
     assert "کتاب" in dastur("search", out, "[upos=NOUN]")
     assert "without the layer tree" in dastur("search", out, "[head.upos=NOUN]", fails=True)
+
+
+def test_the_listed_labels_are_those_that_the_bundled_model_gives(words):
+    text = (Path(__file__).parents[2] / "examples/texts/library.txt").read_text()
+    for field, labels in LABELS.items():
+        given = {label for value in words(text, field) if value for label in value.split("|")}
+        assert given <= set(labels)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +14,12 @@ from dastur.explore.search.labels import LABELS
 from dastur.explore.search.syntax import Clause
 from dastur.explore.selection import Selection
 from dastur.explore.words import OF_HEAD, WordColumns
-from dastur.models.text_layer import load_normaliser
+from dastur.models.terms import bundled_stemmer
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import WORD
 from dastur.text.arrays import Flags
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, LOOK_ALIKES
 from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
-from dastur.text.normaliser import Normaliser
 
 FIELDS = {field.name: field.type for field in WORD}
 NORMALISED = ("norm", "formal", "lemma", "stem", "lexeme")
@@ -51,20 +50,20 @@ class Conditions:
         self._sentences = Selection(reader)
 
     def any_form_of(self, typed: str) -> Condition:
-        word = self._normaliser.normalise(typed).removesuffix(HAMZA_ABOVE)
-        lexicon = self._normaliser.lexicon
-        readings = [] if word in lexicon.bases else lexicon.verbs.readings(word)
-        verb = self._past_stem(word) or (readings[0].lemma if readings else None)
-        lemmas = [word] if verb else [word, self._normaliser.analyse(word).stem]
+        stemmer = bundled_stemmer()
+        word = _normalised(typed).removesuffix(HAMZA_ABOVE)
+        reading = stemmer.as_verb(word)
+        verb = stemmer.past_stem(word) or (reading.lemma if reading else None)
+        lemmas = [word] if verb else [word, stemmer.stem(word)]
         forms = [_spelt_as("norm", [word]), _spelt_as("lemma", lemmas)]
         return any_of([*forms, _verb("lemma", verb)] if verb else forms)
 
     def as_one_word(self, first: str, second: str) -> Condition | None:
         """می رود and کتاب ها are typed as two words, and annotated as one."""
-        normalise, lexicon = self._normaliser.normalise, self._normaliser.lexicon
-        word = normalise(first + HALF_SPACE + second)
-        has_affix = normalise(first) in DURATIVE or normalise(second) in NOMINAL_SUFFIXES
-        return self.any_form_of(word) if has_affix or lexicon.knows(word) else None
+        word = _normalised(first + HALF_SPACE + second)
+        has_affix = _normalised(first) in DURATIVE or _normalised(second) in NOMINAL_SUFFIXES
+        is_one = has_affix or bundled_stemmer().normaliser.lexicon.knows(word)
+        return self.any_form_of(word) if is_one else None
 
     def of(self, clause: Clause) -> Condition:
         column = re.sub(r"^head\.", OF_HEAD, clause.field)
@@ -94,7 +93,7 @@ class Conditions:
         if name in LABELS:
             return any_of([_passing(column, self._label(name, each, clause)) for each in values])
         if name in NORMALISED:
-            return any_of([self._word(column, name, each, clause) for each in values])
+            return any_of([_word(column, name, each, clause) for each in values])
         return _passing(column, partial(pc.is_in, value_set=pa.array(values).cast(kind)))
 
     def _label(self, name: str, label: str, clause: Clause) -> Kernel:
@@ -121,27 +120,28 @@ class Conditions:
             cure = f"Choose from {', '.join(LABELS[name][:MOST_LISTED])}{more}"
         raise clause.place.error(f"No word has the {name} {typed!r}. {cure}")
 
-    def _word(self, column: str, name: str, typed: str, clause: Clause) -> Condition:
-        """A verb's lemma is its past stem, but dictionaries list it by its infinitive."""
-        normalise = self._normaliser.normalise
-        *parts, last = [*map(normalise, typed.split())] or [""]
-        spellings = [" ".join([*parts, last])]
-        if parts:
-            spellings.append(normalise(HALF_SPACE.join([*parts, last])))
-        past = self._past_stem(last) if name in ("lemma", "lexeme") else None
-        if parts and name == "lemma" and self._past_stem(last.removesuffix("ن") + "ن"):
-            raise clause.place.error("A lemma is one word. A compound verb is a lexeme")
-        as_typed = _spelt_as(column, spellings)
-        if not past:
-            return as_typed
-        return any_of([as_typed, _verb(column, " ".join([*parts, past]))])
 
-    def _past_stem(self, infinitive: str) -> str | None:
-        return self._normaliser.lexicon.verbs.lemma_of_infinitive(infinitive)
+def _word(column: str, name: str, typed: str, clause: Clause) -> Condition:
+    """A verb's lemma is its past stem, but dictionaries list it by its infinitive."""
+    if not typed.split():
+        raise clause.place.error(f"No word has an empty {name}")
+    *parts, last = map(_normalised, typed.split())
+    one_word = _normalised(HALF_SPACE.join([*parts, last]))
+    as_typed = _spelt_as(column, [" ".join([*parts, last]), one_word])
+    if name not in ("lemma", "lexeme"):
+        return as_typed
+    stemmer = bundled_stemmer()
+    for verb in filter(None, map(stemmer.as_verb, (one_word, last))):
+        if verb.marker in DURATIVE:
+            raise clause.place.error(f"That verb is inflected. Write its infinitive, {verb.lemma}ن")
+    if parts and name == "lemma" and stemmer.past_stem(last.removesuffix("ن") + "ن"):
+        raise clause.place.error("A lemma is one word. A compound verb is a lexeme")
+    past = stemmer.past_stem(last)
+    return any_of([as_typed, _verb(column, " ".join([*parts, past]))]) if past else as_typed
 
-    @cached_property
-    def _normaliser(self) -> Normaliser:
-        return load_normaliser()
+
+def _normalised(word: str) -> str:
+    return bundled_stemmer().normaliser.normalise(word)
 
 
 def _passing(column: str, kernel: Kernel) -> Condition:

@@ -19,7 +19,7 @@ _CLAUSE = regex.compile(
     r'(?:"(?P<quoted>[^"]*)"|(?P<bare>[^\s"]+))(?=\s|$)'
 )
 # What needs no quotation marks: a word, a number, an emoji, or one mark of Persian punctuation.
-_LETTERS = r"[\w\p{Cf}\p{So}\p{Sk}]+"
+_LETTERS = r"[\w\p{Cf}\p{So}\p{Emoji_Modifier}]+"
 _PLAIN = regex.compile(rf"{_LETTERS}(?:[-–./'’@٫٬]{_LETTERS})*|[.:،؛؟«»٪–—…-]")
 _WILDCARD = regex.compile(r"\.[*+?]|\w\*|\*\w|\[.+\]|\(.*\|.*\)")
 

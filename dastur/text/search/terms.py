@@ -14,15 +14,14 @@ from dastur.text.cache import cached
 from dastur.text.letters import DIGITS, HALF_SPACE, HALF_SPACE_STAND_INS, HAMZA_ABOVE, HAMZA_SEATS
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
-from dastur.text.morphology.verbs import Conjugation
-from dastur.text.normaliser import Normaliser
+from dastur.text.search.stemmer import Stemmer
 from dastur.text.search.stop_words import STOP_WORDS
 
 GRAM_LETTERS = 4
-# A word has several grams and a pair has none, so a pair is repeated to hold its own.
-PAIR_WEIGHT = 2
-# Pairs are most of the index's vocabulary. More letters of each stem add to it and rank no better.
-PAIR_LETTERS = 4
+# A word has several n-grams, so its stem and its pairs are repeated to hold their own.
+REPEATS = 2
+# Pairs are most of the index's vocabulary. More letters of the second stem rank no better.
+PAIR_LETTERS = 3
 
 _TOKEN = regex.compile(
     rf"\p{{L}}[\p{{L}}\p{{M}}{HALF_SPACE}\u200d{HALF_SPACE_STAND_INS}]*"
@@ -32,7 +31,7 @@ _TOKEN = regex.compile(
 # The suffixes that people type after a space, and those that they type so only after ه or ی.
 _DETACHED = {suffix for suffix in NOMINAL_SUFFIXES if suffix.startswith("ها")} | {"تر", "ترین"}
 _DETACHED_AFTER_VOWEL = {"ی", "ای", "ام", "ات", "اش", "ایم", "اید", "اند"}
-_AFFIXES = {*DURATIVE, *_DETACHED, *_DETACHED_AFTER_VOWEL}
+_SUFFIXES = _DETACHED | _DETACHED_AFTER_VOWEL
 
 _FOLDING = str.maketrans(
     HAMZA_SEATS
@@ -45,28 +44,28 @@ _HOMOPHONES = str.maketrans("صثذضظطغح", "سسزززتقه")
 
 
 class WordTerms(NamedTuple):
-    stems: tuple[str, ...]
-    grams: tuple[str, ...]
+    stems: list[str]
+    grams: list[str]
 
 
 class TermAnalyser:
-    def __init__(self, normaliser: Normaliser) -> None:
-        self._normaliser = normaliser
+    def __init__(self, stemmer: Stemmer) -> None:
+        self._stemmer, self._normalise = stemmer, stemmer.normaliser.normalise
         self._word_terms = cached(self._analyse)
 
     def terms(self, text: str) -> list[str]:
         """The stems, then the pairs of neighbouring stems, and then the letter n-grams."""
         words = [*map(self._word_terms, self._words(text))]
         stems = [stem for word in words for stem in word.stems]
-        pairs = [f"{a[:PAIR_LETTERS]}_{b[:PAIR_LETTERS]}" for a, b in pairwise(stems)]
-        return stems + pairs * PAIR_WEIGHT + [gram for word in words for gram in word.grams]
+        pairs = [f"{first}_{second[:PAIR_LETTERS]}" for first, second in pairwise(stems)]
+        return (stems + pairs) * REPEATS + [gram for word in words for gram in word.grams]
 
     def _words(self, text: str) -> Iterator[str]:
         """Each word in standard spelling, with the affixes that were typed apart from it."""
         word = ""
-        for token in map(self._normaliser.normalise, _TOKEN.findall(text)):
-            if (word in DURATIVE or token in _AFFIXES) and self._are_one_word(word, token):
-                word = self._normaliser.normalise(word + HALF_SPACE + token)
+        for token in map(self._normalise, _TOKEN.findall(text)):
+            if (word in DURATIVE or token in _SUFFIXES) and self._are_one_word(word, token):
+                word = self._normalise(word + HALF_SPACE + token)
             else:
                 yield word
                 word = token
@@ -74,33 +73,36 @@ class TermAnalyser:
 
     def _are_one_word(self, first: str, second: str) -> bool:
         if first in DURATIVE:
-            return self._as_verb(first + second) is not None
+            return self._stemmer.as_verb(first + second) is not None
         after_vowel = first.endswith(("ه", "ی")) and second in _DETACHED_AFTER_VOWEL
         is_host = first[-1:].isalpha() and len(first) < LONGEST_WORD
         return is_host and (after_vowel or second in _DETACHED)
 
     def _analyse(self, word: str) -> WordTerms:
         word = word.removesuffix(HAMZA_ABOVE)
-        verb = self._as_verb(word)
-        letters = _folded(verb.formal if verb and verb.colloquial else word)
-        if not letters or not STOP_WORDS.isdisjoint([letters, _folded(word)]):
-            return WordTerms((), ())
-        stems = map(_folded, [verb.lemma] if verb else self._stems(word))
-        sounds = f"_{letters.translate(_HOMOPHONES)}_"
-        starts = range(max(len(sounds) - GRAM_LETTERS + 1, 1))
-        return WordTerms(
-            tuple(stem[:LONGEST_WORD] for stem in stems if stem),
-            tuple(f"#{sounds[start : start + GRAM_LETTERS]}" for start in starts),
-        )
+        if not (letters := _folded(word)) or letters in STOP_WORDS:
+            return WordTerms([], [])
+        if past := self._stemmer.past_stem(word):
+            return WordTerms([_folded(past)], _grams(letters))
+        if not (verb := self._stemmer.as_verb(word)):
+            return WordTerms(self._stems(word), _grams(letters))
+        if not verb.colloquial:
+            return WordTerms([_folded(verb.lemma)], _grams(letters))
+        # The whole word stays too, as it may be a name: برن is "they go", and Bern.
+        return WordTerms([_folded(verb.lemma)], [*_grams(_folded(verb.formal)), f"#{letters}"])
 
     def _stems(self, word: str) -> list[str]:
         """A compound has a stem for each part, as it is often typed with a space."""
-        parts = (part for part in word.split(HALF_SPACE) if part not in _AFFIXES)
-        return [self._normaliser.analyse(p).stem for p in parts if _folded(p) not in STOP_WORDS]
+        first, *others = word.split(HALF_SPACE)
+        parts = [first, *(part for part in others if part not in _SUFFIXES)]
+        stems = (_folded(self._stemmer.stem(part))[:LONGEST_WORD] for part in parts)
+        return [stem for stem in stems if stem and stem not in STOP_WORDS]
 
-    def _as_verb(self, word: str) -> Conjugation | None:
-        lexicon = self._normaliser.lexicon
-        return None if word in lexicon.bases else next(iter(lexicon.verbs.readings(word)), None)
+
+def _grams(letters: str) -> list[str]:
+    sounds = f"_{letters.translate(_HOMOPHONES)}_"
+    starts = range(max(len(sounds) - GRAM_LETTERS + 1, 1))
+    return [f"#{sounds[start : start + GRAM_LETTERS]}" for start in starts]
 
 
 def _folded(word: str) -> str:
