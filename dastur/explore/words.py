@@ -79,12 +79,12 @@ class WordColumns:
 
     def by_sentence(self, values: pa.Array, kept: Flags | None = None) -> pa.ListArray:
         """Cut a column into a list for each sentence. It has the `kept` words' values only."""
-        offsets = self.offsets if kept is None else offsets_of(kept)[self.offsets]
+        offsets = self.offsets if kept is None else offsets_of(kept.view(np.int8))[self.offsets]
         return pa.ListArray.from_arrays(offsets.astype(np.int32), values)
 
     def phrases(self, members: Flags, firsts: Flags) -> pa.Array:
         """The norms of each run of `members` that opens with one of `firsts`, with spaces."""
-        bounds = np.append(offsets_of(members)[:-1][firsts], members.sum())
+        bounds = np.append(offsets_of(members.view(np.int8))[:-1][firsts], members.sum())
         norms = self["norm"].filter(members).cast(pa.string())
         return pc.binary_join(pa.ListArray.from_arrays(bounds, norms), " ")
 

@@ -10,15 +10,10 @@ from dastur.explore.words import WordColumns
 from dastur.text.arrays import respelt
 from dastur.text.joining import JOINED_FIELDS, join_words
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, KASRA
+from dastur.text.morphology.affixes import ends_in_silent_he
 from dastur.text.spelling import transliterate
 
 Spelling = Literal["norm", "formal"]
-
-# A final ه is usually a vowel. It is a consonant after ا, and in these common words.
-SOUNDED_HE = (
-    *("گروه", "کوه", "انبوه", "اندوه", "شکوه", "وجوه", "توجه", "متوجه", "وجه", "فقه", "فقیه"),
-    *("شبیه", "تشبیه", "تنبیه", "توجیه", "مشابه", "تشابه", "مرفه", "گره", "زره", "ده", "الله"),
-)
 
 
 def text_columns(field: Spelling = "norm") -> list[str]:
@@ -51,7 +46,7 @@ def _in_one_line(norm: str) -> str:
 
 def _with_ezafe(norm: str) -> str:
     word = _in_one_line(norm).removesuffix(HAMZA_ABOVE)
-    if norm.endswith(HAMZA_ABOVE) or _ends_in_silent_he(word):
+    if norm.endswith(HAMZA_ABOVE) or ends_in_silent_he(word):
         return word + HAMZA_ABOVE
     return f"{word}ی{KASRA}" if word.endswith("ا") else word + KASRA
 
@@ -66,8 +61,3 @@ def _in_latin_with_ezafe(norm: str) -> str:
         return f"{_in_latin(written[:-2])}-ye"
     glides = written.endswith((HAMZA_ABOVE, f"ی{KASRA}"))
     return _in_latin(written[:-1]) + ("-ye" if glides else "-e")
-
-
-def _ends_in_silent_he(word: str) -> bool:
-    last = word.rpartition(HALF_SPACE)[2]
-    return last.endswith("ه") and not last.endswith(("اه", "آه")) and last not in SOUNDED_HE

@@ -40,7 +40,7 @@ class Pattern:
         """
         # Each sentence ends in a position that no condition meets, so no match leaves it.
         breaks = words.offsets[1:]
-        positions = np.arange(len(words) + len(breaks), dtype=np.int32)
+        positions: Ints = np.arange(len(words) + len(breaks), dtype=np.int32)
 
         def fits(condition: Condition) -> Flags:
             return np.insert(condition.holds(words), breaks, False)
