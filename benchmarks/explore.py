@@ -14,7 +14,12 @@ COMMANDS = {
         "--format=csv",
     ],
     "Count lexemes": ["query", "select lexeme, count(*) from words group by 1", "--format=parquet"],
-    "Search for a pattern": ["search", "[lemma=کتاب ezafe=true] [upos=ADJ]", "--format=csv"],
+    "Search for two words": ["search", "[lemma=کتاب ezafe=true] [upos=ADJ]", "--format=csv"],
+    "Search with repeats": ["search", '[role=subject] []{0,3} [lexeme="اعلام کردن"]'],
+    "Count the matches of `[upos=NOUN] [upos=ADJ]+`": [
+        *("search", "[upos=NOUN] [upos=ADJ]+", "--count", "--limit=100")
+    ],
+    "Write all those matches as CSV": ["search", "[upos=NOUN] [upos=ADJ]+", "--format=csv"],
     "Search for a bare word": ["search", "رفتن", "--format=csv"],
     "Report": ["report"],
     **{

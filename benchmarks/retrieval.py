@@ -16,6 +16,7 @@ import subprocess
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ WORD = re.compile(rf"\w+(?:{HALF_SPACE}+\w+)*")
 ARABIC_KEYBOARD = str.maketrans("یکآ", "يكا")
 HOMOPHONES = ("سصث", "زذضظ", "تط", "قغ", "هح")
 
-Analyser = Callable[[Sequence[str]], list[list[str]]]
+Analysis = Callable[[Sequence[str]], list[list[str]]]
 
 
 class Query(NamedTuple):
@@ -56,7 +57,12 @@ def main() -> None:
     nlp = dastur.load(device="cpu")
     print(f"A question's terms: {milliseconds(nlp.terms, sets['As asked']):.2f} CPU ms\n")
     start_java()
-    analysers = {"Lucene": lucene_terms, "4-grams": four_grams, "dastur": nlp.terms}
+    analysers = {
+        "Lucene": lucene_terms,
+        "4-grams": four_grams,
+        "Lemmas": partial(lemmas, nlp),
+        "terms": nlp.terms,
+    }
     indexes = {name: Index(passages, analyse) for name, analyse in analysers.items()}
     print_rows({name: compare(indexes, queries) for name, queries in sets.items()}, "MRR")
     print_rows({name: index.size for name, index in indexes.items()}, "Index")
@@ -109,11 +115,13 @@ def misspelt(question: str, chance: random.Random) -> str:
 
 
 def four_grams(texts: Sequence[str]) -> list[list[str]]:
-    """Of each word with a mark at either end, after Lucene's folding of letters and digits."""
+    """Of each word with a mark at either end, after Lucene's folding of letters and digits.
+
+    Half-spaces are dropped, which scores better than keeping them or cutting words at them.
+    """
     lucene = jpype.JPackage("org").apache.lucene.analysis
     folding = (
         lucene.custom.CustomAnalyzer.builder()
-        .addCharFilter("persian")
         .withTokenizer("standard")
         .addTokenFilter("lowercase")
         .addTokenFilter("decimalDigit")
@@ -123,7 +131,15 @@ def four_grams(texts: Sequence[str]) -> list[list[str]]:
     )
     return [
         [f"_{word}_"[at : at + 4] for word in words for at in range(max(len(word) - 1, 1))]
-        for words in analysed(folding, texts)
+        for words in analysed(folding, [text.replace(HALF_SPACE, "") for text in texts])
+    ]
+
+
+def lemmas(nlp: dastur.Annotator, texts: Sequence[str]) -> list[list[str]]:
+    """What a user of the annotations would try first."""
+    return [
+        [word.lemma or word.norm for word in document.words if word.upos != "PUNCT"]
+        for document in nlp.pipe(texts)
     ]
 
 
@@ -160,7 +176,7 @@ def start_java() -> None:
 class Index:
     """One field with Lucene's default BM25, split at white space, with frequencies only."""
 
-    def __init__(self, passages: Sequence[str], analyse: Analyser) -> None:
+    def __init__(self, passages: Sequence[str], analyse: Analysis) -> None:
         lucene = jpype.JPackage("org").apache.lucene
         splitting = lucene.analysis.core.WhitespaceAnalyzer()
         kind = lucene.document.FieldType(lucene.document.TextField.TYPE_NOT_STORED)
@@ -195,8 +211,8 @@ class Index:
 
 def compare(indexes: dict[str, Index], queries: Sequence[Query]) -> dict[str, object]:
     scores = {name: 100 * index.reciprocal_ranks(queries) for name, index in indexes.items()}
-    ours = scores["dastur"]
-    leads = {f"Lead over {name}": ours - scores[name] for name in scores if name != "dastur"}
+    ours = scores["terms"]
+    leads = {f"Lead over {name}": ours - scores[name] for name in ("Lucene", "4-grams")}
     return {"Queries": len(queries)} | {
         name: mean_with_interval(values, queries) for name, values in (scores | leads).items()
     }
@@ -211,7 +227,7 @@ def mean_with_interval(values: np.ndarray, queries: Sequence[Query]) -> str:
     return f"{values.mean():.1f} ± {(high - low) / 2:.1f}"
 
 
-def milliseconds(analyse: Analyser, queries: Sequence[Query]) -> float:
+def milliseconds(analyse: Analysis, queries: Sequence[Query]) -> float:
     """The median, for questions that come one at a time and have not been seen."""
     times = []
     for query in queries[:500]:
