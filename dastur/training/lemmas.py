@@ -22,12 +22,16 @@ def learn_lemmas(
     """
     lemmas: dict[str, Counter[str]] = defaultdict(Counter)
     right: Counter[str] = Counter()
+    doubt: Counter[str] = Counter()
     for word, tag, lemma, predicted in _compared(corpora, normaliser, start):
         for key in lemma_keys(word, tag):
             lemmas[key][lemma] += 1
             right[key] += lemma == predicted
+            # Context decides whether a final ی is the article, so one use of it proves nothing.
+            if word.endswith("ی") and word.startswith(lemma) and word.startswith(predicted):
+                doubt[key] = 1
     commonest = {key: counts.most_common(1)[0] for key, counts in lemmas.items()}
-    better = {key: lemma for key, (lemma, count) in commonest.items() if count > right[key]}
+    better = {key: lemma for key, (lemma, n) in commonest.items() if n > right[key] + doubt[key]}
     return Component({"seen": own_lemmas(start) | better})
 
 
