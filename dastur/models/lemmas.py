@@ -17,8 +17,7 @@ from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import HAMZA_ABOVE
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.morphology.affixes import PREVERBS
-from dastur.text.morphology.colloquial import formal_clitic
-from dastur.text.morphology.inflection import Inflection
+from dastur.text.morphology.inflection import Forms, Inflection
 from dastur.text.morphology.stems import PREFIXED
 from dastur.text.morphology.verb_tags import VERBAL, TaggedWord
 from dastur.text.morphology.verbs import Verbs
@@ -26,9 +25,6 @@ from dastur.text.morphology.word_classes import WordClasses
 from dastur.text.words import Column, Words
 
 LEMMA_NEEDS = ("tagged_word", "colloquial")
-
-Forms = tuple[str, str]
-"""A word's lemma and its formal form."""
 
 _PREVERBS = frozenset(PREVERBS)
 
@@ -49,7 +45,7 @@ def lemma_keys(word: str, tag: str) -> tuple[str, str]:
 class Lemmatiser:
     def __init__(self, classes: WordClasses, verbs: Verbs, own: Mapping[str, str]) -> None:
         inflection = Inflection(classes, verbs)
-        self._own = own
+        self._own, self._host_and_clitic = own, inflection.host_and_clitic
         self._uninflected = lru_cache(MOST_WORDS)(inflection.uninflected_words)
         self._in_writing = lru_cache(MOST_WORDS)(inflection.in_writing)
         self._in_speech = lru_cache(MOST_WORDS)(inflection.in_speech)
@@ -70,7 +66,7 @@ class Lemmatiser:
         forms = _changed(forms, at, self._spoken, _take(tagged, at))
         at = np.flatnonzero(in_name)
         forms = _changed(forms, at, _name, *(_take(x, at) for x in (forms, tagged, names)))
-        forms = _with_clitics(words, _with_preverbs(words, forms))
+        forms = _with_clitics(words, _with_preverbs(words, forms), self._host_and_clitic)
         if self._own:
             at = np.flatnonzero(tagged.map(self._own_lemma).map(bool).to_numpy(bool))
             forms = _changed(forms, at, self._with_own, _take(forms, at), _take(tagged, at))
@@ -170,25 +166,16 @@ def _prefixed(forms: Forms, first: TaggedWord, before: TaggedWord) -> Forms:
     return (preverb + lemma, formal) if preverb + lemma in PREFIXED else forms
 
 
-def _with_clitics(words: Words, forms: Column) -> Column:
-    """A host and its clitic shape each other: براش is برایش, and ازش is از او."""
+def _with_clitics(words: Words, forms: Column, together: Callable[..., Any]) -> Column:
+    """`together` gives the forms of a host and its clitic from their own, and their tags."""
     if "clitic" not in words.layers:
         return forms
     at = np.flatnonzero(words.layers["clitic"].to_numpy(bool) & ~first_words(words))
     columns = (forms, words.layers["tagged_word"])
-    pairs = _applied(
-        _host_and_clitic, *(_take(x, place) for x in columns for place in (at - 1, at))
-    )
+    pairs = _applied(together, *(_take(x, place) for x in columns for place in (at - 1, at)))
     hosts, clitics = transposed(pairs.labels, 2)
     ids = forms.ids.copy()
     # A clitic that is itself a host, as in کتابشو, keeps its form as a clitic.
     ids[at - 1] = len(forms.labels) + pairs.ids
     ids[at] = len(forms.labels) + len(hosts) + pairs.ids
     return Column([*forms.labels, *hosts, *clitics], ids)
-
-
-def _host_and_clitic(
-    host: Forms, clitic: Forms, tagged_host: TaggedWord, tagged_clitic: TaggedWord
-) -> tuple[Forms, Forms]:
-    first, last = formal_clitic(tagged_host[0], tagged_clitic[1], host[1], clitic[1])
-    return (host[0], first), ("هم" if last == "هم" else clitic[0], last)

@@ -124,7 +124,7 @@ def _is_verb(word: str, verb: Conjugation, context: _Context) -> bool:
         is_marked = (verb.marker and not verb.may_be_infinitive) or verb.ending == "ین"
         if not context.colloquial:
             return is_only_verb and verb.is_past and verb.has_spoken_stem
-        return bool(is_marked or is_only_verb)
+        return bool(is_marked or is_only_verb or (context.verbless and verb.is_past))
     return is_only_verb and bool(verb.marker or verb.preverb) and verb.ending != "ه"
 
 

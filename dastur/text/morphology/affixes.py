@@ -24,7 +24,7 @@ PREVERBS = ("", "بر", "در", "باز", "فرا", "فرو", "وا", "ور")
 DURATIVE = ("می", "نمی", "همی")
 
 PERFECT_ENDINGS = _sequences("ه", "ام ای است ایم اید اند")
-CLITIC_COPULAS = _sequences("- ا ی", "م ی یم ید ند ین ن") | {"ست", "ه"}
+CLITIC_COPULAS = _sequences("- ا ی", "م ی یم ید ند ین ن") | {"ست", "س", "ه"}
 SPOKEN_PRONOUNS = {"مون": "مان", "تون": "تان", "شون": "شان"}
 _OBJECTS = {x: x for x in ("", "ش", "ت", "شان", "تان", "مان")} | SPOKEN_PRONOUNS
 

@@ -36,9 +36,10 @@ class _Suffixes(NamedTuple):
     """The object marker, the copula or "too"."""
 
 
-# These have no possessor, so a م after one is هم, "too".
+# These take no possessor, so a م after one is هم, "too".
 _TAKE_TOO = word_set(
-    "آن این آن‌ها این‌ها همین همان من تو او ما شما باز هنوز الان حالا شاید اگر اینجا"
+    "آن این آن‌ها این‌ها همین همان من تو او ما شما باز هنوز الان حالا شاید اگر اینجا "
+    "آنجا خیلی بعدش خودم خودت خودش خودمان خودتان خودشان"
 )
 _PLURAL_PRONOUNS = word_set("آن این همین همان ما شما بعضی خیلی آنقدر آنجا کجا")
 _FORMAL_WORDS = frozenset([*SPOKEN.values(), *SPOKEN_HOMOGRAPHS.values()])
@@ -84,7 +85,8 @@ def formal_clitic(host_norm: str, tag: str, host: str, clitic: str) -> tuple[str
         return host_norm, clitic
     if tag.startswith(("VERB", "AUX")):
         return host, clitic
-    if clitic == "م" and (host in _TAKE_TOO or not tag.startswith("PRON")):
+    has_pronoun = host != host_norm and host_norm.endswith((*SPOKEN_PRONOUNS,))
+    if clitic == "م" and (host in _TAKE_TOO or has_pronoun or not tag.startswith("PRON")):
         return host, "هم"
     is_pronoun = tag.startswith("PRON") and clitic in PRONOUNS
     return _with_pronoun(host, clitic) if is_pronoun else (host, clitic)

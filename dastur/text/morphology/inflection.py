@@ -6,13 +6,16 @@ import regex
 
 from dastur.text.letters import ALPHABET, HALF_SPACE, HAMZA_ABOVE
 from dastur.text.morphology.affixes import CLITIC_COPULAS, PREVERBS, SPOKEN_PRONOUNS, pairs
-from dastur.text.morphology.colloquial import Formal, formal_word
+from dastur.text.morphology.colloquial import Formal, formal_clitic, formal_word
 from dastur.text.morphology.nominals import adjective_lemma, noun_lemma
 from dastur.text.morphology.spoken_words import PRONOUNS, SPOKEN, SPOKEN_BY_UPOS
 from dastur.text.morphology.verb_tags import VERBAL, TaggedWord
 from dastur.text.morphology.verbs import EVERYDAY, Conjugation, Verbs
 from dastur.text.morphology.word_classes import WordClasses
 from dastur.text.spelling import is_persian
+
+Forms = tuple[str, str]
+"""A word's lemma and its formal form."""
 
 # As UD Seraji has them, a clitic pronoun has the lemma of the whole one.
 _PRONOUN_LEMMAS = {
@@ -22,6 +25,7 @@ _PRONOUN_LEMMAS = {
     **pairs("دان/آن دین/این ین/این دیگران/دیگری"),
 }
 _SPOKEN_ENDINGS = ("هامون", "هاتون", "هاشون", *(HALF_SPACE + x for x in SPOKEN_PRONOUNS))
+_FAR_OFTENER = 50
 _LETTERS = frozenset(ALPHABET)
 _SHORT_PREPOSITIONS = pairs("ب/به ز/از")
 _SPOKEN_COPULAS = pairs("ه/است س/است ن/ند ین/ید این/اید ان/اند")
@@ -44,7 +48,7 @@ class Inflection:
             return self._nouns
         return self._adjectives if tag.startswith("ADJ\tADJ\t") else ()
 
-    def in_writing(self, tagged: TaggedWord) -> tuple[str, str]:
+    def in_writing(self, tagged: TaggedWord) -> Forms:
         """The lemma and the formal form. Only a word that speech alone has is changed."""
         word, tag, verb = tagged
         colloquial, bare = word.endswith(_SPOKEN_ENDINGS), word.removesuffix(HAMZA_ABOVE) or word
@@ -52,13 +56,25 @@ class Inflection:
             return self._analyse(word, tag, verb, colloquial=colloquial)
         return self._lemma(bare, tag), word
 
-    def in_speech(self, tagged: TaggedWord) -> tuple[str, str]:
+    def in_speech(self, tagged: TaggedWord) -> Forms:
         """The same in a colloquial sentence, where a doubtful word is taken to be colloquial."""
         return self._analyse(*tagged, colloquial=True)
 
-    def _analyse(
-        self, word: str, tag: str, verb: Conjugation | None, *, colloquial: bool
-    ) -> tuple[str, str]:
+    def host_and_clitic(
+        self, host: Forms, clitic: Forms, tagged_host: TaggedWord, tagged_clitic: TaggedWord
+    ) -> tuple[Forms, Forms]:
+        """The two shape each other: براش is برایش, and ازش is از او."""
+        word, tag = tagged_host[0], tagged_clitic[1]
+        # Speech drops a silent ه before a pronoun: نتیجش.
+        is_cut = self._classes.nouns.get(word + "ه", 0) > _FAR_OFTENER * self._classes.frequency(
+            word
+        )
+        if is_cut and host == (word, word) and tag.startswith("PRON") and len(word) > 2:
+            host = (word + "ه", word + "ه")
+        first, last = formal_clitic(word, tag, host[1], clitic[1])
+        return (host[0], first), ("هم" if last == "هم" else clitic[0], last)
+
+    def _analyse(self, word: str, tag: str, verb: Conjugation | None, *, colloquial: bool) -> Forms:
         upos = tag.partition("\t")[0]
         if upos in VERBAL:
             return self._verb(word, verb, colloquial)
@@ -69,7 +85,7 @@ class Inflection:
         is_participle = verb and verb.person.startswith("ه") and verb.preverb in PREVERBS
         return verb.lemma if verb and is_participle else self._lemma(host, tag), text
 
-    def _verb(self, word: str, verb: Conjugation | None, colloquial: bool) -> tuple[str, str]:
+    def _verb(self, word: str, verb: Conjugation | None, colloquial: bool) -> Forms:
         if word in CLITIC_COPULAS:
             formal = _SPOKEN_COPULAS.get(word, word)
             return "است" if formal.endswith("ست") else "هست", formal
@@ -82,7 +98,7 @@ class Inflection:
         lemma = "خواست" if verb.stem == "خواه" else verb.lemma
         return lemma, verb.formal if verb.colloquial else word
 
-    def _with_copula(self, word: str, colloquial: bool) -> tuple[str, str] | None:
+    def _with_copula(self, word: str, colloquial: bool) -> Forms | None:
         """A word whose copula was not cut off is tagged as a verb: امیدواریم, خوبه."""
         if word in SPOKEN:
             return SPOKEN[word].partition(" ")[0], SPOKEN[word]

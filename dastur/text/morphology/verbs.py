@@ -142,7 +142,7 @@ class Verbs:
         elif preverb:
             cost += 1 if preverb + stem.lemma in self._prefixed else 2 * ARCHAIC
         if stem.is_past:
-            cost += ARCHAIC * (marker == "ب")
+            cost += 2 * ARCHAIC * (marker == "ب")
         elif not marker and not preverb:
             cost += 1 if ending else UNUSUAL
         cost += UNUSUAL * (marker in ("م", "همی")) + UNUSUAL * (person[-1:] in ("ش", "ت", "ن"))
@@ -188,7 +188,7 @@ class Verbs:
 
     def _add_present(self, stem: _Stem) -> None:
         # Speech always shortens these stems, so دهه, "decade", and نشون, "sign", are no verbs.
-        is_shortened = stem.written in ("شو", "رو", "ده")
+        is_shortened = stem.written in ("شو", "رو", "ده", "آی")
         self._add(stem.written, stem._replace(endings=_WRITTEN) if is_shortened else stem)
         if stem.written.endswith(GLIDES):
             # The imperative drops the glide, and an older spelling has ئ for it: بگو, بگوئید.
