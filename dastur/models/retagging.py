@@ -85,6 +85,9 @@ class Retagger:
         """Only a form in می can be a verb though the lexicon has it as another word: میان."""
         if len(word) > LONGEST_WORD or (word in self._bases and "می" not in word):
             return None
+        if word.startswith(f"بی{HALF_SPACE}"):
+            # This is "without", as in بی‌اندازه.
+            return None
         verb = next((x for x in self._verbs.readings(word) if x.cost < EVERYDAY), None)
         return verb if verb and (word not in self._bases or verb.marker in DURATIVE) else None
 

@@ -17,6 +17,8 @@ from dastur.text.morphology.word_classes import WordClasses
 SUFFIX_COST = 3
 # A word is only changed if its reading gains at least this.
 LEAST_GAIN = -1
+# A word is likelier whole than as a host and a clitic: نشونه is نشانه before it is نشان است.
+WHOLE_GAIN = 4
 
 _STRETCHED = re.compile(r"(.)\1{2,}|([او])\2$")
 _RAISED = re.compile("(?<=.)و(?=[نم])")
@@ -123,7 +125,8 @@ def _readings(word: str, classes: WordClasses) -> Iterator[tuple[float, Formal]]
             for stem, changes in _stems(spelling, suffixes, classes):
                 if _takes(stem, suffixes, classes) and (frequency := _frequency(stem, classes)):
                     cost = SUFFIX_COST * (changes + sum(map(bool, suffixes)))
-                    yield log2(frequency) - cost + min(cut, 5), _joined(stem, suffixes)
+                    gain = log2(frequency) + min(cut, 5) + WHOLE_GAIN * (not ending)
+                    yield gain - cost, _joined(stem, suffixes)
 
 
 def _frequency(stem: str, classes: WordClasses) -> float:
@@ -184,26 +187,32 @@ def _stems(spelling: str, suffixes: _Suffixes, classes: WordClasses) -> Iterator
                 yield "آ" + written[1:], changes + 2
     # The Arabic adverb is spelt as it is said: واقعن.
     base = spelling[:-1] if spelling.endswith("ن") and not any(suffixes) else ""
-    if len(base) > 2 and base + "ا" in classes.others and classes.is_nominal(base):
+    if (
+        len(base) > 2
+        and base[-1] != "ی"
+        and base + "ا" in classes.others
+        and _frequency(base, classes)
+    ):
         yield base + "ا", -1
 
 
 def _joined(stem: str, suffixes: _Suffixes) -> Formal:
     plural, pronoun, last = suffixes
-    host = text = _attached(stem, "ها") if plural else stem
+    host = text = attached(stem, "ها") if plural else stem
     if pronoun and pronoun in _ARTICLES:
         is_apart = pronoun != "ی" and (ends_in_silent_he(host) or host[-1] == "ی")
-        text = _attached(host, "ای") if is_apart else host + pronoun.removeprefix("ا")
+        text = attached(host, "ای") if is_apart else host + pronoun.removeprefix("ا")
     elif pronoun and not (pronoun == "م" and not last and stem in _TAKE_TOO):
         first, second = _with_pronoun(host, pronoun)
         if host in PREPOSITIONS:
             text = f"{first} {second}"
         else:
-            text = _attached(first, second) if ends_in_silent_he(first) else first + second
+            text = attached(first, second) if ends_in_silent_he(first) else first + second
     elif pronoun:
         last = "م"
     return Formal(f"{text} {_LAST_WORDS[last]}" if last else text, stem)
 
 
-def _attached(first: str, last: str) -> str:
+def attached(first: str, last: str) -> str:
+    """Two parts of one word, with a half-space where the first would otherwise join the last."""
     return first + last if first[-1] in NON_JOINING else first + HALF_SPACE + last

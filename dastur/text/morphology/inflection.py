@@ -6,7 +6,7 @@ import regex
 
 from dastur.text.letters import ALPHABET, HALF_SPACE, HAMZA_ABOVE
 from dastur.text.morphology.affixes import CLITIC_COPULAS, PREVERBS, SPOKEN_PRONOUNS, pairs
-from dastur.text.morphology.colloquial import Formal, formal_clitic, formal_word
+from dastur.text.morphology.colloquial import Formal, attached, formal_clitic, formal_word
 from dastur.text.morphology.nominals import adjective_lemma, noun_lemma
 from dastur.text.morphology.spoken_words import PRONOUNS, SPOKEN, SPOKEN_BY_UPOS
 from dastur.text.morphology.verb_tags import VERBAL, TaggedWord
@@ -114,7 +114,20 @@ class Inflection:
             return Formal(SPOKEN_PRONOUNS[word], SPOKEN_PRONOUNS[word])
         if not (colloquial or word in SPOKEN or word in self._classes.colloquial):
             return None
-        return formal_word(word, self._classes) or self._formal_verbal_noun(word)
+        formal = self._formal_verbal_noun(word) or formal_word(word, self._classes)
+        return formal or self._formal_compound(word)
+
+    def _formal_compound(self, word: str) -> Formal | None:
+        """Either part of a compound may be colloquial: یه‌بار, عقب‌مونده."""
+        first, _, rest = word.partition(HALF_SPACE)
+        if len(rest) < 3 or self._classes.frequency(word):
+            return None
+        is_suffix = rest.startswith(("ها", "تر", "ا")) and not rest.startswith("او")
+        last = None if is_suffix else self._formal(rest, "X", colloquial=True)
+        if not last and first not in SPOKEN:
+            return None
+        first = SPOKEN.get(first, first)
+        return Formal(*(attached(first, part) for part in last or (rest, rest)))
 
     def _formal_verbal_noun(self, word: str) -> Formal | None:
         """An infinitive or a participle with a spoken stem: خوندن, مونده."""
