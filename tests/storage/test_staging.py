@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import json
 
 import pyarrow as pa
@@ -116,3 +117,15 @@ def test_a_file_is_known_by_its_records(tmp_path):
     assert (spaced.digest == known.digest, spaced.fingerprint == known.fingerprint) == (False, True)
     for others in ([second, first], [first], [first | {"id": "2"}, second], [first, first]):
         assert tally("a.jsonl", *others).fingerprint != known.fingerprint
+
+
+def test_stored_digests_depend_on_nothing_but_the_records(tmp_path):
+    """Datasets hold these, so a change here would annotate them all again or miss their moves."""
+
+    def number(text):
+        return int(hashlib.sha256(f'[0,"7",[]]{text}'.encode()).hexdigest(), 16)
+
+    (path := tmp_path / "a.jsonl").write_text('{"id": "7", "text": "باران آمد."}\n')
+    tally = tally_of(path)
+    assert tally.digest == f"{number('باران آمد.') + 1:064x}"[32:]
+    assert tally.fingerprint == f"{number('بارانآمد.'):064x}"[32:]
