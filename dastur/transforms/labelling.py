@@ -7,10 +7,10 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ from dastur.models.folder import identify
 from dastur.options import LAYERS, Device, SentenceMode
 from dastur.storage.records import Reject
 from dastur.storage.schema import SCHEMA
-from dastur.storage.urls import describe
+from dastur.storage.urls import describe, reporting
 
 if TYPE_CHECKING:
     from dastur.models.annotator import Annotator
@@ -149,21 +149,30 @@ def _label(annotator: Annotator, documents: pa.Table, start: int, stop: int) -> 
 
 def _label_large(annotator: Annotator, documents: pa.Table, index: int) -> Iterator[Labelled]:
     """If it fails halfway, it is rejected whole, and none of its rows is given."""
-    started = time.perf_counter()
-    empty = _label(annotator, documents, index, index)
+    started, no_rows = time.perf_counter(), SCHEMA.empty_table()
+    failures: list[Exception] = []
+
+    def tables() -> Iterator[pa.Table]:
+        try:
+            yield from annotator.tables(documents["text"][index : index + 1])
+        except Exception as error:
+            failures.append(error)
+
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with TemporaryFile(prefix="dastur-") as file:
-        try:
-            with pa.ipc.new_stream(file, SCHEMA, options=options) as spool:
-                for rows in annotator.tables(documents["text"][index : index + 1]):
-                    spool.write_table(rows)
-        except Exception as error:
-            reason = _blame_document(annotator, error)
-            yield replace(empty, rejects={index: _reject(documents, index, reason)})
-            return
-        yield replace(empty, documents=1, seconds=time.perf_counter() - started)
+        with (
+            reporting("write in", gettempdir()),
+            pa.ipc.new_stream(file, SCHEMA, options=options) as spool,
+        ):
+            for rows in tables():
+                spool.write_table(rows)
+        rejects = {
+            index: _reject(documents, index, _blame_document(annotator, x)) for x in failures
+        }
+        seconds = time.perf_counter() - started
+        yield Labelled(no_rows, no_rows["record"], rejects, 1 - len(rejects), seconds)
         file.seek(0)
-        for batch in pa.ipc.open_stream(file):
+        for batch in () if rejects else pa.ipc.open_stream(file):
             rows = _numbered_from(pa.table(batch), index)
             yield Labelled(_inheriting(rows, documents), rows["record"], {}, 0, 0.0)
 

@@ -163,3 +163,10 @@ def test_a_large_document_gives_all_its_rows_or_none(tmp_path, out, monkeypatch)
     summary = run_phases(job_for(path, "-o", out, "--max-rejected=0.5"))
     assert (summary.added.documents, summary.added.rejects) == (3, 1)
     assert sentences(out) == [row for row in sentences(tmp_path / "small") if row[1] != 3]
+
+
+def test_a_part_too_large_for_memory_is_published_from_disk(inbox, out, monkeypatch):
+    for module in ("parts", "dataset"):
+        monkeypatch.setattr(f"dastur.storage.dataset.{module}.IN_MEMORY_BYTES", 1000)
+    run_phases(job_for(inbox, "-o", out))
+    assert sentences(out) == sentences_read(out) == lines_of(inbox)

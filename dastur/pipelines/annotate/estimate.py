@@ -54,9 +54,11 @@ def estimate(job: AnnotateJob, groups: Sequence[Group]) -> Estimate | None:
     if not (found := pc.sum(pc.list_value_length(rows["words"]), min_count=0).as_py()):
         return None
     (writer := PartWriter()).add(rows)
+    with writer.finish(job.footer, ()) as part:
+        size = part.tell()
     words = manifest.totals(names).words + characters * found / tried
     seconds = words * tried / found * seconds_a_character
-    return Estimate(words, seconds / 3600, words * len(writer.finish(job.footer, ())) / found)
+    return Estimate(words, seconds / 3600, words * size / found)
 
 
 def _try_out(job: AnnotateJob, sample: list[Document]) -> tuple[int, pa.Table, float]:

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from dastur.errors import DasturError
 from dastur.storage.dataset.manifest import Manifest
 from dastur.storage.dataset.manifest_file import SavedManifest, decode_manifest, encode_manifest
 from dastur.storage.dataset.parts import (
+    IN_MEMORY_BYTES,
     PART_NAME,
     STEM_PATTERN,
     Footer,
@@ -25,7 +27,7 @@ from dastur.storage.dataset.parts import (
     PartWriter,
     Placement,
 )
-from dastur.storage.folder import TEMPORARY_PATTERN, Folder
+from dastur.storage.folder import TEMPORARY_PATTERN, Folder, atomic_write
 from dastur.storage.records import Reject
 from dastur.storage.urls import StoreError, describe, is_web, locate, redact, reporting
 
@@ -151,9 +153,16 @@ class Dataset:
         """The part comes last, as it is what says that the work is done."""
         if rejects:
             self._rejects.write(f"{part.stem}.jsonl", _json_lines(map(_reject_as_json, rejects)))
-        content = rows.finish(part.footer, part.segments, part.generation)
-        self.folder.write(part.name, content)
-        return replace(part, size=len(content))
+        with rows.finish(part.footer, part.segments, part.generation) as content:
+            size = content.tell()
+            content.seek(0)
+            if size <= IN_MEMORY_BYTES:
+                self.folder.write(part.name, content.read())
+            else:
+                url = self.folder.url_of(part.name)
+                with reporting("write", url), atomic_write(url) as file:
+                    shutil.copyfileobj(content, file)
+        return replace(part, size=size)
 
     def publish_placeholder(self, footer: Footer) -> Part:
         """A part with no rows, so that a dataset with none still opens and has a schema."""

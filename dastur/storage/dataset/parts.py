@@ -7,9 +7,9 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from io import BytesIO
 from itertools import accumulate
-from typing import Any, NamedTuple, Self
+from tempfile import SpooledTemporaryFile, gettempdir
+from typing import IO, Any, NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,12 +17,15 @@ import pyarrow.parquet as pq
 
 from dastur.storage.dataset.format1 import migrate_footer
 from dastur.storage.schema import FORMAT_VERSION, SCHEMA
+from dastur.storage.urls import reporting
 
 STEM_PATTERN = r"part-[0-9a-f]{24}"
 PART_NAME = re.compile(rf"{STEM_PATTERN}\.parquet")
 FOOTER_KEY = b"dastur"
 CHECKSUM_KEY = b"dastur.crc32"
 ROW_GROUP_WORDS = 150_000
+# A larger part is built in the temporary folder.
+IN_MEMORY_BYTES = 32 << 20
 WORD_BYTES = 10
 # What a segment or a reject counts for, so that a merged part's footer and rejects stay bounded.
 ENTRY_BYTES = 1000
@@ -168,11 +171,11 @@ class Placement(NamedTuple):
 
 
 class PartWriter:
-    """Builds a part in memory, so that a failure cannot publish half of it."""
+    """Builds a part aside, so that a failure cannot publish half of it."""
 
     def __init__(self, row_group_words: int = ROW_GROUP_WORDS) -> None:
         self._row_group_words = row_group_words
-        self._sink = BytesIO()
+        self._sink = SpooledTemporaryFile(IN_MEMORY_BYTES, prefix="dastur-")  # noqa: SIM115
         self._writer = pq.ParquetWriter(
             self._sink, SCHEMA, compression="zstd", write_page_checksum=True
         )
@@ -181,9 +184,11 @@ class PartWriter:
         if rows.num_rows:
             words = pc.sum(pc.list_value_length(rows["words"])).as_py()
             groups = words // self._row_group_words + 1
-            self._writer.write_table(rows, row_group_size=-(-rows.num_rows // groups))
+            with reporting("write in", gettempdir()):
+                self._writer.write_table(rows, row_group_size=-(-rows.num_rows // groups))
 
-    def finish(self, footer: Footer, segments: Iterable[Segment], generation: int = 0) -> bytes:
+    def finish(self, footer: Footer, segments: Iterable[Segment], generation: int = 0) -> IO[bytes]:
+        """The part's file, at its end. The caller closes it."""
         stored = footer.to_json() | {
             "format_version": FORMAT_VERSION,
             "generation": generation,
@@ -191,8 +196,9 @@ class PartWriter:
         }
         content = json.dumps(stored, separators=(",", ":")).encode()
         self._writer.add_key_value_metadata({FOOTER_KEY: content, CHECKSUM_KEY: _checksum(content)})
-        self._writer.close()
-        return self._sink.getvalue()
+        with reporting("write in", gettempdir()):
+            self._writer.close()
+        return self._sink
 
 
 def _checksum(content: bytes) -> bytes:
