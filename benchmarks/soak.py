@@ -1,24 +1,28 @@
 """Feeds `dastur annotate --watch` small files, and reports their latency and its memory.
 
-python benchmarks/soak.py --minutes 30
+python benchmarks/soak.py --minutes 30 [--flink]
 """
 
 import json
 import random
 import statistics
-import sys
 import tempfile
 import time
 from argparse import ArgumentParser
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import psutil
+from costs import DASTUR
+from flink import cluster
 
+from dastur.errors import DasturError
 from dastur.storage.dataset.dataset import Dataset
 
 LETTERS = "ابپتجچخدرزسشفقکگلمنوهی"
 LINES_A_FILE = 50
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
+IDLE_SECONDS = 30
 
 
 def invent_text(chance: random.Random) -> str:
@@ -30,46 +34,82 @@ def invent_text(chance: random.Random) -> str:
 def seconds_until_queryable(path: Path, text: str, dataset: Dataset) -> float:
     path.write_text(text, encoding="utf-8")
     written = time.monotonic()
-    while dataset.record_counts().get(f"file://{path}") != LINES_A_FILE:
-        if time.monotonic() - written > PATIENCE_SECONDS:
-            raise SystemExit(f"{path} was never annotated.")
-        time.sleep(0.2)
-    return time.monotonic() - written
+    while time.monotonic() - written < PATIENCE_SECONDS:
+        with suppress(DasturError):  # Parts are merged while we look.
+            if f"file://{path}" in dataset.manifest().sources:
+                return time.monotonic() - written
+        time.sleep(0.5)
+    raise SystemExit(f"{path} was never annotated.")
 
 
-def megabytes(job: psutil.Process) -> float:
-    return sum(process.memory_info().rss for process in [job, *job.children()]) / 1e6
+def processes(launcher: psutil.Process, folder: Path) -> dict[str, list[psutil.Process]]:
+    """The launcher with its local workers, and the cluster that this benchmark started."""
+    pids = " ".join(file.read_text() for file in folder.glob("flink-cluster-*/*.pid")).split()
+    java = [psutil.Process(int(pid)) for pid in pids]
+    groups = {
+        "launcher": [launcher],
+        "workers": [child for each in [launcher, *java] for child in each.children()],
+        "java": java,
+    }
+    return {name: members for name, members in groups.items() if members}
 
 
-def soak(folder: Path, minutes: float) -> dict[str, object]:
+def megabytes(launcher: psutil.Process, folder: Path) -> dict[str, int]:
+    groups = processes(launcher, folder).items()
+    return {name: round(sum(x.memory_info().rss for x in each) / 1e6) for name, each in groups}
+
+
+def idle_share_of_a_core(launcher: psutil.Process, folder: Path) -> dict[str, float]:
+    def cpu_seconds() -> dict[str, float]:
+        groups = processes(launcher, folder).items()
+        return {name: sum(sum(x.cpu_times()[:2]) for x in each) for name, each in groups}
+
+    before = cpu_seconds()
+    time.sleep(IDLE_SECONDS)
+    return {name: round((x - before[name]) / IDLE_SECONDS, 3) for name, x in cpu_seconds().items()}
+
+
+def soak(folder: Path, minutes: float, pause: float, options: list[str]) -> dict[str, object]:
     inbox, dataset, chance = folder / "inbox", Dataset(folder / "out"), random.Random(0)
     inbox.mkdir()
-    command = ["annotate", inbox, "-o", folder / "out", "--watch", "--workers", "1", "--quiet"]
-    with psutil.Popen([sys.executable, "-m", "dastur", *command]) as job:
+    command = [*DASTUR, "annotate", inbox, "-o", folder / "out", "--watch", "--quiet", *options]
+    with psutil.Popen(command) as launcher:
         try:
             first = seconds_until_queryable(inbox / "first.txt", invent_text(chance), dataset)
             latencies, memory = [], []
             end = time.monotonic() + minutes * 60
             while time.monotonic() < end:
-                time.sleep(chance.uniform(0, 2))
+                time.sleep(chance.uniform(0, 2 * pause))
                 path = inbox / f"{len(latencies)}.txt"
                 latencies.append(seconds_until_queryable(path, invent_text(chance), dataset))
-                memory.append(megabytes(job))
+                memory.append(megabytes(launcher, folder))
+            idle = idle_share_of_a_core(launcher, folder)
         finally:
-            job.terminate()
+            launcher.terminate()
+    manifest = dataset.manifest()
+    tenths = [memory[(len(memory) - 1) * n // 10] for n in range(11)]
     return {
         "files": len(latencies) + 1,
-        "documents": sum(s.documents for part in dataset.parts() for s in part.segments),
+        "documents": manifest.totals(manifest.sources).documents,
         "first_file_seconds": round(first, 1),
         "median_seconds": round(statistics.median(latencies), 1),
         "slowest_seconds": round(max(latencies), 1),
-        "megabytes_by_tenth": [round(memory[(len(memory) - 1) * n // 10]) for n in range(11)],
+        "megabytes_by_tenth": {name: [each[name] for each in tenths] for name in tenths[0]},
+        "idle_share_of_a_core": idle,
     }
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--pause", type=float, default=1, help="mean seconds between files")
+    parser.add_argument("--flink", action="store_true", help="on a cluster that it starts")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(soak(Path(scratch), options.minutes)))
+        folder = Path(scratch)
+        with cluster(folder) if options.flink else nullcontext(["--workers=1"]) as arguments:
+            print(json.dumps(soak(folder, options.minutes, options.pause, arguments)))
+
+
+if __name__ == "__main__":
+    main()

@@ -52,7 +52,9 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--subscription", required=True)
     parser.add_argument("--output", required=True)
     options, beam_args = parser.parse_known_args(argv)
-    with beam.Pipeline(options=PipelineOptions(beam_args, streaming=True)) as pipeline:
+    # Dataflow would run 12 threads on each core, and each would hold a batch in memory.
+    streaming = PipelineOptions(beam_args, streaming=True, number_of_worker_harness_threads=1)
+    with beam.Pipeline(options=streaming) as pipeline:
         read = beam.io.ReadFromPubSub(subscription=options.subscription, with_attributes=True)
         write_sentences(pipeline | read, options.output)
 

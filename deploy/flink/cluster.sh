@@ -7,6 +7,8 @@
 #   cluster.sh add       starts one more TaskManager
 #   cluster.sh options   prints the options that send a dastur command to the cluster
 #   cluster.sh stop
+#
+# Flink is kept in FLINK_CACHE, and a cluster's logs and temporary files in FLINK_WORK.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -15,7 +17,7 @@ port=${FLINK_PORT:-8081}
 task_managers=${TASK_MANAGERS:-2}
 cache=${FLINK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dastur}
 job_server=$cache/flink-job-server-$(cksum <"$here/pom.xml" | cut -d' ' -f1).jar
-run=$cache/flink-cluster-$port
+run=${FLINK_WORK:-$cache}/flink-cluster-$port
 export FLINK_HOME=$cache/flink-$version FLINK_CONF_DIR=$run FLINK_LOG_DIR=$run FLINK_PID_DIR=$run
 
 install() {

@@ -17,7 +17,6 @@ spec:
           containers:
             - name: launcher
               image: dastur-launcher
-              command: [dastur]
               args:
                 - annotate
                 - s3://corpus/news

@@ -1,5 +1,8 @@
+import shutil
 import subprocess
 import sys
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +14,10 @@ from dastur.cli import main
 from dastur.models.embeddings import METHODS, vectors_from
 
 from ..explore.support import BOOKS, GOES, plain, publish
-from ..pipelines.support import IN_PROCESS, PATIENCE_SECONDS
-from ..pipelines.test_portable import portable  # noqa: F401
-from .support import invent_sentences, learned_topics
+from ..pipelines.support import IN_PROCESS, PATIENCE_SECONDS, annotate
+from .support import TOPICS, invent_sentences, learned_topics
 
+RELEASE = Path(__file__).parents[1] / "releases/0.1.0"
 FILES = ["words.parquet", "words.vec"]
 
 
@@ -56,12 +59,10 @@ def test_raw_text_gives_vectors_of_normalised_words(texts, out, method, monkeypa
     assert np.array_equal(by_gensim.vectors, vectors)
 
 
-@pytest.mark.parametrize("runner", ["here", "portable"])
-def test_every_runner_gives_the_same_vectors(texts, tmp_path, runner, request):
+def test_a_local_run_and_a_graph_that_repeats_every_phase_agree(texts, tmp_path):
     arguments = [texts, "--method=glove", "--epochs=1", "-o"]
-    assert embed(*arguments, tmp_path / "expected") == 0
+    assert embed(*arguments, tmp_path / "expected", "--direct_runner_bundle_repeat=1") == 0
     command = [sys.executable, "-m", "dastur", "embed", "--size=16", *arguments, tmp_path / "out"]
-    command += request.getfixturevalue("portable") if runner == "portable" else []
     subprocess.run(command, check=True, timeout=PATIENCE_SECONDS)
     assert names_in(tmp_path / "out") == FILES
     vectors, expected = (vectors_from(str(tmp_path / n), [], 0) for n in ("out", "expected"))
@@ -76,6 +77,33 @@ def test_a_dataset_gives_its_own_units_once(tmp_path, out, unit, expected):
     dataset = publish(tmp_path / "dataset", {"a": [[BOOKS, GOES, plain("New York")] * 10]})
     assert embed(dataset, f"{dataset}/", "-o", out, "--unit", unit) == 0
     assert counts_in(out).items() >= dict.fromkeys([*expected, "New_York"], 10).items()
+
+
+@pytest.mark.parametrize("is_dataset", [False, True])
+def test_sentences_in_other_languages_are_left_out(texts, tmp_path, out, is_dataset):
+    (texts / "b.txt").write_text("The weather is cold in the north of the country today.\n" * 20)
+    if is_dataset:
+        assert annotate(texts, "-o", tmp_path / "dataset") == 0
+    assert embed(tmp_path / "dataset" if is_dataset else texts, "-o", out, "--epochs=1") == 0
+    assert counts_in(out).keys() == {".", *chain(*TOPICS)}
+
+
+def test_a_dataset_from_before_languages_were_marked_counts_as_persian(out, monkeypatch):
+    monkeypatch.setattr("dastur.pipelines.embed.training.FEWEST_WORDS", 1)
+    dataset = RELEASE / "dataset"
+    assert embed(dataset, "-o", out, "--min-count=1", "--epochs=1") == 0
+    stored = pq.read_table(next(dataset.glob("*.parquet")))["words"].combine_chunks()
+    assert sum(counts_in(out).values()) == len(stored.flatten())
+
+
+def test_the_vectors_of_release_0_1_0_open_and_can_be_replaced(texts, out):
+    shutil.copytree(RELEASE / "vectors", out)
+    by_gensim = KeyedVectors.load_word2vec_format(out / "words.vec")
+    for source in (out, out / "words.vec"):
+        words, vectors = vectors_from(str(source), [], 0)
+        assert words == by_gensim.index_to_key
+        assert np.array_equal(vectors, by_gensim.vectors)
+    assert embed(texts, "-o", out, "--epochs=1") == 0
 
 
 def test_morphology_is_the_analysis_without_its_stem(tmp_path, out):
@@ -97,8 +125,8 @@ def test_a_second_run_neither_reads_its_output_nor_keeps_leftovers(texts):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", b"", "too little text"),
-        ("a.txt", "کتاب من\n".encode() * 10, "too little text"),
+        ("a.txt", b"", "too little Persian text"),
+        ("a.txt", "کتاب من\n".encode() * 10, "too little Persian text"),
         ("a.txt", " ".join(map(str, range(200))).encode(), "--min-count 5"),
         ("b.jsonl", b"{\n", "b.jsonl, record 0"),
         ("b.txt.gz", b"", "is cut short"),

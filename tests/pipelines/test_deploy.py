@@ -1,6 +1,7 @@
 """What can be checked of deploy/ and of the Pub/Sub example without a cloud."""
 
 import os
+import re
 import runpy
 import socket
 import subprocess
@@ -13,7 +14,6 @@ import pytest
 import yaml
 from apache_beam.io.gcp.pubsub import PubsubMessage
 from apache_beam.options.pipeline_options import (
-    GoogleCloudOptions,
     PipelineOptions,
     StandardOptions,
 )
@@ -38,9 +38,7 @@ DRY_RUN = [
     "--sdk_location=container",
     "--sdk_container_image=registry.example.com/dastur:cpu",
 ]
-ACCELERATOR = (
-    "worker_accelerator=type:nvidia-l4;count:1;install-nvidia-driver:latest;use_nvidia_mps"
-)
+ACCELERATOR = "worker_accelerator=type:nvidia-l4;count:1;install-nvidia-driver:latest"
 
 
 @pytest.fixture
@@ -65,18 +63,20 @@ def launch(**parameters):
 
 
 @pytest.mark.parametrize(
-    ("options", "streaming", "service_options"),
+    ("options", "expected"),
     [
-        ("--keep date", False, []),
-        ("--watch", True, []),
-        (f"--device cuda --dataflow_service_options '{ACCELERATOR}'", False, [ACCELERATOR]),
+        ("--keep date", {"streaming": False, "machine_type": None}),
+        ("--watch", {"streaming": True, "number_of_worker_harness_threads": 1}),
+        (
+            f"--device cuda --dataflow_service_options '{ACCELERATOR}'",
+            {"dataflow_service_options": [ACCELERATOR], "machine_type": "g2-standard-8"},
+        ),
     ],
 )
-def test_the_template_builds_each_kind_of_job(jobs, options, streaming, service_options):
+def test_the_template_builds_each_kind_of_job(jobs, options, expected):
     assert launch(input="gs://corpus/news", output="gs://corpus/out", options=options) == 0
-    job = jobs[-1]
-    assert job.options.view_as(StandardOptions).streaming == streaming
-    assert job.options.view_as(GoogleCloudOptions).dataflow_service_options == service_options
+    built = jobs[-1].options.get_all_options()
+    assert {name: built[name] for name in expected} == expected
 
 
 def test_the_job_graph_holds_no_listing(jobs, tmp_path, out):
@@ -108,7 +108,9 @@ def test_the_nightly_schedule_sends_what_the_template_takes(jobs, tmp_path):
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
     }
     body = subprocess.check_output([DEPLOY / "dataflow/nightly.sh"], env=environment)
-    parameters = dict(LaunchFlexTemplateRequest.from_json(body).launch_parameter.parameters)
+    request = LaunchFlexTemplateRequest.from_json(body).launch_parameter
+    assert request.environment.staging_location.startswith(environment["TEMP_LOCATION"])
+    parameters = dict(request.parameters)
     metadata = TemplateMetadata.from_json((DEPLOY / "dataflow/metadata.json").read_text())
     assert {each.name for each in metadata.parameters} == parameters.keys() - {
         "sdk_container_image"
@@ -121,9 +123,21 @@ def test_the_cron_job_has_only_options_that_dastur_or_beam_knows():
     [launcher] = cron_job["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"]
     add_arguments(parser := ArgumentParser(allow_abbrev=False))
     beam_args = parser.parse_known_args(launcher["args"][1:])[1]
-    assert (
-        parse_options([*beam_args, "--runner=DirectRunner"]).get_all_options()["parallelism"] == 4
-    )
+    *_, task_managers = yaml.safe_load_all((DEPLOY / "flink/cluster.yaml").read_text())
+    options = parse_options(beam_args).get_all_options()
+    assert options["parallelism"] == task_managers["spec"]["replicas"]
+
+
+def test_the_images_and_manifests_have_the_versions_that_are_tested():
+    def found(pattern, file):
+        return set(re.findall(pattern, (ROOT / file).read_text()))
+
+    flink = found(r"version=([\d.]+)", "deploy/flink/cluster.sh")
+    assert found(r"image: flink:([\d.]+)", "deploy/flink/cluster.yaml") == flink != set()
+    beam_version = found(r"apache-beam==(\S+)", "constraints.txt")
+    assert found(r"_sdk:(\S+)", "deploy/Dockerfile") == beam_version != set()
+    encoder = found(r'"(\S+)@(\w+)"', "dastur/training/recipes/accurate.toml")
+    assert found(r"hf download (\S+) --revision (\w+)", "deploy/Dockerfile") == encoder != set()
 
 
 @pytest.mark.parametrize(

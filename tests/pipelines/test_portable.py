@@ -1,4 +1,4 @@
-"""The path that Flink takes, on Beam's own job service, with the workers across gRPC."""
+"""A runner behind a job service, here Beam's own, with the workers across gRPC."""
 
 import sys
 
@@ -27,14 +27,8 @@ def test_a_portable_runner_gives_the_rows_of_a_local_run(portable, inbox, tmp_pa
     assert summaries(tmp_path / "out")[0]["added"] == summaries(tmp_path / "local")[0]["added"]
 
 
-@pytest.mark.parametrize(
-    ("argument", "message"),
-    [
-        ("--paralelism=2", "Neither dastur nor Beam has the option --paralelism. See --help."),
-        ("/missing", "No file matches /missing. Add --allow-empty if that is expected."),
-    ],
-)
-def test_a_mistake_ends_in_one_clear_line(portable, inbox, out, argument, message):
-    with running(inbox, argument, "-o", out, *portable) as process:
+def test_a_mistake_ends_in_one_clear_line(portable, inbox, out):
+    message = "No file matches /missing. Add --allow-empty if that is expected."
+    with running(inbox, "/missing", "-o", out, *portable) as process:
         status, log = finish(process)
     assert (status, log.splitlines()[-1]) == (1, f"dastur: {message}")

@@ -52,6 +52,23 @@ def test_a_reject_with_nowhere_to_go_fails_the_pipeline():
         pipeline.run()
 
 
+def test_a_dictionary_is_read_once_and_travels_with_the_transform(tmp_path):
+    (tmp_path / "terms.csv").write_text("form,lemma\nباران,بارش\n")
+    annotate = Annotate(dictionary=tmp_path / "terms.csv")
+    (tmp_path / "terms.csv").unlink()
+    with beam.Pipeline(FnApiRunner()) as pipeline:
+        rows = pipeline | beam.Create([RAIN]) | annotate
+        rows | beam.Map(lambda row: row["words"][0]["lemma"]) | Expect(["بارش"])
+
+
+def test_a_bundle_of_several_calls_keeps_each_row_with_its_own_timestamp(monkeypatch):
+    monkeypatch.setattr("dastur.transforms.annotate.CALL_BYTES", 100)
+    stamped = [(RAIN if at % 3 else COLD, at) for at in range(20)]
+    with beam.Pipeline(FnApiRunner()) as pipeline:
+        rows = pipeline | beam.Create(stamped) | beam.MapTuple(TimestampedValue) | Annotate()
+        rows | beam.Map(placed) | Expect([(*each, None) for each in stamped])
+
+
 def placed(row, timestamp=beam.DoFn.TimestampParam, window=beam.DoFn.WindowParam):
     return row["text"], int(timestamp), int(window.start) if window.start >= 0 else None
 
