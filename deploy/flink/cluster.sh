@@ -51,15 +51,16 @@ install() {
 # Flink's own configuration binds every port to localhost, and gives a TaskManager one slot.
 configure() {
   rm -rf "$run"
-  mkdir -p "$run"
+  mkdir -p "$run/tmp"
   cp "$FLINK_HOME"/conf/{config.yaml,log4j.properties} "$run"
   local rpc_port
   rpc_port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
   cat >>"$run/config.yaml" <<END
 rest.port: $port
 jobmanager.rpc.port: $rpc_port
-io.tmp.dirs: $run
-web.tmpdir: $run
+io.tmp.dirs: $run/tmp
+web.tmpdir: $run/tmp
+web.refresh-interval: 1 s
 # Java only passes descriptions of work on, so it needs little memory and no optimising compiler.
 taskmanager.memory.process.size: 1200m
 taskmanager.memory.managed.size: 64m
@@ -111,6 +112,7 @@ stop() {
   if [[ -d $run ]]; then
     "$FLINK_HOME/bin/taskmanager.sh" stop-all >/dev/null
     "$FLINK_HOME/bin/jobmanager.sh" stop-all >/dev/null
+    rm -rf "$run/tmp"
   fi
 }
 

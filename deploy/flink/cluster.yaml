@@ -16,7 +16,7 @@ data:
     taskmanager.memory.managed.size: 64m
     taskmanager.numberOfTaskSlots: 1
     restart-strategy.type: exponential-delay
-    restart-strategy.exponential-delay.initial-backoff: 5s
+    restart-strategy.exponential-delay.initial-backoff: 10s
     restart-strategy.exponential-delay.max-backoff: 2min
     restart-strategy.exponential-delay.attempts-before-reset-backoff: 10
     restart-strategy.exponential-delay.reset-backoff-threshold: 10min

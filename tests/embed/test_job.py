@@ -85,7 +85,8 @@ def test_sentences_in_other_languages_are_left_out(texts, tmp_path, out, is_data
     if is_dataset:
         assert annotate(texts, "-o", tmp_path / "dataset") == 0
     assert embed(tmp_path / "dataset" if is_dataset else texts, "-o", out, "--epochs=1") == 0
-    assert counts_in(out).keys() == {".", *chain(*TOPICS)}
+    assert counts_in(out).keys() >= set(chain(*TOPICS))
+    assert [word for word in counts_in(out) if word.isascii()] == ["."]
 
 
 def test_a_dataset_from_before_languages_were_marked_counts_as_persian(out, monkeypatch):

@@ -156,8 +156,8 @@ def test_a_lost_task_manager_loses_no_row_and_no_count(flink, tmp_path, out):
         flink.script("add")
         status, log = finish(process)
     assert status == 0, log
-    assert "Flink will retry" in log
-    assert "Annotating: " in log
+    assert "Flink has restarted the job" in log
+    assert re.search(r"Annotating: \d+ of \d+ splits", log)
     assert sentences(out) == expected
     assert "Annotated 3,000 documents" in log
 

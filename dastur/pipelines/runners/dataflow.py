@@ -11,6 +11,7 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     WorkerOptions,
 )
+from apache_beam.runners.dataflow.dataflow_runner import DataflowPipelineResult
 
 from dastur.pipelines.graph import StopJob
 from dastur.pipelines.runners.jobs import BeamJob
@@ -35,7 +36,7 @@ class DataflowJob(BeamJob):
 
     def start(self, pipeline: beam.Pipeline) -> None:
         result = self._result = pipeline.run()
-        if result.has_job:
+        if isinstance(result, DataflowPipelineResult) and result.has_job:
             link = f"{CONSOLE}/{self._cloud.region}/{result.job_id()}?project={self._cloud.project}"
             log.info("Dataflow job %s has started. See %s", result.job_id(), link)
 

@@ -89,18 +89,21 @@ class FlinkJob(RunningJob):
     def wait(self, seconds: float) -> bool:
         time.sleep(seconds)
         try:
-            self._state = self._request("GET", f"jobs/{self._id}/status")["status"]
-            history = self._request("GET", f"jobs/{self._id}/exceptions?maxExceptions=1")
+            # Flink caches this answer with the next, so the two agree.
+            self._state = self._request("GET", f"jobs/{self._id}")["state"]
+            most = 1 if self._state == "RUNNING" else 100
+            exceptions = self._request("GET", f"jobs/{self._id}/exceptions?maxExceptions={most}")
         except Unreachable:
             if time.monotonic() - self._last_answer > PATIENCE_SECONDS:
                 raise
             return False
         self._last_answer = time.monotonic()
-        for failure in history["exceptionHistory"]["entries"]:
-            self._note(failure)
-        if self._state in ENDED and self._state != "FINISHED":
+        if self._state == "FINISHED":
+            return True
+        self._note(exceptions)
+        if self._state in ENDED:
             raise DasturError(f"Flink job {self._id} ended as {self._state}.")
-        return self._state == "FINISHED"
+        return False
 
     def cancel(self) -> None:
         if not self._submission or self._state in ENDED:
@@ -110,19 +113,22 @@ class FlinkJob(RunningJob):
             self._request("PATCH", f"jobs/{self._id}?mode=cancel")
             log.info("Cancelled Flink job %s.", self._id)
 
-    def _note(self, failure: dict[str, Any]) -> None:
+    def _note(self, exceptions: dict[str, Any]) -> None:
         """Flink would retry any failure. Raising here makes the launcher cancel the job first."""
-        if self._state == "FINISHED":
-            return
-        reports = [each["stacktrace"] for each in (failure, *failure["concurrentExceptions"])]
+        # A failure enters the history when its restart begins. Flink 1 lists it before that.
+        reports = [each["exception"] for each in exceptions.get("all-exceptions", ())]
+        latest = exceptions["exceptionHistory"]["entries"][:1]
+        for failure in latest:
+            reports += [each["stacktrace"] for each in (failure, *failure["concurrentExceptions"])]
         if message := permanent_fault("\n".join(reports)):
             raise DasturError(message)
-        cause = root_cause(reports[0])
-        if self._state == "FAILED":
-            raise DasturError(f"Flink job {self._id} failed: {cause}.")
-        if failure["timestamp"] > self._last_failure:
-            self._last_failure = failure["timestamp"]
-            log.warning("A task failed, and Flink will retry it: %s.", cause)
+        for failure in latest:
+            cause = root_cause(failure["stacktrace"])
+            if self._state == "FAILED":
+                raise DasturError(f"Flink job {self._id} failed: {cause}.")
+            if failure["timestamp"] > self._last_failure:
+                self._last_failure = failure["timestamp"]
+                log.warning("A task failed, and Flink has restarted the job: %s.", cause)
 
     def _job_server(self, flink_version: str) -> str:
         """The path of the jar that the user named, or else of Beam's, which it downloads."""
@@ -158,7 +164,9 @@ class FlinkJob(RunningJob):
             uploaded = self._request("POST", "jars/upload", files={"jarfile": (jar.name, file)})
         path = f"jars/{uploaded['filename'].rpartition('/')[2]}"
         try:
-            self._request("POST", f"{path}/run", json={"entryClass": ENTRY_CLASS, "jobId": self._id})
+            self._request(
+                "POST", f"{path}/run", json={"entryClass": ENTRY_CLASS, "jobId": self._id}
+            )
         finally:
             with suppress(DasturError):  # The job has its own copy.
                 self._request("DELETE", path)

@@ -33,7 +33,7 @@ from dastur.pipelines.runners.options import runner_of, set_default
 from dastur.storage.urls import redact
 
 # Well within the pause before a restart, so that a permanent fault is seen before its retry.
-POLL_SECONDS = 0.5
+POLL_SECONDS = 1
 PROGRESS_SECONDS = 5
 
 log = logging.getLogger(__name__)
