@@ -16,6 +16,7 @@ from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
 from dastur.text.search.stemmer import Stemmer
 from dastur.text.search.stop_words import STOP_WORDS
+from dastur.text.spelling import is_persian
 
 GRAM_LETTERS = 4
 # A word has several n-grams, so its stem and its pairs are repeated to hold their own.
@@ -24,8 +25,10 @@ REPEATS = 2
 PAIR_LETTERS = 3
 
 _TOKEN = regex.compile(
-    rf"\p{{L}}[\p{{L}}\p{{M}}{HALF_SPACE}\u200d{HALF_SPACE_STAND_INS}]*"
-    r"|\d{1,3}(?:[,،٬]\d{3})+(?!\d)|\d+"
+    r"\p{Latin}[\p{Latin}\p{M}]*"
+    rf"|\p{{L}}[[\p{{L}}--\p{{Latin}}]\p{{M}}{HALF_SPACE}\u200d{HALF_SPACE_STAND_INS}]*"
+    r"|\d{1,3}(?:[,،٬]\d{3})+(?!\d)|\d+",
+    regex.V1,
 )
 
 # The suffixes that people type after a space, and those that they type so only after ه or ی.
@@ -75,7 +78,7 @@ class TermAnalyser:
         if first in DURATIVE:
             return self._stemmer.as_verb(first + second) is not None
         after_vowel = first.endswith(("ه", "ی")) and second in _DETACHED_AFTER_VOWEL
-        is_host = first[-1:].isalpha() and len(first) < LONGEST_WORD
+        is_host = len(first) < LONGEST_WORD and is_persian(first)
         return is_host and (after_vowel or second in _DETACHED)
 
     def _analyse(self, word: str) -> WordTerms:
