@@ -40,11 +40,19 @@ def frequencies(
     """The matches, told apart by one field of their words, with the commonest first."""
     selection.require([field])
     count = partial(_counts, pattern=pattern, field=field)
-    counts = selection.map(count, [field, *pattern.columns], ordered=False)
-    merged = pa.concat_tables([FREQUENCIES.empty_table(), *counts])
-    totals = merged.group_by("match").aggregate([("count", "sum")])
-    ranked = totals.sort_by([("count_sum", "descending"), ("match", "ascending")])[:limit]
-    return ranked.rename_columns({"count_sum": "count"}).to_reader(ROWS_AT_ONCE)
+    tables = [FREQUENCIES.empty_table()]
+    for counts in selection.map(count, [field, *pattern.columns], ordered=False):
+        tables.append(counts)
+        # So memory follows the number of distinct matches, and the time stays linear.
+        if sum(map(len, tables)) > 2 * max(len(tables[0]), ROWS_AT_ONCE):
+            tables = [_summed(tables)]
+    ranked = _summed(tables).sort_by([("count", "descending"), ("match", "ascending")])
+    return ranked[:limit].to_reader(ROWS_AT_ONCE)
+
+
+def _summed(counts: list[pa.Table]) -> pa.Table:
+    totals = pa.concat_tables(counts).group_by("match").aggregate([("count", "sum")])
+    return totals.rename_columns({"count_sum": "count"})
 
 
 def _up_to(limit: int | None, tables: Iterator[pa.Table]) -> Iterator[pa.RecordBatch]:
