@@ -166,9 +166,9 @@ def _label_large(annotator: Annotator, documents: pa.Table, index: int) -> Itera
         ):
             for rows in tables():
                 spool.write_table(rows)
-        rejects = {
-            index: _reject(documents, index, _blame_document(annotator, x)) for x in failures
-        }
+        rejects = {}
+        if failures:
+            rejects[index] = _reject(documents, index, _blame_document(annotator, failures[0]))
         seconds = time.perf_counter() - started
         yield Labelled(no_rows, no_rows["record"], rejects, 1 - len(rejects), seconds)
         file.seek(0)
