@@ -87,7 +87,7 @@ def main() -> None:
         most = apart.submit(replay, once, many).result()
     names = [
         "Parts",
-        "A rerun with nothing to do, CPU seconds",
+        "A rerun with nothing to do",
         "`count(*)` of sentences",
         "`count(*)` of words",
         "`export --format text`",
