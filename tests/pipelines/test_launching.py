@@ -1,6 +1,8 @@
 """What the launcher refuses, and how it words a runner's reports."""
 
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -43,6 +45,18 @@ def test_a_misspelt_option_is_refused_on_every_path(inbox, out, capsys, command,
 def test_an_option_that_only_java_declares_reaches_the_job():
     options = parse_options(["--runner=FlinkRunner", "--checkpointing_interval", "60000"])
     assert options.get_all_options(retain_unknown_options=True)["checkpointing_interval"] == "60000"
+
+
+def test_a_watch_on_the_direct_runner_is_a_local_run():
+    assert parse_options(["--runner=DirectRunner"]) is not None
+    assert parse_options(["--runner=DirectRunner"], streaming=True) is None
+
+
+def test_a_local_run_of_a_few_lines_imports_no_beam_and_starts_no_worker(inbox, out):
+    arguments = [sys.executable, "-X", "importtime", "-m", "dastur", "annotate", inbox, "-o", out]
+    imports = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+    assert "Annotated 60 documents" in imports
+    assert "apache_beam" not in imports and "multiprocessing.popen_spawn" not in imports
 
 
 def test_a_cluster_that_is_not_there_is_one_line(inbox, out, capsys):

@@ -44,7 +44,7 @@ def run_job(
     if beam_args:
         from dastur.pipelines.runners import parse_options
 
-        if options := parse_options(beam_args, workers):
+        if options := parse_options(beam_args, workers=workers, streaming=job.watch):
             yield from _run_on_beam(job, options)
             return
     with LocalRunner(job, PHASES, job.spec, workers) as runner:
@@ -66,11 +66,8 @@ def _watch(job: AnnotateJob, runner: LocalRunner) -> Iterator[Summary]:
 
 
 def _run_on_beam(job: AnnotateJob, options: PipelineOptions) -> Iterator[Summary]:
-    from apache_beam.options.pipeline_options import StandardOptions
-
     from dastur.pipelines.runners import launch
 
-    options.view_as(StandardOptions).streaming = job.watch
     try:
         if not launch(
             partial(_build, job),

@@ -38,7 +38,9 @@ class _StrictParser(pipeline_options._BeamArgumentParser):
         raise DasturError(f"{redact(message)}. See --help.")
 
 
-def parse_options(beam_args: Sequence[str], workers: int | None = None) -> PipelineOptions | None:
+def parse_options(
+    beam_args: Sequence[str], *, workers: int | None = None, streaming: bool = False
+) -> PipelineOptions | None:
     """The checked options, or None if they ask for no runner, so that the run is a local one."""
     parser = _StrictParser(allow_abbrev=False, add_help=False, conflict_handler="resolve")
     for group in PipelineOptions.__subclasses__():
@@ -55,6 +57,10 @@ def parse_options(beam_args: Sequence[str], workers: int | None = None) -> Pipel
 
     options = PipelineOptions(list(beam_args))
     is_direct = isinstance(runner_of(options), FnApiRunner)
+    if is_direct and streaming:
+        log.info("DirectRunner cannot run an endless graph, so this is a local run.")
+        return None
+    options.view_as(StandardOptions).streaming = streaming
     if workers and not is_direct:
         raise DasturError("--workers is for local runs. Use your runner's own option.")
     if workers and workers > 1:
