@@ -31,7 +31,7 @@ def cluster(work: Path) -> Iterator[list[str]]:
         os.environ.update(FLINK_PORT=str(free.getsockname()[1]), FLINK_WORK=str(work))
     subprocess.run([CLUSTER, "start"], check=True)
     try:
-        yield subprocess.check_output([CLUSTER, "options"], text=True).split()
+        yield subprocess.check_output([CLUSTER, "options"], text=True).splitlines()
     finally:
         subprocess.run([CLUSTER, "stop"], check=True)
 

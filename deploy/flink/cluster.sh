@@ -80,7 +80,7 @@ start() {
   if curl --silent --output /dev/null "http://127.0.0.1:$port"; then
     fail "Port $port is in use. Stop that cluster, or set FLINK_PORT."
   fi
-  python3 -c 'import dastur' 2>/dev/null || fail "Activate the environment that has dastur."
+  (cd / && python3 -c 'import dastur' 2>/dev/null) || fail "Activate the environment that has dastur."
   install
   configure
   "$FLINK_HOME/bin/jobmanager.sh" start >/dev/null
@@ -103,9 +103,15 @@ add() {
 }
 
 options() {
-  echo "--runner=FlinkRunner --flink_master=127.0.0.1:$port --flink_job_server_jar=$job_server" \
-    "--parallelism=$task_managers --sdk_location=container --environment_type=PROCESS" \
-    "--environment_options=process_command=$here/worker.py"
+  cat <<END
+--runner=FlinkRunner
+--flink_master=127.0.0.1:$port
+--flink_job_server_jar=$job_server
+--parallelism=$task_managers
+--environment_type=PROCESS
+--environment_options=process_command=$here/worker.py
+--sdk_location=container
+END
 }
 
 stop() {

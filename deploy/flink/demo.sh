@@ -6,6 +6,7 @@ cd "$(dirname "$0")/../.."
 output=${1:-out-flink}
 deploy/flink/cluster.sh start
 trap 'deploy/flink/cluster.sh stop' EXIT
-read -ra flink < <(deploy/flink/cluster.sh options)
+flink=()
+while read -r option; do flink+=("$option"); done < <(deploy/flink/cluster.sh options)
 dastur annotate examples/texts -o "$output" --overwrite "${flink[@]}"
 dastur query "$output" 'SELECT norm, lemma, upos, ezafe, role FROM words LIMIT 8'

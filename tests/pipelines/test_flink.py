@@ -53,7 +53,7 @@ class Cluster:
     def __init__(self, work):
         self.port, self._work = free_port(), work
         self.environment = os.environ | {"FLINK_PORT": self.port, "FLINK_WORK": str(work)}
-        self.options = self.script("options").split()
+        self.options = self.script("options").splitlines()
 
     def script(self, verb):
         command = [FLINK / "cluster.sh", verb]

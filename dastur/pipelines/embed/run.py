@@ -14,7 +14,7 @@ from dastur.pipelines.phases import Gather, Parallel, Phases
 if TYPE_CHECKING:
     import apache_beam as beam
 
-_TOKENISING = [
+_TOKENISING: list[Parallel | Gather] = [
     Parallel("Reading", reading.stage),
     Gather("Listing splits", reading.list_splits),
     Parallel("Tokenising", reading.tokenise),

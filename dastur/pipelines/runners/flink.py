@@ -37,7 +37,7 @@ from dastur.storage.urls import redact
 
 ENTRY_CLASS = "org.apache.beam.runners.flink.FlinkPipelineRunner"
 # Once Beam shuts a finished source down, the operator after it spins a core (Beam issue 20600).
-KEEP_SOURCES = {"shutdown_sources_after_idle_ms": 2**62}
+KEEP_SOURCES: dict[str, Any] = {"shutdown_sources_after_idle_ms": 2**62}
 ENDED = ("FINISHED", "FAILED", "CANCELED")
 # A JobManager that is being replaced is back within this time.
 PATIENCE_SECONDS = 300
