@@ -28,6 +28,7 @@ class _Context(NamedTuple):
     colloquial: Any
     in_noun_phrase: Any
     ends_clause: Any
+    before_auxiliary: Any
     verbless: Any
     """Whether no word of the sentence is tagged as a verb."""
 
@@ -82,22 +83,24 @@ class Retagger:
         return word, with_polarity(word, tag, reading), reading
 
     def _read_missed(self, word: str) -> Conjugation | None:
-        """Only a form in می can be a verb though the lexicon has it as another word: میان."""
-        if len(word) > LONGEST_WORD or (word in self._bases and "می" not in word):
+        """Of the words that the lexicon has, only one in می or a participle can be a verb: میان."""
+        # بی and a half-space is "without", as in بی‌اندازه.
+        if len(word) > LONGEST_WORD or word.startswith(f"بی{HALF_SPACE}"):
             return None
-        if word.startswith(f"بی{HALF_SPACE}"):
-            # This is "without", as in بی‌اندازه.
+        is_known = word in self._bases and not self._verbs.is_negated_participle(word)
+        if is_known and "می" not in word:
             return None
         verb = next((x for x in self._verbs.readings(word) if x.cost < EVERYDAY), None)
-        return verb if verb and (word not in self._bases or verb.marker in DURATIVE) else None
+        return verb if verb and (not is_known or verb.marker in DURATIVE) else None
 
     def _with_missed_verbs(self, words: Words, tagged: Column, colloquial: Flags) -> Column:
         """Taggers have seen few prohibitives, few colloquial verbs and few rare ones."""
         tags = words.layers["tag"]
         is_verb = _starts(tags, *VERBAL).take(tags.ids)
         context = _contexts(words, colloquial, is_verb)
-        in_m = np.array([word[0] == "م" or word[:2] == "نم" for word, _, _ in tagged.labels], bool)
-        is_doubtful = in_m.take(tagged.ids) | colloquial | (context.ends_clause & context.verbless)
+        is_marked = np.array([word[0] in "من" for word, _, _ in tagged.labels], bool)
+        is_doubtful = is_marked.take(tagged.ids) | colloquial
+        is_doubtful |= context.ends_clause & context.verbless
         if "given_upos" in words.layers:
             # The user's dictionary has the last word.
             is_doubtful &= ~words.layers["given_upos"].to_numpy(bool)
@@ -120,6 +123,8 @@ def _is_verb(word: str, verb: Conjugation, context: _Context) -> bool:
         return True
     if context.in_noun_phrase:
         return False
+    if verb.is_past and verb.ending == "ه" and not verb.colloquial:
+        return verb.negated and context.before_auxiliary
     is_only_verb = context.ends_clause and context.verbless
     if verb.marker == "م":
         return not context.colloquial and (context.ends_clause or context.verbless)
@@ -128,7 +133,7 @@ def _is_verb(word: str, verb: Conjugation, context: _Context) -> bool:
         if not context.colloquial:
             return is_only_verb and verb.is_past and verb.has_spoken_stem
         return bool(is_marked or is_only_verb or (context.verbless and verb.is_past))
-    return is_only_verb and bool(verb.marker or verb.preverb) and verb.ending != "ه"
+    return is_only_verb and bool(verb.marker or verb.preverb)
 
 
 def _starts(tags: Column, *beginnings: str) -> Flags:
@@ -164,7 +169,9 @@ def _contexts(words: Words, colloquial: Flags, is_verb: Flags) -> _Context:
     follows = ~first_words(words)
     in_noun_phrase = follows & previous(_starts(tags, "ADP", "DET", "NUM").take(tags.ids))
     goes_on = following(follows & ~_starts(tags, "PUNCT", "CCONJ", "SCONJ").take(tags.ids))
-    return _Context(colloquial, in_noun_phrase, ~goes_on, ~anywhere_in_sentence(words, is_verb))
+    before_auxiliary = following(follows & _starts(tags, "AUX").take(tags.ids))
+    verbless = ~anywhere_in_sentence(words, is_verb)
+    return _Context(colloquial, in_noun_phrase, ~goes_on, before_auxiliary, verbless)
 
 
 def first_words(words: Words) -> Flags:

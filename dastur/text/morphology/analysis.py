@@ -24,7 +24,8 @@ class Analysis(NamedTuple):
 
 def analyse(word: str, lexicon: Lexicon) -> Analysis:
     """Cut a normalised word around its stem. Context plays no part."""
-    if word in lexicon.bases or len(word) > LONGEST_WORD or not is_persian(word):
+    is_word = len(word) <= LONGEST_WORD and is_persian(word)
+    if not is_word or (word in lexicon.bases and not lexicon.verbs.is_negated_participle(word)):
         return Analysis("", word, "", "")
     if readings := lexicon.verbs.readings(word):
         verb = readings[0]

@@ -90,6 +90,8 @@ class Inflection:
             formal = _SPOKEN_COPULAS.get(word, word)
             return "است" if formal.endswith("ست") else "هست", formal
         is_doubtful = not verb or (verb.cost > EVERYDAY and not verb.marker) or word in SPOKEN
+        # Speech has no prohibitive in م, so there منه is "is mine".
+        is_doubtful |= colloquial and verb is not None and verb.marker == "م"
         if is_doubtful and (with_copula := self._with_copula(word, colloquial)):
             return with_copula
         if verb is None:
@@ -102,7 +104,7 @@ class Inflection:
         """A word whose copula was not cut off is tagged as a verb: امیدواریم, خوبه."""
         if word in SPOKEN:
             return SPOKEN[word].partition(" ")[0], SPOKEN[word]
-        if (match := _WITH_COPULA.fullmatch(word)) and self._classes.is_nominal(match[1]):
+        if (match := _WITH_COPULA.fullmatch(word)) and self._classes.frequency(match[1]):
             return match[1], f"{match[1]} است" if match[2] == "ه" else word
         spoken = self._formal(word, "VERB", colloquial) if is_persian(word) else None
         return (spoken.host, spoken.text) if spoken and not spoken.text.endswith(" را") else None

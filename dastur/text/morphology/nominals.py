@@ -126,8 +126,10 @@ def _listed_singular(word: str, is_plural: bool, classes: WordClasses) -> str | 
 def _before_at(stem: str, classes: WordClasses) -> str | None:
     """ات takes the place of a final ه or ت: کلمات is from کلمه, and not from کلم, "cabbage"."""
     stems = {stem + "ه": _RARER, stem + "ت": _RARER, stem: 1}
+    if stem.endswith(f"{HALF_SPACE}ج"):
+        return stem[:-2]
     if stem.endswith("ج") and len(stem) > 3:
-        stems |= {stem[:-1].removesuffix(HALF_SPACE): 1, stem[:-1] + "ه": _RARER}
+        stems |= {stem[:-1]: 1, stem[:-1] + "ه": _RARER}
     counts = {x: classes.nouns.get(x.rpartition(HALF_SPACE)[2], 0) * stems[x] for x in stems}
     return max(filter(counts.get, counts), key=counts.__getitem__, default=None)
 

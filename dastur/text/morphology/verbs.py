@@ -98,6 +98,11 @@ class Verbs:
         readings = (x for x in self.readings(word) if x.is_past and x.ending == "ن")
         return next((x.lemma for x in readings if not x.marker), None)
 
+    def is_negated_participle(self, word: str) -> bool:
+        """Word lists file these as adjectives: نخوانده."""
+        readings = self.readings(word)[:1] if word[0] == "ن" and word[-1] == "ه" else []
+        return any(x.negated and x.is_past and not x.colloquial for x in readings)
+
     def _readings(self, word: str) -> Iterator[Conjugation]:
         for start in range(len(word)):
             prefix = word[:start]
