@@ -2,7 +2,7 @@
 
     python benchmarks/embed.py corpus/*.jsonl.gz --words 1000000 --epochs 2 --hazm FOLDER
 
-FOLDER is WORK/peers, where speed.py installs hazm.
+FOLDER is WORK/peers, where speed.py installs hazm. A second table shows how memory grows.
 """
 
 import gzip
@@ -75,10 +75,24 @@ def compare(options: Namespace, folder: Path) -> None:
     print_costs(f"{words:,} words, {options.epochs} epochs of CBOW", costs)
 
 
+def show_growth(options: Namespace, folder: Path) -> None:
+    """The same vocabulary in ten times the text."""
+    sample = folder / "part.jsonl"
+    words = write_sample(options.files, options.words // 4, sample)
+    (folder / "tenfold.jsonl").write_bytes(sample.read_bytes() * 10)
+    command = [*DASTUR, "embed", "-o", folder / "vectors", "--quiet", "--epochs=1", "--min-count=1"]
+    costs = {
+        f"{method}, {size}": measure([*command, f"--method={method}", path])
+        for method in ("cbow", "glove")
+        for size, path in {"once": sample, "ten copies": folder / "tenfold.jsonl"}.items()
+    }
+    print_costs(f"{words:,} words, 1 epoch", costs)
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, help="gzipped JSON Lines with a text field")
-    parser.add_argument("--hazm", required=True, help="the folder that hazm is installed in")
+    parser.add_argument("--hazm", help="the folder that hazm is installed in")
     parser.add_argument("--words", type=int, default=1_000_000)
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2])
@@ -88,7 +102,9 @@ def main() -> None:
         run_peer(options)
         return
     with TemporaryDirectory() as folder:
-        compare(options, Path(folder))
+        if options.hazm:
+            compare(options, Path(folder))
+        show_growth(options, Path(folder))
 
 
 if __name__ == "__main__":
