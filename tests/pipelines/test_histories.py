@@ -120,6 +120,15 @@ class History(RuleBasedStateMachine):
         assert not [*self.out.glob("_staging/*")]
         self.begun.clear()
 
+    @rule()
+    def prune_while_unmounted(self):
+        files, self.files = self.files, {}
+        away = self.inbox.rename(self.root / "away")
+        self.run(prune=True, split_size=None)
+        away.rename(self.inbox)
+        self.files = files
+        self.calls.clear()
+
     @rule(prune=st.booleans(), split_size=st.sampled_from([1, 60]), steps=st.integers(0, 24))
     def kill(self, prune, split_size, steps):
         with failing_after(steps), suppress(MachineDown):
