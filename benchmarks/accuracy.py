@@ -1,6 +1,6 @@
 """Print the taggers' scores in docs/model.md.
 
-python benchmarks/accuracy.py DATA [--part dev] [--accurate MODEL]
+python benchmarks/accuracy.py DATA [--part dev]
 """
 
 import argparse
@@ -15,9 +15,9 @@ from texts import unseen
 import dastur
 from dastur.corpora.files import Corpus, read_corpus
 from dastur.corpora.schemes import with_agreed_upos
-from dastur.corpora.scores import accuracy, flag_scores, percent
+from dastur.corpora.scores import accuracy, flag_scores, percent, span_scores
 from dastur.models.folder import NAMES
-from dastur.models.processors import TAG_LAYERS
+from dastur.models.retagging import TAG_LAYERS
 from dastur.options import LAYERS
 from dastur.text.letters import HALF_SPACE
 from dastur.training.evaluation import evaluate, from_raw_text
@@ -25,8 +25,9 @@ from dastur.training.evaluation import evaluate, from_raw_text
 MAIN_ROLES = ("verb", "subject", "object", "predicate", "complement")
 CARELESS = str.maketrans({"ی": "ي", "ک": "ك", HALF_SPACE: " "})
 THRESHOLDS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
-DOMAINS = ("news-hamshahri", "news-web", "wikipedia", "debates", "blogs", "reviews", "poetry")
-DOMAIN_LINES = 300
+DOMAINS = ("news-hamshahri", "wikipedia", "debates", "blogs", "reviews", "tweets", "poetry")
+DOMAIN_LINES = 150
+NAME_TYPES = ("PER", "LOC", "ORG")
 TAG, ARC = ("tag",), ("head", "deprel")
 
 Labels = dict[str, list]
@@ -39,7 +40,8 @@ def gold(corpus: Corpus, *layers: str) -> Labels:
 def by_column(rows) -> Labels:
     words = rows["words"].combine_chunks().flatten()
     labels = {field.name: words.field(field.name).to_pylist() for field in words.type}
-    return labels | {"tag": [*map("\t".join, zip(*map(labels.get, TAG_LAYERS), strict=True))]}
+    tags = zip(*map(labels.get, TAG_LAYERS), strict=True)
+    return labels | {"tag": ["\t".join(map(str, tag)) for tag in tags]}
 
 
 def on_gold_words(model: str, corpus: Corpus, layers: Sequence[str] = LAYERS) -> Labels:
@@ -92,6 +94,7 @@ def agreement(student: str, teacher: str, data: Path) -> dict[str, dict]:
             "UPOS": share(matches(wanted, given, ["upos"])),
             "Ezafe F1": flag_scores(wanted["ezafe"], given["ezafe"])["f1"],
             "LAS": share(matches(wanted, given, ARC)),
+            "Names F1": span_scores(wanted["entity"], given["entity"], NAME_TYPES)["f1"],
         }
     return rows
 
@@ -100,29 +103,37 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("--part", choices=("dev", "test"), default="test")
-    parser.add_argument("--accurate", help="a model from `dastur train accurate`")
     options = parser.parse_args()
     data, part = options.data, options.part
-    paths = f"seraji/{part}.conllu", f"bijankhan/{part}.txt", "iperudt/dev.conllu"
-    seraji, bijankhan, blogs = (read_corpus(f"{data}/{path}") for path in paths)
-    standard = read_corpus(f"{data}/seraji/train.conllu")
-    models = {x: x for x in NAMES} | ({"accurate": options.accurate} if options.accurate else {})
+    paths = f"seraji/{part}.conllu", "seraji/train.conllu", "iperudt/dev.conllu"
+    seraji, standard, blogs = (read_corpus(f"{data}/{path}") for path in paths)
 
-    scores = {name: evaluate(seraji, model, "cpu") for name, model in models.items()}
+    scores = {name: evaluate(seraji, name, "cpu") for name in NAMES}
+    rows = {}
+    for name in NAMES:
+        rows[f"`{name}`"] = from_raw_text(seraji, dastur.load(name, device="cpu"), corrected=False)
+        rows[f"`{name}`, corrected labels"] = scores[name]["conll18"]
     respelt = from_raw_text(seraji, dastur.load(device="cpu"), lambda x: x.translate(CARELESS))
-    print_rows({name: x["conll18"] for name, x in scores.items()} | {"fast, respelt": respelt})
+    print_rows(rows | {"`fast`, respelt, corrected labels": respelt})
     roles = {
         name: {role: x["role"]["tags"][role]["f1"] for role in MAIN_ROLES}
         for name, x in scores.items()
     }
     print_rows({name: x | {"mean": fmean(x.values())} for name, x in roles.items()}, "Role F1")
-    print_rows(
-        {name: evaluate(bijankhan, x, "cpu")["ezafe"] for name, x in models.items()}, "Ezafe"
-    )
-    print_rows({name: informal(x, blogs, standard) for name, x in models.items()}, "iPerUDT dev")
+    for task, path in (
+        ("ezafe", f"bijankhan/{part}.txt"),
+        ("ezafe", "ezafe/novel-dev.tsv.gz"),
+        ("entities", f"entities/peyma-{part}.tsv.gz"),
+        ("entities", "entities/tweets-dev.tsv.gz"),
+    ):
+        corpus = read_corpus(f"{data}/{path}")
+        found = {name: evaluate(corpus, name, "cpu")[task] for name in NAMES}
+        for each in found.values():
+            each |= {kind: x["f1"] for kind, x in each.pop("tags", {}).items()}
+        print_rows(found, path)
+    print_rows({name: informal(name, blogs, standard) for name in NAMES}, "iPerUDT dev")
     print_rows(by_confidence("fast", seraji), "`confidence`")
-    if options.accurate:
-        print_rows(agreement("fast", options.accurate, data), "Agreement with `accurate`")
+    print_rows(agreement("fast", "accurate", data), "Agreement with `accurate`")
 
 
 if __name__ == "__main__":
