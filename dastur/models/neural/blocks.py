@@ -1,4 +1,4 @@
-"""What the parts of a network have in common, and the kinds that a recipe can name."""
+"""What the blocks of a network have in common, and the kinds that a recipe can name."""
 
 from collections.abc import Sequence
 from inspect import signature
@@ -14,20 +14,20 @@ from dastur.text.words import Words
 
 # By name, so that transformers and gensim load only for the models that use them.
 KINDS = {
-    "hashed": "embedders:HashedAffixes",
-    "char-cnn": "embedders:CharacterCnn",
-    "pieces": "pieces:Pieces",
-    "vectors": "vectors:Vectors",
+    "hashed": "embedders.letters:HashedAffixes",
+    "char-cnn": "embedders.letters:CharacterCnn",
+    "pieces": "embedders.pieces:Pieces",
+    "vectors": "embedders.vectors:Vectors",
     "bilstm": "encoders:BiLstm",
     "convolutions": "encoders:GatedConvolutions",
     "window": "encoders:WindowPerceptron",
-    "encoder": "pretrained:Encoder",
-    "frozen-encoder": "pretrained:FrozenEncoder",
-    "adapted-encoder": "adapters:AdaptedEncoder",
-    "softmax": "heads:Softmax",
-    "spans": "heads:Spans",
-    "tree": "tree:Biaffine",
-    "decoder": "decoder:AttentiveDecoder",
+    "encoder": "pretrained.encoders:Encoder",
+    "frozen-encoder": "pretrained.encoders:FrozenEncoder",
+    "adapted-encoder": "pretrained.adapters:AdaptedEncoder",
+    "softmax": "heads.labels:Softmax",
+    "spans": "heads.labels:Spans",
+    "tree": "heads.tree:Biaffine",
+    "decoder": "heads.decoder:AttentiveDecoder",
 }
 
 Prepared = tuple[Settings, dict[str, Tensor]]
@@ -70,7 +70,7 @@ def _split(settings: Settings) -> tuple[str, Settings]:
 
 def _class(kind: str) -> type[Block]:
     if kind not in KINDS:
-        raise DasturError(f"The recipe names a part {kind!r}. Choose from {', '.join(KINDS)}.")
+        raise DasturError(f"The recipe names a block {kind!r}. Choose from {', '.join(KINDS)}.")
     return resolve_name(f"dastur.models.neural.{KINDS[kind]}")
 
 

@@ -1,4 +1,4 @@
-"""Parts that read each word among its neighbours. Padding never reaches a real word."""
+"""Blocks that read each word among its neighbours. Padding never reaches a real word."""
 
 from collections.abc import Sequence
 from itertools import pairwise

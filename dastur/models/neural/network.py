@@ -14,7 +14,7 @@ from dastur.models.neural import blocks
 from dastur.models.neural.batches import TensorBatch, round_up, with_few_shapes
 from dastur.models.neural.blocks import Block
 from dastur.models.neural.encoders import Widths
-from dastur.models.neural.heads import Head
+from dastur.models.neural.heads.labels import Head
 from dastur.text.arrays import Ints
 from dastur.text.words import Column
 

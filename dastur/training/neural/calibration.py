@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from dastur.models.neural.batches import TensorBatch
-from dastur.models.neural.heads import Head
+from dastur.models.neural.heads.labels import Head
 from dastur.models.neural.network import Network
 from dastur.training.examples import Examples, is_auxiliary
 

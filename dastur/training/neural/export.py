@@ -16,8 +16,8 @@ from dastur.models.inference.config import NetworkConfig
 from dastur.models.inference.lookups import LOOKUPS
 from dastur.models.neural.batches import Rows, TensorBatch, mask_of
 from dastur.models.neural.encoders import BiLstmLayer
+from dastur.models.neural.heads.tree import Biaffine
 from dastur.models.neural.network import Network
-from dastur.models.neural.tree import Biaffine
 from dastur.text.words import Words
 from dastur.training.neural.kernels import LinearKernel, LstmKernel
 

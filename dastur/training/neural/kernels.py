@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dastur.models.neural.encoders import BiLstmLayer
-from dastur.models.neural.quantisation import LARGEST_WEIGHT
+from dastur.models.neural.pretrained.quantisation import LARGEST_WEIGHT
 
 # Where ONNX has torch's input, forget, cell and output gates.
 GATE_ORDER = [0, 3, 1, 2]

@@ -9,8 +9,8 @@ from transformers import AutoConfig
 from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.blocks import Block, Prepared
 from dastur.models.neural.encoders import Widths, drop_features
-from dastur.models.neural.quantisation import QuantisedLinear
-from dastur.models.neural.transformer import LAYER, PIECES_A_WORD, Transformer
+from dastur.models.neural.pretrained.quantisation import QuantisedLinear
+from dastur.models.neural.pretrained.transformer import LAYER, PIECES_A_WORD, Transformer
 from dastur.models.settings import Settings
 from dastur.text.letters import KASRA
 from dastur.text.words import Words

@@ -11,7 +11,7 @@ from torch.nn import functional
 from dastur.models.inference.prediction import Predictions
 from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.encoders import drop_features, neighbours
-from dastur.models.neural.heads import UNKNOWN, Head, as_arrays, likeliest, summed_loss
+from dastur.models.neural.heads.labels import UNKNOWN, Head, as_arrays, likeliest, summed_loss
 
 # Each layer reads its input at the last three places.
 HISTORY = (-2, -1, 0)

@@ -1,4 +1,4 @@
-"""The parts that turn a context's vectors into labels, one for each task."""
+"""What all heads share, and the heads that give each word one label."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -17,8 +17,8 @@ from dastur.models.device import Place
 from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.blocks import Block, Prepared
 from dastur.models.neural.encoders import drop_features
-from dastur.models.neural.quantisation import QuantisedLinear
-from dastur.models.neural.transformer import (
+from dastur.models.neural.pretrained.quantisation import QuantisedLinear
+from dastur.models.neural.pretrained.transformer import (
     ENCODER_FOLDER,
     PIECES_A_WORD,
     Transformer,

@@ -25,7 +25,7 @@ class Pieces(Block):
     @classmethod
     def prepare(cls, corpora: Sequence[Words], *, encoder: str, size: int) -> Prepared:
         """Keep the Persian pieces, along their principal components."""
-        from dastur.models.neural.transformer import load_pretrained
+        from dastur.models.neural.pretrained.transformer import load_pretrained
 
         tokenizer, model = load_pretrained(encoder)
         unigram = json.loads(tokenizer.backend_tokenizer.to_str())["model"]

@@ -11,7 +11,7 @@ from dastur.models.inference.prediction import Predictions
 from dastur.models.inference.trees import IMPOSSIBLE, parse, relations_among
 from dastur.models.neural.batches import Rows, TensorBatch
 from dastur.models.neural.encoders import BiLstm, Widths, drop_features
-from dastur.models.neural.heads import UNKNOWN, Head, as_arrays, likeliest, summed_loss
+from dastur.models.neural.heads.labels import UNKNOWN, Head, as_arrays, likeliest, summed_loss
 from dastur.text.arrays import Ints
 
 # Arcs longer than this are scored alike for their length.

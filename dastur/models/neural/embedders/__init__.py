@@ -1,0 +1,1 @@
+"""Blocks that give a vector for each distinct word."""

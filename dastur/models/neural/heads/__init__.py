@@ -1,0 +1,1 @@
+"""Blocks that turn vectors into labels, one for each task."""

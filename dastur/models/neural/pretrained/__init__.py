@@ -1,0 +1,1 @@
+"""Blocks that hold a Hugging Face encoder."""
