@@ -62,8 +62,6 @@ class Annotator:
         self._languages = LanguageDetector(normaliser.lexicon)
         processors = model_processors(model, normaliser, place)
         columns = [column for layer in layers for column in LAYER_COLUMNS[layer]]
-        given = {layer for processor in processors for layer in processor.gives}
-        columns = [column for column in columns if column in given]
         self._label = WordLabeller(ProcessorChain(processors, columns), columns, self._dictionary)
 
     def __reduce__(self) -> tuple[Any, ...]:
