@@ -126,14 +126,13 @@ def _changed(column: Column, at: Ints, change: Callable[..., Any], *arguments: C
 def _name(forms: Forms, tagged: TaggedWord, entity: str) -> Forms:
     """A name loses only a written ezafe: ملل stays in سازمان ملل, and آمریکای is آمریکا."""
     (lemma, formal), (word, tag, _) = forms, tagged
-    if entity.endswith("PER"):
-        # تهرون is تهران, but the last word of کیم جونگ اون is not "that".
-        formal = word
-    elif tag.startswith(("PRON", *VERBAL)):
+    is_person = entity.endswith("PER")
+    if tag.startswith("PUNCT") or (tag.startswith(("PRON", *VERBAL)) and not is_person):
         return forms
-    has_ezafe = formal == lemma + "ی" and lemma.endswith(
-        "ا" if entity.endswith("PER") else ("ا", "و")
-    )
+    # تهرون is تهران, but کومله has no copula, and the last word of کیم جونگ اون is not "that".
+    if is_person or len(formal) != len(word):
+        formal = word
+    has_ezafe = formal == lemma + "ی" and lemma.endswith("ا" if is_person else ("ا", "و"))
     return lemma if has_ezafe or word == "_" else formal.removesuffix(HAMZA_ABOVE), formal
 
 

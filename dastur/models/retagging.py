@@ -129,10 +129,9 @@ def _is_verb(word: str, verb: Conjugation, context: _Context) -> bool:
     if verb.marker == "م":
         return not context.colloquial and (context.ends_clause or context.verbless)
     if verb.colloquial:
-        is_marked = (verb.marker and not verb.may_be_infinitive) or verb.ending == "ین"
-        if not context.colloquial:
-            return is_only_verb and verb.is_past and verb.has_spoken_stem
-        return bool(is_marked or is_only_verb or (context.verbless and verb.is_past))
+        if context.colloquial:
+            return context.verbless and bool(verb.marker or verb.is_past or context.ends_clause)
+        return is_only_verb and verb.is_past and verb.has_spoken_stem
     return is_only_verb and bool(verb.marker or verb.preverb)
 
 

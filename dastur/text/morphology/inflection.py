@@ -5,7 +5,13 @@ from collections.abc import Container
 import regex
 
 from dastur.text.letters import ALPHABET, HALF_SPACE, HAMZA_ABOVE
-from dastur.text.morphology.affixes import CLITIC_COPULAS, PREVERBS, SPOKEN_PRONOUNS, pairs
+from dastur.text.morphology.affixes import (
+    CLITIC_COPULAS,
+    PERFECT_ENDINGS,
+    PREVERBS,
+    SPOKEN_PRONOUNS,
+    pairs,
+)
 from dastur.text.morphology.colloquial import Formal, attached, formal_clitic, formal_word
 from dastur.text.morphology.nominals import adjective_lemma, noun_lemma
 from dastur.text.morphology.spoken_words import PRONOUNS, SPOKEN, SPOKEN_BY_UPOS
@@ -89,25 +95,25 @@ class Inflection:
         if word in CLITIC_COPULAS:
             formal = _SPOKEN_COPULAS.get(word, word)
             return "است" if formal.endswith("ست") else "هست", formal
-        is_doubtful = not verb or (verb.cost > EVERYDAY and not verb.marker) or word in SPOKEN
-        # Speech has no prohibitive in م, so there منه is "is mine".
-        is_doubtful |= colloquial and verb is not None and verb.marker == "م"
-        if is_doubtful and (with_copula := self._with_copula(word, colloquial)):
+        is_doubtful = not verb or word in SPOKEN or _is_doubtful(verb, colloquial)
+        if is_doubtful and (with_copula := self._with_copula(word)):
             return with_copula
         if verb is None:
-            return word, word
+            spoken = self._formal(word, "VERB", colloquial) if is_persian(word) else None
+            return (
+                (spoken.host, spoken.text) if spoken and spoken.text[-3:] != " را" else (word, word)
+            )
         # In the future tense the auxiliary carries the main verb's preverb: برخواهد گشت.
         lemma = "خواست" if verb.stem == "خواه" else verb.lemma
         return lemma, verb.formal if verb.colloquial else word
 
-    def _with_copula(self, word: str, colloquial: bool) -> Forms | None:
+    def _with_copula(self, word: str) -> Forms | None:
         """A word whose copula was not cut off is tagged as a verb: امیدواریم, خوبه."""
         if word in SPOKEN:
             return SPOKEN[word].partition(" ")[0], SPOKEN[word]
         if (match := _WITH_COPULA.fullmatch(word)) and self._classes.frequency(match[1]):
             return match[1], f"{match[1]} است" if match[2] == "ه" else word
-        spoken = self._formal(word, "VERB", colloquial) if is_persian(word) else None
-        return (spoken.host, spoken.text) if spoken and not spoken.text.endswith(" را") else None
+        return None
 
     def _formal(self, word: str, upos: str, colloquial: bool) -> Formal | None:
         if len(word) < 4 and (formal := SPOKEN_BY_UPOS.get(f"{upos} {word}")):
@@ -158,6 +164,16 @@ class Inflection:
         if upos == "ADJ" or (upos == "ADV" and "تر" in word):
             return adjective_lemma(word, "Degree=Cmp" in tag or "Degree=Sup" in tag, classes)
         return word
+
+
+def _is_doubtful(verb: Conjugation, colloquial: bool) -> bool:
+    """Whether a word and its copula are likelier: آسیب‌پذیرند, and in speech منه, "is mine"."""
+    if verb.marker:
+        return colloquial and verb.marker == "م"
+    if verb.is_past:
+        # پرونده‌ام is "my file" before it is a spoken form of "I have made fly".
+        return verb.cost > EVERYDAY or (verb.has_spoken_stem and verb.ending in PERFECT_ENDINGS)
+    return verb.cost > EVERYDAY or verb.preverb not in (*PREVERBS, f"نگه{HALF_SPACE}")
 
 
 def _foreign_lemma(word: str) -> str:

@@ -120,7 +120,9 @@ def _listed_singular(word: str, is_plural: bool, classes: WordClasses) -> str | 
         return singular
     if is_plural:
         return BROKEN_HOMOGRAPHS.get(word) or classes.plurals.get(word)
-    return None if word in classes.nouns else classes.plurals.get(word)
+    # A compound is what its last part is: بی‌ثبات is no plural.
+    singular = classes.plurals.get(word)
+    return None if singular and word.rpartition(HALF_SPACE)[2] in classes.nouns else singular
 
 
 def _before_at(stem: str, classes: WordClasses) -> str | None:
