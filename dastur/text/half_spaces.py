@@ -48,6 +48,8 @@ def _is_inflected_whole(word: str, lexicon: Lexicon) -> bool:
         stem in lexicon.bases
         and lexicon.attested.get(stem, 0) >= COMMON
         and lexicon.classes.get(stem) != "VERB"
+        and suffix.startswith(("ی", "ها", "ان", "ات"))
+        and suffix not in ("یم", "ید")
         and (stem[-1] in NON_JOINING or not affixes.stands_apart(stem, suffix))
         for stem, suffix in nominal_splits(word)
     )

@@ -121,12 +121,14 @@ def _is_rival(host: str, word: str, lexicon: Lexicon) -> bool:
 def _is_credible(host: str, clitics: tuple[str, ...], word: str, normaliser: Normaliser) -> bool:
     """Many names and loanwords end in ت, ه or و, so these need more than a known host."""
     lexicon = normaliser.lexicon
+    whole = normaliser.normalise(word)
+    formal, informal = lexicon.attested.get(whole, 0), lexicon.informal.get(word, 0)
     if clitics == ("ت",):
-        return word in lexicon.informal or host.endswith(("ها", "های"))
-    if clitics[-1] not in SPELT_OUT or lexicon.informal.get(word, 0) > lexicon.attested.get(
-        word, 0
-    ):
+        return 0 < informal < lexicon.frequency(host) or host.endswith(("ها", "های"))
+    if clitics[-1] not in SPELT_OUT:
         return True
+    if formal or informal:
+        return informal > formal
     stems = (host, normaliser.analyse(host).stem, host.removesuffix("ا"))
     is_common = max(map(lexicon.frequency, stems)) >= COMMON_HOST
     return is_common and lexicon.classes.get(host) != "PROPN"

@@ -37,11 +37,9 @@ _NEARBY = {
     "class_before": ("word_class", -1),
     "class_after": ("word_class", 1),
 }
-_OTHERS = ("gap", "gap_after", "habits", "place", "pair_before", "pair_after")
+_OTHERS = ("gap", "gap_after", "habits", "pair_before", "pair_after")
 FEATURES = (*_OWN, *_NEARBY, *PAIRS, *_OTHERS)
 
-# All places further than this into a sentence are alike.
-FAR = 6
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ class Features:
 
     def inputs(self, chosen: Ints) -> Words:
         """The chosen tokens with their features, each as a sentence of its own."""
-        gaps, ids, habits = self.scan.gaps, self.scan.forms.ids, self._habits[chosen]
+        gaps, ids, habits = self.scan.gaps, self.scan.forms.ids, self.habits[chosen]
         labelled = {
             name: Column.of(["", *self.forms[name].tolist()]) for name in (*_OWN, "neighbour")
         }
@@ -108,7 +106,6 @@ class Features:
         layers["gap"] = Column(range(2 * len(Gap)), 2 * gaps[chosen] + (habits & HALF_SPACED))
         gaps_after = np.append(gaps[1:], Gap.SURE_BREAK)[chosen]
         layers["gap_after"] = Column(range(len(Gap)), gaps_after)
-        layers["place"] = Column(range(FAR + 1), np.minimum(self._places(chosen), FAR))
         layers["habits"] = Column(range(HABITS), habits)
         layers |= {
             name: Column(range(GRADES), grades) for name, grades in self._grades(chosen).items()
@@ -148,12 +145,6 @@ class Features:
         parts = {LEFT_PART: "last_part", RIGHT_PART: "first_stem"}
         return [self.tables.get(x, PairTable()).grade(self.forms[parts[x]]) for x in parts]
 
-    def _places(self, chosen: Ints) -> Ints:
-        """How far each chosen token is from the last final mark, or the start of its passage."""
-        is_start = previous(self.field("kind") == Kind.FINAL_MARK)
-        starts = np.flatnonzero(is_start | (self.scan.gaps == Gap.SURE_BREAK))
-        return chosen - starts[np.searchsorted(starts, chosen, "right") - 1]
-
     def _forms_at(self, chosen: Ints, step: int) -> Ints:
         """The form so many tokens from each chosen one, or -1 if that is outside its passage."""
         offsets, passages, places = self.scan.forms.offsets, self._passages[chosen], chosen + step
@@ -161,7 +152,7 @@ class Features:
         return np.where(inside, self.scan.forms.ids.take(places, mode="clip"), -1)
 
     @cached_property
-    def _habits(self) -> Ints:
+    def habits(self) -> Ints:
         """A writer who types half-spaces elsewhere in the passage probably means this space."""
         starts = self.scan.forms.offsets[:-1]
         habits = np.bitwise_or.reduceat(np.append(self.field("habits"), 0), starts)

@@ -25,7 +25,7 @@ def glued_words(word: str, normaliser: Normaliser) -> tuple[str, ...]:
         return word[:-3], "است"
     if cut := lexicon.phrases.get(word.removesuffix(HAMZA_ABOVE)):
         return word[:cut], word[cut:]
-    if lexicon.attested.get(word, 0) > 2 or word in lexicon.bases:
+    if lexicon.frequency(word) > 2 or word in lexicon.bases:
         return (word,)
     words = (
         _after_common(word, normaliser)
@@ -43,9 +43,8 @@ def is_one_word(word: str, normaliser: Normaliser) -> bool:
         return True
     if readings := lexicon.verbs.readings(word):
         # دراین could only be a spoken form of درآمدن.
-        return not all(
-            x.colloquial and x.preverb and not x.is_past and not x.marker for x in readings
-        )
+        verb = readings[0]
+        return verb.is_past or bool(verb.marker) or not (verb.colloquial and verb.preverb)
     return normaliser.analyse(norm).stem in lexicon.bases
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dastur.options import SentenceMode
-from dastur.text.arrays import Flags, Floats
+from dastur.text.arrays import Flags, Floats, Ints
 from dastur.text.normaliser import Normaliser
 from dastur.text.precomputed import FormFunction
 from dastur.text.segmentation.assembly import Proposal, Segmentation, assemble
@@ -15,13 +15,16 @@ from dastur.text.segmentation.features import Features
 from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import Gap, Scan, scan, scan_words
 from dastur.text.segmentation.sentence_ends import openers
-from dastur.text.segmentation.token_features import TokenAnalyser, TokenFeatures
+from dastur.text.segmentation.token_features import COLLOQUIAL, PERSONAL, TokenAnalyser, TokenFeatures
 from dastur.text.words import Column, Words
 
 __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
 
 # The probability above which a token is changed. To harm a word is worse than to miss a slip.
-THRESHOLDS = {"join": 0.4, "clitic": 0.6, "respell": 0.7, "end": 0.5}
+THRESHOLDS = {"join": 0.4, "clitic": 0.65, "respell": 0.7, "end": 0.5}
+# The same for a spoken clitic: on a word that colloquial text is known to use, and on any other
+# word in a passage with no sign of speech, where it is more likely a name.
+SPOKEN_WORD, FORMAL_PASSAGE = 0.3, 0.95
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class BoundaryClassifier:
             inputs = replace(inputs, offsets=features.scan.forms.offsets)
         for name, labels in self.tag(inputs, asked).items():
             decided[name] = candidates[name].copy()
-            decided[name][chosen] &= _probability_of_yes(labels) > THRESHOLDS[name]
+            decided[name][chosen] &= _probability_of_yes(labels) > _threshold(name, features, chosen)
         return decided
 
 
@@ -71,7 +74,7 @@ class Splitter:
             features.scan,
             Words(norms.labels, norms.ids, offsets),
             joins,
-            spaces=features.field("spaces"),
+            spaces=features.field("spaces") * ~joins,
             clitics=features.field("clitics") * _has_clitics(features, decided["clitic"], joins),
             unmended=candidates["respell"] & ~decided["respell"],
         )
@@ -97,6 +100,16 @@ class Splitter:
 
 def token_analyser(normaliser: Normaliser) -> FormFunction[TokenFeatures]:
     return FormFunction(TokenAnalyser(normaliser), TokenFeatures, normaliser.table)
+
+
+def _threshold(decision: str, features: Features, chosen: Ints) -> Floats | float:
+    if decision != "clitic":
+        return THRESHOLDS[decision]
+    forms = features.scan.forms.ids[chosen]
+    is_spoken, is_known = features.forms["ends_spoken"][forms], features.forms["is_informal"][forms]
+    is_formal = features.habits[chosen] & (COLLOQUIAL | PERSONAL) == 0
+    spoken = np.where(is_known, SPOKEN_WORD, np.where(is_formal, FORMAL_PASSAGE, THRESHOLDS[decision]))
+    return np.where(is_spoken, spoken, THRESHOLDS[decision])
 
 
 def _probability_of_yes(labels: Column) -> Floats:

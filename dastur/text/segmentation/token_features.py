@@ -14,7 +14,7 @@ from dastur.text.letters import HALF_SPACE, NON_JOINING
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.morphology.affixes import DURATIVE
 from dastur.text.normaliser import Normaliser
-from dastur.text.segmentation.clitics import Clitics, possible_clitics
+from dastur.text.segmentation.clitics import SPELT_OUT, Clitics, possible_clitics
 from dastur.text.segmentation.missing_spaces import ALWAYS_APART, glued_words
 from dastur.text.segmentation.pairs import hash_of
 from dastur.text.segmentation.sentence_ends import Kind, kind_of
@@ -57,6 +57,9 @@ class TokenFeatures(NamedTuple):
     """Those clitics. The fields below weigh them against the whole word."""
     host_class: str = ""
     rivalry: str = ""
+    ends_spoken: bool = False
+    is_informal: bool = False
+    """Whether colloquial text uses the whole word more than careful text does."""
 
 
 class TokenAnalyser:
@@ -110,6 +113,8 @@ class TokenAnalyser:
             ending=intern("+".join(cut.clitics)),
             host_class=self._word_class(cut.host) if cut.host else "",
             rivalry=intern("{}{}{:d}".format(*rivalry, formal + informal > 0)),
+            ends_spoken=cut.clitics[-1] in SPELT_OUT,
+            is_informal=informal > formal,
         )
 
     def _word_class(self, norm: str) -> str:

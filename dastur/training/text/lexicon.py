@@ -68,7 +68,8 @@ def build_lexicon(
         classes=_classes(rows, word_list),
         informal={word: count for word, count in _counts(informal).most_common() if count > 1},
     )
-    return replace(lexicon, phrases=_phrases([clean, informal], counts, Normaliser(lexicon)))
+    phrases = _phrases([clean, informal], counts + _counts(informal), Normaliser(lexicon))
+    return replace(lexicon, phrases=phrases)
 
 
 def _counts(words: Words) -> Counter[str]:
@@ -136,7 +137,7 @@ def _phrases(
         if count < max(PHRASE_USES, PHRASE_RATIO * counts[glued]) or first[-1] not in NON_JOINING:
             continue
         # Short words make names by chance, and after a noun و may be the spoken object marker.
-        is_short = len(glued) < 5 + (first in ("با", "بر", "تا", "یا")) - (count >= OFTEN)
+        is_short = len(glued) < 5 + (first in ("با", "بر", "تا", "یا")) - (count >= OFTEN and "و" in (first, last))
         is_short &= first == last or not {first, last} <= FUNCTION_WORDS
         is_marker = last == "و" and normaliser.lexicon.classes.get(first) not in VERBAL
         if is_short or is_marker or not (is_persian(first) and is_persian(last)):

@@ -115,8 +115,8 @@ def _spoken_clitic(last_letter: str, word: str, random: Random) -> str:
 
 
 def _augmented(form: str, tag: str, after: str, is_spoken: bool, random: Random) -> str:
-    if random.random() < CLITIC_RATES.get((tag, after), 0):
-        clitic = random.choice(COPULAS if after == "PUNCT" else (*PRONOUNS, *"ت" * is_spoken))
+    if random.random() < CLITIC_RATES.get((tag, after), 0) * (3 if is_spoken else 1):
+        clitic = random.choice(COPULAS if after == "PUNCT" else (*PRONOUNS, *"تتت" * is_spoken))
         return _with_clitic(form, _AS_SPOKEN.get(clitic, clitic) if is_spoken else clitic)
     if tag == "NOUN" and after != "VERB" and random.random() < WINE_RATE:
         return "می"
