@@ -11,7 +11,7 @@ import regex
 from tables import print_rows
 
 import dastur
-from dastur.corpora.clean_text import clean_documents
+from dastur.corpora.clean_text import clean_documents, with_copula_apart
 from dastur.corpora.files import read_corpus
 from dastur.models.annotator import Annotator
 from dastur.text.letters import ALPHABET, HALF_SPACE, NON_JOINING
@@ -72,7 +72,7 @@ def main() -> None:
     prose = {
         "Seraji": [sentence.text for sentence in seraji.sentences],
         "Bijankhan": [sentence.text for sentence in bijankhan.sentences],
-        "Wikipedia": [line for document in wikipedia for line in document],
+        "Wikipedia": [with_copula_apart(line) for document in wikipedia for line in document],
     }
     splitter = dastur.load(device="cpu", layers=[])
     print_rows(

@@ -14,6 +14,7 @@ _RIGHT_TO_LEFT_MARK = re.compile(f"(?<=[{ALPHABET}يك])\u200f(?=[{ALPHABET}يك
 _CARELESS = re.compile(
     r"(?<![\w\u200c])(?:ن?م[یي] |(?:ها|ها[یي]{1,2}|تر|تر[یي]ن|اند)(?![\w\u200c]))"
 )
+_JOINED_COPULA = re.compile(rf"{HALF_SPACE}(?=است\b)")
 _SHORT = 8
 
 
@@ -32,3 +33,8 @@ def clean_documents(url: str, portion: Portion) -> Iterator[list[str]]:
         # A few slips are allowed in a long document, but they tell against a short one.
         if HALF_SPACE in text and len(careful) >= 0.8 * len(lines):
             yield [line for line in careful if HALF_SPACE in line or line.count(" ") < _SHORT]
+
+
+def with_copula_apart(line: str) -> str:
+    """Many careful writers join است to a participle, but the treebanks never do."""
+    return _JOINED_COPULA.sub(" ", line)

@@ -5,8 +5,9 @@ import zlib
 import numpy as np
 import orjson
 
+from dastur import __version__
 from dastur.models.device import Place
-from dastur.models.folder import Component, Location, folder_with
+from dastur.models.folder import Component, Location, ModelFolder, folder_with, is_bundled
 from dastur.models.taggers import Tagger
 from dastur.text.lexicon import Lexicon
 from dastur.text.normaliser import Normaliser
@@ -16,7 +17,8 @@ from dastur.text.segmentation.splitter import BoundaryClassifier, Splitter
 
 
 def load_normaliser(model: Location = None) -> Normaliser:
-    return normaliser_of(folder_with("lexicon", model).read("lexicon"))
+    is_own = not is_bundled(model) and "lexicon" in ModelFolder(model)
+    return normaliser_of(folder_with("lexicon", model).read("lexicon"), is_current=not is_own)
 
 
 def load_splitter(model: Location, normaliser: Normaliser, device: Place) -> Splitter:
@@ -34,13 +36,18 @@ def load_splitter(model: Location, normaliser: Normaliser, device: Place) -> Spl
     return Splitter(normaliser, pairs, classifier)
 
 
-def normaliser_of(component: Component) -> Normaliser:
+def normaliser_of(component: Component, *, is_current: bool = False) -> Normaliser:
+    """Forms that another release precomputed are ignored, as its rules may differ from ours."""
     if not component.arrays:  # Release 0.1.0 stored the lexicon alone, as plain JSON.
         return Normaliser(Lexicon.from_json(component.settings))
     tables = orjson.loads(zlib.decompress(component.arrays["tables"].data))
-    return Normaliser(Lexicon.from_json(tables), FormTable(component.arrays["forms"].tobytes()))
+    is_current |= component.settings["release"] == __version__
+    forms = FormTable(component.arrays["forms"].tobytes() if is_current else b"")
+    return Normaliser(Lexicon.from_json(tables), forms)
 
 
 def lexicon_component(lexicon: Lexicon, forms: FormTable) -> Component:
     files = {"tables": zlib.compress(orjson.dumps(lexicon.to_json())), "forms": forms.content}
-    return Component({}, {name: np.frombuffer(x, np.uint8) for name, x in files.items()})
+    return Component(
+        {"release": __version__}, {name: np.frombuffer(x, np.uint8) for name, x in files.items()}
+    )

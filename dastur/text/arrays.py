@@ -15,6 +15,9 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 
+# Fewer spans than this are compared faster as strings.
+FEW_SPANS = 200
+
 T = TypeVar("T")
 
 
@@ -59,18 +62,18 @@ def distinct(values: Iterable[T]) -> tuple[list[T], Ints]:
     return [*index], ids
 
 
-def distinct_spans(points: Ints, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
-    """`distinct` for spans of code points, in order. It makes no string for a repeated span."""
-    if not len(starts):
-        return [], starts
+def distinct_spans(text: str, points: Ints, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
+    """`distinct` for spans of a text, in order. With its code points, Arrow finds the repeats."""
+    if len(starts) < FEW_SPANS:
+        return distinct(text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True))
     edges = np.column_stack([starts, ends]).ravel() * points.itemsize
     buffers = [None, pa.py_buffer(edges), pa.py_buffer(points)]
     with_gaps = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers)
     encoded = with_gaps.take(np.arange(0, len(edges), 2)).dictionary_encode()
     _, offsets, content = encoded.dictionary.buffers()
     cuts = np.frombuffer(offsets, np.int64, len(encoded.dictionary) + 1) // points.itemsize
-    text = str(content[: cuts[-1] * points.itemsize], "utf-32-le")
-    return [text[a:b] for a, b in pairwise(cuts.tolist())], encoded.indices.to_numpy()
+    joined = str(content[: cuts[-1] * points.itemsize], "utf-32-le")
+    return [joined[a:b] for a, b in pairwise(cuts.tolist())], encoded.indices.to_numpy()
 
 
 def transposed(rows: Sequence[tuple[Any, ...]], width: int) -> list[list[Any]]:

@@ -34,7 +34,7 @@ def doubt_about(word: str, mended: str, lexicon: Lexicon) -> str:
         return ""
     if HALF_SPACE not in word and _is_inflected_whole(word, lexicon):
         # میدانی is "of the field" as well as "you know", and نهادهای is no form of نهاده.
-        return "verb or noun" if lexicon.verbs.readings(word) else "two nouns"
+        return "verb or noun" if lexicon.verb_readings(word) else "two nouns"
     parts, typed = mended.removesuffix(HAMZA_ABOVE).split(HALF_SPACE), word.split(HALF_SPACE)
     stems = [x for x in parts if x not in affixes.NOMINAL_SUFFIXES and not _is_durative(x)]
     if len(stems) < 2 or all(stem in typed for stem in stems):
@@ -84,7 +84,7 @@ def _is_plain_plural(word: str, lexicon: Lexicon) -> bool:
 def _as_verb(word: str, lexicon: Lexicon) -> str | None:
     if "می" not in word and "ها" not in word:
         return None
-    for reading in lexicon.verbs.readings(word):
+    for reading in lexicon.verb_readings(word):
         durative = reading.prefix.endswith(affixes.DURATIVE)
         perfect = reading.ending in affixes.PERFECT_ENDINGS
         body = word[len(reading.prefix) :]
@@ -127,7 +127,7 @@ def _as_noun(word: str, lexicon: Lexicon) -> str | None:
 
 def _with_ligature(word: str, lexicon: Lexicon) -> str | None:
     """Text that is copied from a PDF has the two letters of لا reversed: اطالعات for اطلاعات."""
-    if "ال" not in word or lexicon.verbs.readings(word):
+    if "ال" not in word or lexicon.verb_readings(word):
         return None
     places = (i for i in range(len(word)) if word.startswith("ال", i))
     for spelling in (word[:i] + "لا" + word[i + 2 :] for i in places):
@@ -137,18 +137,18 @@ def _with_ligature(word: str, lexicon: Lexicon) -> str | None:
 
 
 def _as_compound(word: str, lexicon: Lexicon) -> str | None:
-    if lexicon.frequency(word) or lexicon.verbs.readings(word):
-        return None
-    best, spelling = COMPOUND_PROBABILITY, None
+    """Nearly any foreign name can be cut into two rare words: کمپنی is not کم and پنی."""
+    counts, best, spelling = lexicon.attested, COMPOUND_PROBABILITY, None
     for cut in range(2, len(word) - 2):
         first, last = word[:cut], word[cut:]
-        if first in affixes.DURATIVE:
+        if counts.get(first, 0) < COMMON or first in affixes.DURATIVE:
             continue
-        probability = max(lexicon.first_parts.get(first, 0), lexicon.last_parts.get(last, 0))
-        # Nearly any foreign name can be cut into two rare words: کمپنی is not کم and پنی.
-        if probability > best and all(lexicon.attested.get(x, 0) >= COMMON for x in (first, last)):
-            best, spelling = probability, _join(first, last)
-    return spelling
+        if counts.get(last, 0) >= COMMON:
+            probability = max(lexicon.first_parts.get(first, 0), lexicon.last_parts.get(last, 0))
+            if probability > best:
+                best, spelling = probability, _join(first, last)
+    is_unknown = spelling and not lexicon.frequency(word) and not lexicon.verb_readings(word)
+    return spelling if is_unknown else None
 
 
 def _is_morpheme(part: str, lexicon: Lexicon) -> bool:

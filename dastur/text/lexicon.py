@@ -1,13 +1,14 @@
 """What the text layer knows about words. It is counted in training and stored in a model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
 
+from dastur.text.cache import cached
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology import affixes
-from dastur.text.morphology.verbs import Verb, Verbs
+from dastur.text.morphology.verbs import Conjugation, Verb, Verbs
 
 # No word is this long. Anything longer is left unanalysed, so no input costs more than linear time.
 LONGEST_WORD = 40
@@ -47,6 +48,11 @@ class Lexicon:
     @cached_property
     def verbs(self) -> Verbs:
         return Verbs(self.verb_stems)
+
+    @cached_property
+    def verb_readings(self) -> Callable[[str], list[Conjugation]]:
+        """Cached, as the splitter asks several times about each new word."""
+        return cached(self.verbs.readings)
 
     def knows(self, word: str) -> bool:
         return word in self.attested or word in self.bases

@@ -4,14 +4,12 @@ Text is Zipfian, so this table answers for nearly every word, and Python runs on
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from itertools import repeat
 from typing import Any, Generic, Self, TypeVar, get_type_hints
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from dastur.text.arrays import Ints, transposed
 from dastur.text.cache import cached
@@ -21,6 +19,9 @@ Row = TypeVar("Row", bound=tuple[Any, ...])
 """A named tuple of strings, integers and flags."""
 
 KEY = "form"
+# Reading the table takes as long as working out this many forms, so a small job never reads it.
+WORTH_READING = 3000
+
 _DTYPES = {str: object, int: np.int64, bool: np.bool_}
 
 
@@ -35,9 +36,13 @@ class FormTable:
     def __init__(self, content: bytes = b"") -> None:
         self.content = content
         self._columns: dict[str, np.ndarray] = {}
+        self._index: dict[str, int] = {}
+        self._asked = 0
 
     @classmethod
     def of(cls, forms: Iterable[str], functions: Iterable["FormFunction[Any]"]) -> Self:
+        import pyarrow.parquet as pq
+
         keys = sorted(forms)
         columns = {KEY: pa.array(keys, pa.string())}
         for function in functions:
@@ -59,13 +64,22 @@ class FormTable:
 
     def rows(self, forms: Sequence[str]) -> Ints:
         """The row of each form, or -1."""
+        self._asked += len(forms)
+        if self.content and not self._index and self._asked > WORTH_READING:
+            keys = self.column(KEY).tolist()
+            self._index = dict(zip(keys, range(len(keys)), strict=True))
         rows = np.fromiter(map(self._index.get, forms, repeat(-1)), np.int64, len(forms))
         others = np.flatnonzero(rows < 0)
         rows[others] = [self._index.get(key_of(forms[i]), -1) for i in others.tolist()]
         return rows
 
+    def row(self, form: str) -> int:
+        return self._index.get(form, -1)
+
     def column(self, name: str) -> np.ndarray:
         if name not in self._columns:
+            import pyarrow.parquet as pq
+
             file = pq.ParquetFile(pa.py_buffer(self.content), read_dictionary={name} - {KEY})
             values = file.read([name], use_threads=False)[name].combine_chunks()
             self._columns[name] = self._to_numpy(values)
@@ -80,21 +94,18 @@ class FormTable:
         strings[values.is_valid().to_numpy(False)] = labels[values.indices.drop_null().to_numpy()]
         return strings
 
-    @cached_property
-    def _index(self) -> dict[str, int]:
-        keys = self.column(KEY).tolist() if self.content else []
-        return dict(zip(keys, range(len(keys)), strict=True))
-
 
 class FormFunction(Generic[Row]):
     """A function of one form, which can also be asked about many at once."""
 
     def __init__(self, function: Callable[[str], Row], row: type[Row], table: FormTable) -> None:
-        self._function, self._table = cached(function), table
+        self._function, self._row, self._table = cached(function), row, table
         self._dtypes = {name: _DTYPES[kind] for name, kind in get_type_hints(row).items()}
 
     def __call__(self, form: str) -> Row:
-        return self._function(form)
+        if (row := self._table.row(form)) < 0:
+            return self._function(form)
+        return self._row(*[self._table.column(name).item(row) for name in self._dtypes])
 
     def columns(self, forms: Sequence[str]) -> dict[str, np.ndarray]:
         """Each field of the result, for each form."""

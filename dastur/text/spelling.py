@@ -35,7 +35,7 @@ _UNWRITTEN = regex.compile(rf"[[\p{{Mn}}\p{{Cf}}ـ]--[{HALF_SPACE}\u0653-\u0655]
 _STRAY_MARKS = re.compile(f"[\u0653\u0655]|(?<!ه)(?<!ه{HALF_SPACE}){HAMZA_ABOVE}")
 _NEEDLESS = re.compile(f"(?<=[{NON_JOINING}{HALF_SPACE}]){HALF_SPACE}")
 _EZAFE = re.compile(f"(?<=.ه){HALF_SPACE}[یء{HAMZA_ABOVE}]$")
-_FINAL_KASRA = regex.compile(rf"[{KASRA}\ufe7a\ufe7b][\p{{Mn}}\p{{Cf}}]*$")
+_FINAL_KASRA = regex.compile(rf"(?r)[{KASRA}\ufe7a\ufe7b][\p{{Mn}}\p{{Cf}}]*$")
 _DECIMAL = re.compile(r"\d+\.\d+")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,،٬]\d{3})+(?:[.٫]\d+)?")
 
@@ -75,7 +75,7 @@ def is_persian(word: str) -> bool:
 
 
 def has_written_ezafe(form: str, norm: str) -> bool:
-    return norm.endswith("ه" + HAMZA_ABOVE) or (form != norm and bool(_FINAL_KASRA.search(form)))
+    return norm.endswith("ه" + HAMZA_ABOVE) or (form != norm and bool(_FINAL_KASRA.match(form)))
 
 
 def transliterate(text: str) -> str:

@@ -65,19 +65,6 @@ def test_none_keeps_a_document_as_one_sentence():
     ]
 
 
-@pytest.mark.parametrize(
-    ("text", "forms"),
-    [
-        ("کتابش را آورد", ["کتاب", "+ش", "را", "آورد"]),
-        ("خانه\u200cاش را فروخت", ["خانه", "+اش", "را", "فروخت"]),
-        ("خانه اش را فروخت", ["خانه", "+اش", "را", "فروخت"]),
-        ("كفش هايشان را درآوردند", ["كفش هاي", "+شان", "را", "درآوردند"]),
-        ("کتابَش را آورد", ["کتابَ", "+ش", "را", "آورد"]),
-        ("زندگی شان سخت است", ["زندگی", "+شان", "سخت", "است"]),
-        ("ما در خانه ماندیم", ["ما", "در", "خانه", "ماندیم"]),
-        ("آتش و دانش و ارتش", ["آتش", "و", "دانش", "و", "ارتش"]),
-        ("هامیلتون برنده شد", ["هامیلتون", "برنده", "شد"]),
-    ],
-)
-def test_clitics_are_split_off(words, text, forms):
-    assert ["+" * word["clitic"] + word["form"] for word in words(text)] == forms
+@pytest.mark.parametrize("text", [".ما دیر رسیدیم", "؟کجا رفتی", "! چه روزی بود", "«...و او رفت»"])
+def test_a_final_mark_typed_first_is_no_sentence(annotator, text):
+    assert sentences(annotator, f"{text}\n{text}") == [text, text]

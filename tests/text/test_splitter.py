@@ -1,12 +1,20 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dastur.models.device import choose_device
-from dastur.models.text_layer import load_splitter
+from dastur.models.text_layer import lexicon_component, load_normaliser, load_splitter, normaliser_of
+from dastur.text.normaliser import Normaliser
+from dastur.text.precomputed import KEY, WORTH_READING
+from dastur.text.segmentation.splitter import functions_of
 
 PIECES = 'س. م. ۱۹۲۰ آیا او آمد ؟ . ! » " می رود ها کتاب کتابش است شده Smith 😀 عالیه درخانه'
+PIECES += " ام PDF کتابشو"
 texts = st.lists(st.sampled_from([*PIECES.split(), *"      \n\r\u200c"]), max_size=12).map("".join)
 
 
@@ -38,3 +46,47 @@ def test_a_token_left_as_written_is_not_cut_or_respelt(splitter):
         ["کتاب", "ش", "را", "بچه\u200cها", "می\u200cخوانند"],
     ]
     assert split.tokens.tolist() == [0, 1, 2, 4, 5, 5, 6, 7, 9]
+
+
+@given(st.lists(texts, max_size=3))
+def test_words_cover_the_visible_text_in_order(splitter, documents):
+    split = splitter.split(documents, "lines")
+    forms = [split.text[a:b] for a, b in zip(split.starts, split.ends, strict=True)]
+    assert forms == split.forms.column.to_list()
+    assert all(forms) and (split.starts[1:] >= split.ends[:-1]).all()
+    assert re.sub(r"[\s\u200c]", "", "".join(forms)) == re.sub(r"[\s\u200c]", "", split.text)
+
+
+def test_many_documents_are_split_as_each_is_alone(splitter):
+    """Only a large batch has its repeats found by Arrow."""
+    documents = [f"{a} {b}،\t{a}{b}.\n{b}" for a in PIECES.split() for b in PIECES.split()[::4]]
+    alone = [norm for x in documents for norm in splitter.split([x], "lines").norms.column.to_list()]
+    assert splitter.split(documents, "lines").norms.column.to_list() == alone
+
+
+def test_the_precomputed_forms_are_what_the_code_gives(normaliser):
+    """If this fails, a rule has changed: train the text layer again, as docs/text.md says."""
+    plain = Normaliser(normaliser.lexicon)
+    keys = normaliser.table.column(KEY).tolist()[::13]
+    assert len(keys) > WORTH_READING
+    forms = [*keys, *(key.replace("ی", "ي").replace("ک", "ك") for key in keys[::10])]
+    for stored, computed in zip(functions_of(normaliser), functions_of(plain), strict=True):
+        columns = stored.columns(forms)
+        for name, values in computed.columns(forms).items():
+            assert [forms[i] for i in np.flatnonzero(columns[name] != values)] == [], name
+
+
+def test_forms_that_another_release_precomputed_are_ignored(normaliser):
+    component = lexicon_component(normaliser.lexicon, normaliser.table)
+    assert normaliser_of(component).table.content
+    assert not normaliser_of(replace(component, settings={"release": "0.0.1"})).table.content
+
+
+def test_the_text_layer_of_the_first_release_still_splits():
+    model = Path(__file__).parents[1] / "releases/0.1.0/models/text-layer"
+    splitter = load_splitter(model, load_normaliser(model), choose_device("cpu"))
+    norms = splitter.split(["اسب سیب ها را می بیند. کودک نان را خرید."], "lines").norms
+    assert [*map(" ".join, norms.by_sentence(norms.column))] == [
+        "اسب سیب\u200cها را می\u200cبیند .",
+        "کودک نان را خرید .",
+    ]

@@ -97,7 +97,7 @@ def _weight(host: str, normaliser: Normaliser) -> float:
         return -1
     if kind or host in lexicon.bases or host in NOMINAL_SUFFIXES:
         return frequency
-    if lexicon.verbs.readings(host) and not host.endswith(("دن", "تن")):
+    if lexicon.verb_readings(host) and not host.endswith(("دن", "تن")):
         return -1
     # Speech shortens the plural to ا: دستامو.
     stems = (normaliser.analyse(host).stem, host.removesuffix("ا"))
@@ -113,7 +113,7 @@ def _is_rival(host: str, word: str, lexicon: Lexicon) -> bool:
         # A compound ends as its last part does: کم‌ارزش.
         host, word = host[start:], word[start:]
     is_own_word = word in lexicon.bases or any(
-        x.prefix or x.is_past for x in lexicon.verbs.readings(word)
+        x.prefix or x.is_past for x in lexicon.verb_readings(word)
     )
     return not is_own_word or lexicon.attested.get(word, 0) < lexicon.attested.get(host, 0)
 

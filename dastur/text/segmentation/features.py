@@ -41,7 +41,6 @@ _OTHERS = ("gap", "gap_after", "habits", "pair_before", "pair_after")
 FEATURES = (*_OWN, *_NEARBY, *PAIRS, *_OTHERS)
 
 
-
 @dataclass(frozen=True)
 class Features:
     scan: Scan
@@ -103,13 +102,11 @@ class Features:
         layers = {name: column(name, own) for name in _OWN}
         nearby = {step: self._forms_at(chosen, step) for step in (-2, -1, 1, 2)}
         layers |= {name: column(field, nearby[step]) for name, (field, step) in _NEARBY.items()}
-        layers["gap"] = Column(range(2 * len(Gap)), 2 * gaps[chosen] + (habits & HALF_SPACED))
+        layers["gap"] = _numbered(2 * len(Gap), 2 * gaps[chosen] + (habits & HALF_SPACED))
         gaps_after = np.append(gaps[1:], Gap.SURE_BREAK)[chosen]
-        layers["gap_after"] = Column(range(len(Gap)), gaps_after)
-        layers["habits"] = Column(range(HABITS), habits)
-        layers |= {
-            name: Column(range(GRADES), grades) for name, grades in self._grades(chosen).items()
-        }
+        layers["gap_after"] = _numbered(len(Gap), gaps_after)
+        layers["habits"] = _numbered(HABITS, habits)
+        layers |= {name: _numbered(GRADES, grades) for name, grades in self._grades(chosen).items()}
         norms = Column(self.norms.labels, self.norms.ids[chosen]).compacted()
         return Words(norms.labels, norms.ids, np.arange(len(chosen) + 1), layers)
 
@@ -165,3 +162,10 @@ class Features:
     @cached_property
     def _is_spaced(self) -> Flags:
         return (self.scan.gaps == Gap.SPACE) | (self.scan.gaps == Gap.SOFT_BREAK)
+
+
+def _numbered(count: int, numbers: Ints) -> Column:
+    """The classifier looks each label up, so a few tokens are better off with one label each."""
+    if len(numbers) < count:
+        return Column(numbers.tolist(), np.arange(len(numbers)))
+    return Column(range(count), numbers)

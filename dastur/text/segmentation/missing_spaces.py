@@ -41,7 +41,7 @@ def is_one_word(word: str, normaliser: Normaliser) -> bool:
     norm = normaliser.normalise(word)
     if norm in lexicon.bases or norm in lexicon.classes or word in lexicon.respellings:
         return True
-    if readings := lexicon.verbs.readings(word):
+    if readings := lexicon.verb_readings(word):
         # دراین could only be a spoken form of درآمدن.
         verb = readings[0]
         return verb.is_past or bool(verb.marker) or not (verb.colloquial and verb.preverb)
@@ -50,7 +50,7 @@ def is_one_word(word: str, normaliser: Normaliser) -> bool:
 
 def _is_participle(word: str, lexicon: Lexicon) -> bool:
     """کارهاست is a plural with a copula, and no form of کاشتن."""
-    return any(x.is_past and x.ending == "ه" for x in lexicon.verbs.readings(word)) and (
+    return any(x.is_past and x.ending == "ه" for x in lexicon.verb_readings(word)) and (
         lexicon.attested.get(word, 0) >= lexicon.attested.get(word + "ا", 0)
     )
 
@@ -91,7 +91,7 @@ def _around_common(word: str, lexicon: Lexicon) -> tuple[str, ...]:
 
 
 def _is_verb(word: str, lexicon: Lexicon) -> bool:
-    return any(x.is_past or x.prefix for x in lexicon.verbs.readings(word))
+    return any(x.is_past or x.prefix for x in lexicon.verb_readings(word))
 
 
 def _is_common(word: str, lexicon: Lexicon, letters: int) -> bool:

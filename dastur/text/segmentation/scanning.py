@@ -64,8 +64,8 @@ class Scan:
 def scan(documents: Sequence[str], mode: SentenceMode) -> Scan:
     text = "\n".join(documents)
     points = code_points(text)
-    starts, ends, forms = _tokens(points, *_runs(points))
-    gaps = _gaps(points, starts, ends, mode)
+    starts, ends, forms = _tokens(text, points, *_runs(points))
+    gaps = _gaps(text, points, starts, ends, mode)
     document_starts = offsets_of([len(document) + 1 for document in documents])[:-1]
     firsts = np.searchsorted(starts, document_starts)
     gaps[firsts[firsts < len(gaps)]] = Gap.SURE_BREAK
@@ -95,9 +95,9 @@ def _runs(points: Ints) -> tuple[Ints, Ints]:
     return edges[::2], edges[1::2]
 
 
-def _tokens(points: Ints, run_starts: Ints, run_ends: Ints) -> tuple[Ints, Ints, Column]:
+def _tokens(text: str, points: Ints, run_starts: Ints, run_ends: Ints) -> tuple[Ints, Ints, Column]:
     """Each distinct run is tokenised once. Most are one plain word."""
-    runs, run_ids = distinct_spans(points, run_starts, run_ends)
+    runs, run_ids = distinct_spans(text, points, run_starts, run_ends)
     others = [i for i, plain in enumerate(map(PLAIN_WORD.fullmatch, runs)) if not plain]
     cut_runs = [_cut(runs[i]) for i in others]
     token_starts, spellings = transposed([*chain.from_iterable(cut_runs)], 2)
@@ -118,13 +118,13 @@ def _cut(run: str) -> tuple[tuple[int, str], ...]:
     return tuple((start, run[start:end]) for start, end in tokenise(run))
 
 
-def _gaps(points: Ints, starts: Ints, ends: Ints, mode: SentenceMode) -> Ints:
+def _gaps(text: str, points: Ints, starts: Ints, ends: Ints, mode: SentenceMode) -> Ints:
     before = previous(ends)
     gaps = np.where(starts > before, Gap.SPACE, Gap.NOTHING).astype(np.int8)
     others = np.flatnonzero(
         (starts > before + 1) | (starts > before) & (points[before] != ord(" "))
     )
-    between, ids = distinct_spans(points, before[others], starts[others])
+    between, ids = distinct_spans(text, points, before[others], starts[others])
     gaps[others] = np.array([_gap(each, mode) for each in between], np.int8)[ids]
     return gaps
 

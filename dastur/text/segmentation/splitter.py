@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,12 @@ from dastur.text.segmentation.features import Features
 from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import Gap, Scan, scan, scan_words
 from dastur.text.segmentation.sentence_ends import openers
-from dastur.text.segmentation.token_features import COLLOQUIAL, PERSONAL, TokenAnalyser, TokenFeatures
+from dastur.text.segmentation.token_features import (
+    COLLOQUIAL,
+    PERSONAL,
+    TokenAnalyser,
+    TokenFeatures,
+)
 from dastur.text.words import Column, Words
 
 __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
@@ -47,7 +53,9 @@ class BoundaryClassifier:
             inputs = replace(inputs, offsets=features.scan.forms.offsets)
         for name, labels in self.tag(inputs, asked).items():
             decided[name] = candidates[name].copy()
-            decided[name][chosen] &= _probability_of_yes(labels) > _threshold(name, features, chosen)
+            decided[name][chosen] &= _probability_of_yes(labels) > _threshold(
+                name, features, chosen
+            )
         return decided
 
 
@@ -102,13 +110,20 @@ def token_analyser(normaliser: Normaliser) -> FormFunction[TokenFeatures]:
     return FormFunction(TokenAnalyser(normaliser), TokenFeatures, normaliser.table)
 
 
+def functions_of(normaliser: Normaliser) -> list[FormFunction[Any]]:
+    """The functions whose results are precomputed."""
+    return [normaliser.spell, normaliser.analyse, token_analyser(normaliser)]
+
+
 def _threshold(decision: str, features: Features, chosen: Ints) -> Floats | float:
     if decision != "clitic":
         return THRESHOLDS[decision]
     forms = features.scan.forms.ids[chosen]
     is_spoken, is_known = features.forms["ends_spoken"][forms], features.forms["is_informal"][forms]
     is_formal = features.habits[chosen] & (COLLOQUIAL | PERSONAL) == 0
-    spoken = np.where(is_known, SPOKEN_WORD, np.where(is_formal, FORMAL_PASSAGE, THRESHOLDS[decision]))
+    spoken = np.where(
+        is_known, SPOKEN_WORD, np.where(is_formal, FORMAL_PASSAGE, THRESHOLDS[decision])
+    )
     return np.where(is_spoken, spoken, THRESHOLDS[decision])
 
 

@@ -124,7 +124,7 @@ class TokenAnalyser:
         tag = lexicon.classes.get(norm)
         if not tag and not prefix:
             tag = lexicon.classes.get(stem) or lexicon.classes.get(norm.rpartition(HALF_SPACE)[2])
-        is_verb = bool(lexicon.verbs.readings(norm if prefix else "می" + norm))
+        is_verb = bool(lexicon.verb_readings(norm if prefix else "می" + norm))
         ending = norm[-1] if norm[-1] in "هیاو" else "ر" if norm[-1] in NON_JOINING else ""
         inflection = "ها" if "ها" in suffix else suffix[:2] if not is_verb else prefix[-2:]
         return intern(f"{tag or lexicon.knows(norm)} {is_verb:d} {inflection} {ending}")
@@ -143,7 +143,7 @@ class TokenAnalyser:
         """Whether it is a pronoun or a verb of the first or the second person."""
         if norm in ("من", "تو", "ما", "شما"):
             return True
-        readings = self._lexicon.verbs.readings(norm)
+        readings = self._lexicon.verb_readings(norm)
         if not readings or self._lexicon.classes.get(norm, "VERB") not in ("VERB", "AUX"):
             return False
         return readings[0].is_imperative or readings[0].person.endswith(("م", "ی", "ید"))

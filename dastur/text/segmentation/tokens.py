@@ -31,7 +31,8 @@ PLAIN_WORD = re.compile(f"[{ALPHABET}يك]+(?:{HALF_SPACE}[{ALPHABET}يك]+)*")
 _TOKEN = regex.compile(
     rf"""
     (?=[^\p{{Cf}}])
-    (?: (?i:https?://|ftp://|www\.){_IN_URL}{_URL_REST}
+    (?: [!?،؛؟«»()\[\]"',/](?![\p{{M}}\p{{Cf}}])                            # the commonest marks
+      | (?i:https?://|ftp://|www\.){_IN_URL}{_URL_REST}
       | {_NAME}@{_ASCII}[A-Za-z0-9\-]*(?:\.[A-Za-z0-9\-]+)+                # an email address
       | {_NAME}\.[A-Za-z]{{2,6}}/{_URL_REST}                               # a URL with no scheme
       | [\#@](?=\w)[\w{HALF_SPACE}]+(?<!{HALF_SPACE})                      # a hashtag or a handle

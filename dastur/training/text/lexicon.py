@@ -137,7 +137,9 @@ def _phrases(
         if count < max(PHRASE_USES, PHRASE_RATIO * counts[glued]) or first[-1] not in NON_JOINING:
             continue
         # Short words make names by chance, and after a noun و may be the spoken object marker.
-        is_short = len(glued) < 5 + (first in ("با", "بر", "تا", "یا")) - (count >= OFTEN and "و" in (first, last))
+        is_short = len(glued) < 5 + (first in ("با", "بر", "تا", "یا")) - (
+            count >= OFTEN and "و" in (first, last)
+        )
         is_short &= first == last or not {first, last} <= FUNCTION_WORDS
         is_marker = last == "و" and normaliser.lexicon.classes.get(first) not in VERBAL
         if is_short or is_marker or not (is_persian(first) and is_persian(last)):

@@ -6,14 +6,12 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Self
 
-from dastur.corpora.clean_text import Portion, clean_documents
+from dastur.corpora.clean_text import Portion, clean_documents, with_copula_apart
 from dastur.corpora.files import read_corpus
 from dastur.corpora.sentence import Sentence
-from dastur.text.letters import HALF_SPACE
 from dastur.training.text import marking
 from dastur.training.text.recipe import TextSource
 
-_JOINED_COPULA = re.compile(rf"{HALF_SPACE}(?=است\b)")
 # A file with a word on each line does not say where the spaces were.
 _LOOSE_MARK = re.compile(r" (?=[.،:؛؟!)»])|(?<=[(«]) ")
 
@@ -31,11 +29,11 @@ class TextCorpus:
         url = f"{folder}/{entry.path}"
         if entry.raw:
             documents = clean_documents(url, portion)
-            return cls(entry, [[*map(_with_copula_apart, lines)] for lines in documents])
+            return cls(entry, [[*map(with_copula_apart, lines)] for lines in documents])
         sentences = read_corpus(url).sentences
         if sentences[0].tokens:
             return cls(entry, [[sentence.text] for sentence in sentences], sentences)
-        return cls(entry, [[_with_copula_apart(_LOOSE_MARK.sub("", x.text))] for x in sentences])
+        return cls(entry, [[with_copula_apart(_LOOSE_MARK.sub("", x.text))] for x in sentences])
 
     @property
     def pair_table(self) -> str:
@@ -53,8 +51,3 @@ class TextCorpus:
         if self.treebank:
             return marking.treebank_documents(self.treebank, random)
         return ([*map(marking.marked_line, lines)] for lines in self.documents)
-
-
-def _with_copula_apart(line: str) -> str:
-    """Many careful writers join است to a participle, but the treebanks never do."""
-    return _JOINED_COPULA.sub(" ", line)

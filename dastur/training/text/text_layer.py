@@ -20,7 +20,7 @@ from dastur.text.precomputed import FormTable, key_of
 from dastur.text.segmentation.features import FEATURES
 from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import scan
-from dastur.text.segmentation.splitter import token_analyser
+from dastur.text.segmentation.splitter import functions_of, token_analyser
 from dastur.text.spelling import is_persian, standardise
 from dastur.text.words import Words
 from dastur.training.checkpoints import Checkpoints
@@ -34,6 +34,8 @@ from dastur.training.text.sources import TextCorpus
 
 # A text's features come from counts in the other folds, so they are no better than for unseen text.
 FOLDS = 10
+# A key with one of these stands for several spellings, which are alike only in a Persian word.
+FOLDED = {"ی", "ک", HALF_SPACE}
 
 log = logging.getLogger(__name__)
 
@@ -74,8 +76,7 @@ def _normaliser(recipe: TextRecipe, folder: str, corpora: Sequence[TextCorpus]) 
         [verb for path in recipe.verb_stems for verb in read_verb_stems(f"{folder}/{path}")],
     )
     forms = _commonest_forms([clean, informal, tokens(recipe.vocabulary)], lexicon)
-    plain = Normaliser(lexicon)
-    functions = [plain.spell, plain.analyse, token_analyser(plain)]
+    functions = functions_of(Normaliser(lexicon))
     return Normaliser(lexicon, FormTable.of(forms[: recipe.precomputed_forms], functions))
 
 
@@ -85,7 +86,7 @@ def _commonest_forms(texts: Iterable[Words], lexicon: Lexicon) -> list[str]:
     for words in texts:
         for form, count in zip(words.vocabulary, np.bincount(words.ids).tolist(), strict=True):
             key = key_of(form)
-            if len(key) <= LONGEST_WORD and (is_persian(key) or key.isascii() or len(key) < 5):
+            if len(key) <= LONGEST_WORD and (is_persian(standardise(key)) or not {*key} & FOLDED):
                 counts[key] += count
                 if HALF_SPACE in key and is_persian(key):
                     counts[key.replace(HALF_SPACE, "")] += count // 2
