@@ -10,6 +10,8 @@ COMPOUND_PROBABILITY = 0.65
 # A word is common enough to explain an unknown one if it has been seen this often.
 COMMON = 10
 
+VERB_OR_NOUN = "verb or noun"
+
 
 def mend(word: str, lexicon: Lexicon) -> str:
     """Put in the half-spaces that a standardised word lacks, and drop those that cut it wrongly."""
@@ -34,7 +36,7 @@ def doubt_about(word: str, mended: str, lexicon: Lexicon) -> str:
         return ""
     if HALF_SPACE not in word and _is_inflected_whole(word, lexicon):
         # میدانی is "of the field" as well as "you know", and نهادهای is no form of نهاده.
-        return "verb or noun" if lexicon.verb_readings(word) else "two nouns"
+        return VERB_OR_NOUN if lexicon.verb_readings(word) else "two nouns"
     parts, typed = mended.removesuffix(HAMZA_ABOVE).split(HALF_SPACE), word.split(HALF_SPACE)
     stems = [x for x in parts if x not in affixes.NOMINAL_SUFFIXES and not _is_durative(x)]
     if len(stems) < 2 or all(stem in typed for stem in stems):
@@ -85,7 +87,7 @@ def _as_verb(word: str, lexicon: Lexicon) -> str | None:
     if "می" not in word and "ها" not in word:
         return None
     for reading in lexicon.verb_readings(word):
-        durative = reading.prefix.endswith(affixes.DURATIVE)
+        durative = reading.marker in affixes.DURATIVE
         perfect = reading.ending in affixes.PERFECT_ENDINGS
         body = word[len(reading.prefix) :]
         if perfect:

@@ -128,7 +128,7 @@ def _is_credible(host: str, clitics: tuple[str, ...], word: str, normaliser: Nor
     if clitics[-1] not in SPELT_OUT:
         return True
     if formal or informal:
-        return informal > formal
+        return informal > formal and (host in lexicon.classes or lexicon.frequency(host) > informal)
     stems = (host, normaliser.analyse(host).stem, host.removesuffix("ا"))
     is_common = max(map(lexicon.frequency, stems)) >= COMMON_HOST
     return is_common and lexicon.classes.get(host) != "PROPN"

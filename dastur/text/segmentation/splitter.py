@@ -27,7 +27,7 @@ from dastur.text.words import Column, Words
 __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
 
 # The probability above which a token is changed. To harm a word is worse than to miss a slip.
-THRESHOLDS = {"join": 0.4, "clitic": 0.65, "respell": 0.7, "end": 0.5}
+THRESHOLDS = {"join": 0.4, "clitic": 0.65, "respell": 0.75, "end": 0.5}
 # The same for a spoken clitic: on a word that colloquial text is known to use, and on any other
 # word in a passage with no sign of speech, where it is more likely a name.
 SPOKEN_WORD, FORMAL_PASSAGE = 0.3, 0.95

@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 
 from dastur.text.arrays import Flags, Ints, code_points
+from dastur.text.half_spaces import VERB_OR_NOUN
 from dastur.text.lexicon import Lexicon
 from dastur.text.precomputed import FormFunction
 from dastur.text.segmentation.features import DECISIONS, Features
@@ -41,6 +42,8 @@ def examples_of(
     known["end"] &= ~labels["maybe_end"]
     if not corpus.treebank:
         known["clitic"] &= entry.formal and _is_no_clitic_if_formal(features, lexicon)
+        # Even careful writers glue a verb's prefix on now and then.
+        known["respell"] &= labels["respell"] | (features.field("doubt") != VERB_OR_NOUN)
     decisions = {task.partition("@")[0] for task in tasks}
     chosen = np.flatnonzero(np.logical_or.reduce([known[name] for name in decisions]))
     layers = {

@@ -48,7 +48,14 @@ def build_lexicon(
     verbs: Sequence[Verb],
 ) -> Lexicon:
     """The words of clean and informal text are standardised. `word_list` gives parts of speech."""
-    counts, rows = _counts(clean), [*_rows(treebanks)]
+    counts, informal_counts, rows = _counts(clean), _counts(informal), [*_rows(treebanks)]
+    # The list has عالیه as an Arabic feminine, but on the web it nearly always means "is great".
+    word_list = {
+        word: kind
+        for word, kind in word_list.items()
+        if not (word.endswith("ه") and word_list.get(word[:-1]) == "adjective")
+        or informal_counts[word] <= 3 * counts[word]
+    }
     respellings = _respellings(counts, word_list)
     bases = _bases(rows, word_list)
     attested = {
@@ -66,9 +73,9 @@ def build_lexicon(
         first_parts=first_parts,
         last_parts=last_parts,
         classes=_classes(rows, word_list),
-        informal={word: count for word, count in _counts(informal).most_common() if count > 1},
+        informal={word: count for word, count in informal_counts.most_common() if count > 1},
     )
-    phrases = _phrases([clean, informal], counts + _counts(informal), Normaliser(lexicon))
+    phrases = _phrases([clean, informal], counts + informal_counts, Normaliser(lexicon))
     return replace(lexicon, phrases=phrases)
 
 

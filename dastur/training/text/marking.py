@@ -32,6 +32,10 @@ _AS_SPOKEN = {written: spoken for spoken, written in SPOKEN_PRONOUNS.items()}
 # How often to put می for a noun. It also means wine and May, but too seldom in prose to learn from.
 WINE_RATE = 0.004
 
+# How often to put, for an adjective or a verb, a word that is either when it has no half-space.
+HOMOGRAPH_RATE = 0.003
+HOMOGRAPHS = ("میدانی", "میدانی", "میشی", "میخی", "میری")
+
 # After a noun, an ellipsis means "and so on", and the sentence goes on.
 ETCETERA = ("…", "...", " و…", " و ...", " و...")
 ETCETERA_RATE = 0.003
@@ -118,6 +122,9 @@ def _augmented(form: str, tag: str, after: str, is_spoken: bool, random: Random)
     if random.random() < CLITIC_RATES.get((tag, after), 0) * (3 if is_spoken else 1):
         clitic = random.choice(COPULAS if after == "PUNCT" else (*PRONOUNS, *"تتت" * is_spoken))
         return _with_clitic(form, _AS_SPOKEN.get(clitic, clitic) if is_spoken else clitic)
+    if tag in ("ADJ", "VERB") and random.random() < HOMOGRAPH_RATE:
+        word = random.choice(HOMOGRAPHS)
+        return word if tag == "ADJ" else word[:2] + GLUE + word[2:]
     if tag == "NOUN" and after != "VERB" and random.random() < WINE_RATE:
         return "می"
     if tag == "NOUN" and after != "PUNCT" and random.random() < ETCETERA_RATE:
