@@ -50,7 +50,7 @@ def restoring(annotator: Annotator, lines: list[str], typed: str) -> dict[str, f
         if typed == " ":  # Only the choices at spaces are scored, not the mending of glued words.
             found &= gold | breaks([line], " ")[1]
         # Where a loose ی has become an ezafe the letters no longer align, and nothing is right.
-        right += len(gold & found) * (letters == same_letters)
+        right += len(gold & found) * (len(letters) == len(same_letters))
         wanted, given = wanted + len(gold), given + len(found)
     return {
         "half-spaces": wanted,

@@ -21,7 +21,7 @@ from dastur.text.segmentation.sentence_ends import Kind, kind_of
 from dastur.text.spelling import LOANWORD_PLURAL, is_persian, standardise
 
 # The classifier knows this many words by name when they stand beside a token.
-COMMON_WORDS = 4000
+COMMON_WORDS = 6000
 
 # What a token shows of its writer's habits, as bits.
 HALF_SPACED, CARELESS, COLLOQUIAL, PERSONAL = 1, 2, 4, 8
