@@ -37,7 +37,7 @@ _NEARBY = {
     "class_before": ("word_class", -1),
     "class_after": ("word_class", 1),
 }
-_OTHERS = ("gap", "gap_after", "habits", "pair_before", "pair_after")
+_OTHERS = ("gap", "gap_after", "habits", "quoted", "pair_before", "pair_after")
 FEATURES = (*_OWN, *_NEARBY, *PAIRS, *_OTHERS)
 
 
@@ -105,6 +105,7 @@ class Features:
         layers["gap"] = _numbered(2 * len(Gap), 2 * gaps[chosen] + (habits & HALF_SPACED))
         gaps_after = np.append(gaps[1:], Gap.SURE_BREAK)[chosen]
         layers["gap_after"] = _numbered(len(Gap), gaps_after)
+        layers["quoted"] = _numbered(2, self._is_quoted(chosen).astype(np.int64))
         layers["habits"] = _numbered(HABITS, habits)
         layers |= {name: _numbered(GRADES, grades) for name, grades in self._grades(chosen).items()}
         norms = Column(self.norms.labels, self.norms.ids[chosen]).compacted()
@@ -141,6 +142,12 @@ class Features:
     def _part_grades(self) -> list[Ints]:
         parts = {LEFT_PART: "last_part", RIGHT_PART: "first_stem"}
         return [self.tables.get(x, PairTable()).grade(self.forms[parts[x]]) for x in parts]
+
+    def _is_quoted(self, chosen: Ints) -> Flags:
+        """Whether the last bracket before each chosen token, in its passage, is an opening one."""
+        brackets = self.field("bracket")
+        events = np.flatnonzero((brackets != 0) | (self.scan.gaps == Gap.SURE_BREAK))
+        return brackets[events[np.searchsorted(events, chosen, "right") - 1]] > 0
 
     def _forms_at(self, chosen: Ints, step: int) -> Ints:
         """The form so many tokens from each chosen one, or -1 if that is outside its passage."""

@@ -42,9 +42,8 @@ def is_one_word(word: str, normaliser: Normaliser) -> bool:
     if norm in lexicon.bases or norm in lexicon.classes or word in lexicon.respellings:
         return True
     if readings := lexicon.verb_readings(word):
-        # دراین could only be a spoken form of درآمدن.
-        verb = readings[0]
-        return verb.is_past or bool(verb.marker) or not (verb.colloquial and verb.preverb)
+        # دراین is no verb, though it could be a spoken form of a rare one.
+        return readings[0].is_past or bool(readings[0].marker) or not readings[0].colloquial
     return normaliser.analyse(norm).stem in lexicon.bases
 
 

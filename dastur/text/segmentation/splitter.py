@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dastur.options import SentenceMode
-from dastur.text.arrays import Flags, Floats, Ints, following, previous
+from dastur.text.arrays import Flags, Floats, previous
 from dastur.text.normaliser import Normaliser
 from dastur.text.precomputed import FormFunction
 from dastur.text.segmentation.assembly import Proposal, Segmentation, assemble
@@ -15,22 +15,15 @@ from dastur.text.segmentation.clitics import DETACHED_PRONOUNS
 from dastur.text.segmentation.features import Features
 from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import Gap, Scan, scan, scan_words
-from dastur.text.segmentation.sentence_ends import Kind, openers
+from dastur.text.segmentation.sentence_ends import openers
+from dastur.text.segmentation.thresholds import threshold
 from dastur.text.segmentation.token_features import (
-    COLLOQUIAL,
-    PERSONAL,
     TokenAnalyser,
     TokenFeatures,
 )
 from dastur.text.words import Column, Words
 
 __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
-
-# The probability above which a token is changed. To harm a word is worse than to miss a slip.
-THRESHOLDS = {"join": 0.4, "clitic": 0.65, "respell": 0.75, "end": 0.35}
-# The same for a spoken clitic. It is likely on a word that colloquial text is known to use, above
-# all on an adjective that ends its sentence. Any other such word in formal text is likely a name.
-PREDICATE, SPOKEN_WORD, FORMAL_PASSAGE = 0.02, 0.3, 0.95
 
 
 @dataclass(frozen=True)
@@ -53,9 +46,8 @@ class BoundaryClassifier:
             inputs = replace(inputs, offsets=features.scan.forms.offsets)
         for name, labels in self.tag(inputs, asked).items():
             decided[name] = candidates[name].copy()
-            decided[name][chosen] &= _probability_of_yes(labels) > _threshold(
-                name, features, chosen
-            )
+            is_yes = _probability_of_yes(labels) > threshold(name, features, chosen)
+            decided[name][chosen] &= is_yes
         return decided
 
 
@@ -114,20 +106,6 @@ def token_analyser(normaliser: Normaliser) -> FormFunction[TokenFeatures]:
 def functions_of(normaliser: Normaliser) -> list[FormFunction[Any]]:
     """The functions whose results are precomputed."""
     return [normaliser.spell, normaliser.analyse, token_analyser(normaliser)]
-
-
-def _threshold(decision: str, features: Features, chosen: Ints) -> Floats | float:
-    if decision != "clitic":
-        return THRESHOLDS[decision]
-    ids, forms = features.scan.forms.ids[chosen], features.forms
-    is_spoken = forms["ends_spoken"][ids]
-    is_known = is_spoken & forms["is_informal"][ids]
-    # A sentence ends in its verb, so there عالیه is "is great" and not the Arabic feminine.
-    is_predicate = is_known & following(features.field("kind") == Kind.FINAL_MARK)[chosen]
-    is_predicate[is_predicate] = [x.startswith("ADJ") for x in forms["host_class"][ids[is_predicate]]]
-    is_formal = is_spoken & (features.habits[chosen] & (COLLOQUIAL | PERSONAL) == 0)
-    cases = [is_predicate, is_known, is_formal]
-    return np.select(cases, [PREDICATE, SPOKEN_WORD, FORMAL_PASSAGE], THRESHOLDS[decision])
 
 
 def _probability_of_yes(labels: Column) -> Floats:

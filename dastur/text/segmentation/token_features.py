@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 from sys import intern
@@ -29,7 +30,19 @@ HABITS = 16
 
 _LETTER = regex.compile(r"[^\s\p{Cf}\p{M}ـ]")
 _PLURAL = re.compile(LOANWORD_PLURAL)
+_BRACKETS = dict.fromkeys("«(“[", 1) | dict.fromkeys("»)”]", -1)
 _LOOSE_AFFIXES = {*DURATIVE, "ها", "های", "هایی", "تر", "ترین", "اند", "ای"}
+
+
+class Speech(IntEnum):
+    """The evidence that a form ends in a spoken clitic."""
+
+    NONE = 0
+    POSSIBLE = 1
+    KNOWN = 2
+    """Colloquial text uses the whole form more than careful text does."""
+    PREDICATE = 3
+    """It is known, and is an adjective with the copula."""
 
 
 class TokenFeatures(NamedTuple):
@@ -41,6 +54,8 @@ class TokenFeatures(NamedTuple):
     is_persian: bool = False
     is_plural_suffix: bool = False
     habits: int = 0
+    bracket: int = 0
+    """1 if it opens a quotation or an aside, and -1 if it closes one."""
     reading: str = ""
     """Whether it has a verb's prefix, a known stem and a known spelling, and then its suffix."""
     first_part: int = 0
@@ -57,9 +72,7 @@ class TokenFeatures(NamedTuple):
     """Those clitics. The fields below weigh them against the whole word."""
     host_class: str = ""
     rivalry: str = ""
-    ends_spoken: bool = False
-    is_informal: bool = False
-    """Whether colloquial text uses the whole word more than careful text does."""
+    speech: int = 0
 
 
 class TokenAnalyser:
@@ -72,7 +85,7 @@ class TokenAnalyser:
         if not is_persian(norm) or len(form) > LONGEST_WORD:
             is_mark = len(norm) < 4 and kind not in (Kind.WORD, Kind.LATIN_WORD, Kind.NUMBER)
             name = norm if is_mark and norm < "\u2100" and kind != Kind.INITIAL else kind.name
-            return TokenFeatures(norm, int(kind), name, kind.name)
+            return TokenFeatures(norm, int(kind), name, kind.name, bracket=_BRACKETS.get(norm, 0))
         word = standardise(form)
         prefix, stem, _, suffix = self._normaliser.analyse(norm)
         first, last = norm.partition(HALF_SPACE)[0], norm.rpartition(HALF_SPACE)[2]
@@ -113,9 +126,17 @@ class TokenAnalyser:
             ending=intern("+".join(cut.clitics)),
             host_class=self._word_class(cut.host) if cut.host else "",
             rivalry=intern("{}{}{:d}".format(*rivalry, formal + informal > 0)),
-            ends_spoken=cut.clitics[-1] in SPELT_OUT,
-            is_informal=informal > formal,
+            speech=int(self._speech(word, cut, informal > formal)),
         )
+
+    def _speech(self, word: str, cut: Clitics, is_informal: bool) -> Speech:
+        if cut.clitics[-1] not in SPELT_OUT:
+            return Speech.NONE
+        if not is_informal:
+            return Speech.POSSIBLE
+        is_adjective = self._lexicon.classes.get(cut.host) == "ADJ" and cut.clitics == ("ه",)
+        is_verb = any(x.prefix for x in self._lexicon.verb_readings(word))
+        return Speech.PREDICATE if is_adjective and not is_verb else Speech.KNOWN
 
     def _word_class(self, norm: str) -> str:
         """The likely part of speech, the inflection, and the sort of letter that it ends in."""
