@@ -20,7 +20,9 @@ class Normaliser:
     def __init__(self, lexicon: Lexicon, table: FormTable | None = None) -> None:
         self.lexicon, self.table = lexicon, table or FormTable()
         self.spell = FormFunction(self._spell, Spelling, self.table)
-        self.analyse = FormFunction(partial(analyse, lexicon=lexicon), Analysis, self.table)
+        self.analyse = FormFunction(
+            partial(analyse, lexicon=lexicon), Analysis, self.table, exact=True
+        )
 
     def normalise(self, form: str) -> str:
         """The likeliest norm. In context, the splitter may leave a doubtful word unmended."""

@@ -62,13 +62,15 @@ class FormTable:
         )
         return cls(sink.getvalue().to_pybytes())
 
-    def rows(self, forms: Sequence[str]) -> Ints:
-        """The row of each form, or -1."""
+    def rows(self, forms: Sequence[str], *, exact: bool) -> Ints:
+        """The row of each form, or -1. Unless it must be `exact`, that of its key will do."""
         self._asked += len(forms)
         if self.content and not self._index and self._asked > WORTH_READING:
             keys = self.column(KEY).tolist()
             self._index = dict(zip(keys, range(len(keys)), strict=True))
         rows = np.fromiter(map(self._index.get, forms, repeat(-1)), np.int64, len(forms))
+        if exact or not self._index:
+            return rows
         others = np.flatnonzero(rows < 0)
         rows[others] = [self._index.get(key_of(forms[i]), -1) for i in others.tolist()]
         return rows
@@ -98,7 +100,16 @@ class FormTable:
 class FormFunction(Generic[Row]):
     """A function of one form, which can also be asked about many at once."""
 
-    def __init__(self, function: Callable[[str], Row], row: type[Row], table: FormTable) -> None:
+    def __init__(
+        self,
+        function: Callable[[str], Row],
+        row: type[Row],
+        table: FormTable,
+        *,
+        exact: bool = False,
+    ) -> None:
+        """`exact` says that the function does not standardise the form first."""
+        self._exact = exact
         self._function, self._row, self._table = cached(function), row, table
         self._dtypes = {name: _DTYPES[kind] for name, kind in get_type_hints(row).items()}
 
@@ -109,7 +120,7 @@ class FormFunction(Generic[Row]):
 
     def columns(self, forms: Sequence[str]) -> dict[str, np.ndarray]:
         """Each field of the result, for each form."""
-        rows = self._table.rows(forms)
+        rows = self._table.rows(forms, exact=self._exact)
         new = np.flatnonzero(rows < 0)
         results = [self._function(forms[i]) for i in new.tolist()]
         fields = zip(self._dtypes.items(), transposed(results, len(self._dtypes)), strict=True)

@@ -58,10 +58,11 @@ class Features:
 
     @cached_property
     def joinable(self) -> Flags:
-        """Two Persian words with a space between. A participle and است always stay two."""
+        """Two Persian words with a space between. An ezafe ends a word, and است joins none."""
         persian = self.field("is_persian")
         is_copula = (self.forms["norm"] == "است")[self.scan.forms.ids]
-        return persian & previous(persian) & self._is_spaced & ~is_copula
+        is_open = persian & ~self.field("written_ezafe")
+        return persian & previous(is_open) & self._is_spaced & ~is_copula
 
     @cached_property
     def suffixes_of_loanwords(self) -> Flags:

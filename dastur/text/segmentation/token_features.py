@@ -53,6 +53,7 @@ class TokenFeatures(NamedTuple):
     word_class: str
     is_persian: bool = False
     is_plural_suffix: bool = False
+    written_ezafe: bool = False
     habits: int = 0
     bracket: int = 0
     """1 if it opens a quotation or an aside, and -1 if it closes one."""
@@ -80,12 +81,15 @@ class TokenAnalyser:
         self._normaliser, self._lexicon = normaliser, normaliser.lexicon
 
     def __call__(self, form: str) -> TokenFeatures:
-        norm, lexicon = self._normaliser.normalise(form), self._lexicon
+        (norm, written_ezafe), lexicon = self._normaliser.spell(form), self._lexicon
         kind = kind_of(norm)
         if not is_persian(norm) or len(form) > LONGEST_WORD:
             is_mark = len(norm) < 4 and kind not in (Kind.WORD, Kind.LATIN_WORD, Kind.NUMBER)
             name = norm if is_mark and norm < "\u2100" and kind != Kind.INITIAL else kind.name
-            return TokenFeatures(norm, int(kind), name, kind.name, bracket=_BRACKETS.get(norm, 0))
+            bracket = _BRACKETS.get(norm, 0)
+            return TokenFeatures(
+                norm, int(kind), name, kind.name, written_ezafe=written_ezafe, bracket=bracket
+            )
         word = standardise(form)
         prefix, stem, _, suffix = self._normaliser.analyse(norm)
         first, last = norm.partition(HALF_SPACE)[0], norm.rpartition(HALF_SPACE)[2]
@@ -99,6 +103,7 @@ class TokenAnalyser:
             word_class,
             is_persian=True,
             is_plural_suffix=bool(_PLURAL.fullmatch(norm)),
+            written_ezafe=written_ezafe,
             habits=self._habits(word, norm, doubt),
             reading=intern(known + suffix[-4:]),
             first_part=hash_of(first),
