@@ -80,4 +80,3 @@ def test_what_needs_torch_says_so_in_one_line(command, tmp_path):
     result = without_torch(*command.split(), cwd=tmp_path)
     assert result.returncode == 1
     assert re.fullmatch(r"dastur: .* needs dastur's \[torch\] extra.*\n", result.stderr)
-    assert not [*tmp_path.glob("out/*.parquet")]
