@@ -1,15 +1,19 @@
 """Reading CoNLL-U treebanks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import groupby
 
 from dastur.corpora.corrections import corrected_rows
 from dastur.corpora.sentence import Sentence, Token, words_of
 from dastur.errors import DasturError
+from dastur.text.languages import PERSIAN
+from dastur.text.spans import OUTSIDE, well_formed
 from dastur.text.syntax.roles import read_roles
 
 _ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
+_LANGUAGE = re.compile(r"#\s*language\s*=\s*([a-z]{2,3})\s*$")
+_ENTITY = re.compile(r"(?:^|\|)NER=([BI]-[^|]+)")
 
 
 def read_conllu(lines: Iterable[str], name: str, *, corrected: bool = True) -> list[Sentence]:
@@ -18,16 +22,24 @@ def read_conllu(lines: Iterable[str], name: str, *, corrected: bool = True) -> l
     Its plainly wrong labels are corrected, unless `corrected` is false.
     """
     blocks = groupby(enumerate(lines, 1), key=lambda line: bool(line[1].strip()))
-    parsed = (_sentence(block, name, corrected) for filled, block in blocks if filled)
+    filled = ([*block] for is_filled, block in blocks if is_filled)
+    parsed = (_sentence(block, name, corrected) for block in filled if _is_persian(block))
     sentences = [sentence for sentence in parsed if sentence.forms]
-    if not any(any(sentence.layers["ezafe"]) for sentence in sentences):
-        for sentence in sentences:
-            del sentence.layers["ezafe"]
+    # MISC has no way to say "no", so a treebank that never says "yes" lacks the layer.
+    for layer, unmarked in (("ezafe", False), ("entity", OUTSIDE)):
+        if all(label == unmarked for sentence in sentences for label in sentence.layers[layer]):
+            for sentence in sentences:
+                del sentence.layers[layer]
     _add_roles([sentence for sentence in sentences if "head" in sentence.layers])
     return sentences
 
 
-def _sentence(lines: Iterator[tuple[int, str]], name: str, corrected: bool) -> Sentence:
+def _is_persian(lines: Iterable[tuple[int, str]]) -> bool:
+    """Dastur's export names the language of any other sentence, and gives it a dummy tree."""
+    return all(match[1] == PERSIAN for _, line in lines if (match := _LANGUAGE.match(line)))
+
+
+def _sentence(lines: Iterable[tuple[int, str]], name: str, corrected: bool) -> Sentence:
     text, covered = "", 0
     rows: dict[int, list[str]] = {}
     tokens: list[Token] = []
@@ -65,6 +77,7 @@ def _layers(rows: list[list[str]]) -> dict[str, list]:
         "xpos": [None if row[4] == "_" else row[4] for row in rows],
         "tag": [None if row[3] == "_" else "\t".join(row[3:6]) for row in rows],
         "ezafe": ["Ezafe=Yes" in row[9].split("|") for row in rows],
+        "entity": well_formed([x[1] if (x := _ENTITY.search(row[9])) else OUTSIDE for row in rows]),
     }
     if all(row[6] != "_" for row in rows):
         layers["head"] = [int(row[6]) for row in rows]

@@ -6,12 +6,13 @@ right: those of colloquial sentences, names, verbs with a preverb apart, and cli
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
 
 from dastur.models.folder import Location, folder_with, folders_of
-from dastur.models.retagging import anywhere_in_sentence, first_words
+from dastur.models.retagging import anywhere_in_sentence, distinct_cases, first_words
 from dastur.text.arrays import Flags, Ints, transposed
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import HAMZA_ABOVE
@@ -22,6 +23,7 @@ from dastur.text.morphology.stems import PREFIXED
 from dastur.text.morphology.verb_tags import VERBAL, TaggedWord
 from dastur.text.morphology.verbs import Verbs
 from dastur.text.morphology.word_classes import WordClasses
+from dastur.text.spans import OUTSIDE
 from dastur.text.words import Column, Words
 
 LEMMA_NEEDS = ("tagged_word", "colloquial")
@@ -59,7 +61,7 @@ class Lemmatiser:
         tagged = words.layers["tagged_word"]
         forms, signs = self._as_written(tagged)
         names = words.layers.get("entity", Column([None], np.zeros(len(words), np.int8)))
-        in_name = names.map(bool).to_numpy(bool)
+        in_name = names.map(lambda entity: entity not in (None, OUTSIDE)).to_numpy(bool)
 
         colloquial = anywhere_in_sentence(words, signs & ~in_name)
         at = np.flatnonzero((colloquial | words.layers["colloquial"].to_numpy(bool)) & ~in_name)
@@ -108,10 +110,9 @@ def _take(column: Column, at: Ints) -> Column:
 
 def _applied(function: Callable[..., Any], *arguments: Column) -> Column:
     """A function of several columns, which is called once for each distinct case."""
-    cases = Column.of(zip(*(argument.ids.tolist() for argument in arguments), strict=True))
-    sides = zip(arguments, transposed(cases.labels, len(arguments)), strict=True)
-    labels = (map(argument.labels.__getitem__, ids) for argument, ids in sides)
-    return Column([*map(function, *labels)], cases.ids)
+    examples, ids = distinct_cases(*arguments)
+    labels = (map(x.labels.__getitem__, x.ids[examples].tolist()) for x in arguments)
+    return Column([*map(function, *labels)], ids)
 
 
 def _changed(column: Column, at: Ints, change: Callable[..., Any], *arguments: Column) -> Column:
@@ -144,10 +145,9 @@ def _with_preverbs(words: Words, forms: Column) -> Column:
     ]
     at = np.flatnonzero(np.array(is_loose, bool).take(tagged.ids))
     ends = words.offsets[np.searchsorted(words.offsets, at, "right")]
-    is_verb = np.array([verb is not None for _, _, verb in tagged.labels], bool)
     for step in (1, 2):
         at, ends = at[at + step < ends], ends[at + step < ends]
-        goes_on = is_verb[tagged.ids[at + step]]
+        goes_on = _take(tagged, at + step).compacted().map(itemgetter(2)).map(bool).to_numpy(bool)
         at, ends = at[goes_on], ends[goes_on]
         context = (_take(tagged, place) for place in (at, at + step - 1))
         forms = _changed(forms, at + step, _prefixed, _take(forms, at + step), *context)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dastur.text.arrays import Flags, following, previous, transposed
+from dastur.text.arrays import Flags, Ints, following, previous, transposed
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import HALF_SPACE
 from dastur.text.lexicon import LONGEST_WORD, Lexicon
@@ -63,10 +63,8 @@ class Retagger:
         }
 
     def _tagged_words(self, words: Words, tags: Column) -> Column:
-        pairs = pa.array(
-            words.ids.astype(np.int64) * len(tags.labels) + tags.ids
-        ).dictionary_encode()
-        word_ids, tag_ids = np.divmod(pairs.dictionary.to_numpy(), len(tags.labels))
+        examples, ids = distinct_cases(words.column, tags)
+        word_ids, tag_ids = words.ids[examples], tags.ids[examples]
         norms = map(words.vocabulary.__getitem__, word_ids.tolist())
         labels = map(tags.labels.__getitem__, tag_ids.tolist())
         tagged: list[TaggedWord] = [*zip(norms, labels, repeat(None))]
@@ -74,7 +72,7 @@ class Retagger:
             word, tag, _ = tagged[i]
             if len(word) <= LONGEST_WORD:
                 tagged[i] = self._verb(word, tag)
-        return Column(tagged, pairs.indices.to_numpy().astype(np.int64))
+        return Column(tagged, ids)
 
     def _read_verb(self, word: str, tag: str) -> TaggedWord:
         reading = reading_for(word, tag, self._verbs)
@@ -133,6 +131,17 @@ def _is_verb(word: str, verb: Conjugation, context: _Context) -> bool:
             return context.verbless and bool(verb.marker or verb.is_past or context.ends_clause)
         return is_only_verb and verb.is_past and verb.has_spoken_stem
     return is_only_verb and bool(verb.marker or verb.preverb)
+
+
+def distinct_cases(*columns: Column) -> tuple[Ints, Ints]:
+    """A place for each distinct combination of labels, and each place's number among them."""
+    ids, count = columns[0].ids.astype(np.int64), 0
+    for column in columns[1:] or columns:
+        encoded = pa.array(ids * len(column.labels) + column.ids).dictionary_encode()
+        ids, count = encoded.indices.to_numpy().astype(np.int64), len(encoded.dictionary)
+    examples = np.empty(count, np.int64)
+    examples[ids] = np.arange(len(ids))
+    return examples, ids
 
 
 def _starts(tags: Column, *beginnings: str) -> Flags:

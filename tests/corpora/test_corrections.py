@@ -42,7 +42,16 @@ def test_the_official_labels_can_still_be_read():
     assert (corrected["lemma"][1], corrected["tag"][1]) == ("درآمد", "VERB\tV_PA\tPolarity=Neg")
 
 
+def test_names_are_read_and_other_languages_are_skipped():
+    name, plural = conllu("ملل ملل NOUN N_PL", "مساجد مسجد NOUN N_PL")
+    english = ["# language = en", *conllu("Hello _ X _"), ""]
+    [sentence] = read_conllu([*english, name[:-1] + "SpaceAfter=No|NER=B-ORG", plural], "test")
+    assert sentence.layers["entity"] == ["B-ORG", "O"]
+    assert "entity" not in read_conllu([name, plural], "test")[0].layers
+
+
 def test_training_stores_only_the_lemmas_that_a_corpus_changes(normaliser):
     lines = conllu("ماشین خودرو NOUN N_SING", "مساجد مسجد NOUN N_PL", "رفتند رفت VERB V_PA")
+    lines += ["", conllu("ملل ملل NOUN N_PL")[0][:-1] + "NER=B-ORG"]
     learned = learn_lemmas([words_of(read_conllu(lines, "test"))], normaliser)
     assert learned.settings["seen"] == {"ماشین N_SING": "خودرو", "ماشین False": "خودرو"}

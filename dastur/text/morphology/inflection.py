@@ -116,8 +116,8 @@ class Inflection:
         return None
 
     def _formal(self, word: str, upos: str, colloquial: bool) -> Formal | None:
-        if len(word) < 4 and (formal := SPOKEN_BY_UPOS.get(f"{upos} {word}")):
-            return Formal(formal, formal)
+        if len(word) < 4 and (listed := SPOKEN_BY_UPOS.get(f"{upos} {word}")):
+            return Formal(listed, listed)
         if upos == "PRON" and word in SPOKEN_PRONOUNS:
             return Formal(SPOKEN_PRONOUNS[word], SPOKEN_PRONOUNS[word])
         if not (colloquial or word in SPOKEN or word in self._classes.colloquial):
