@@ -1,20 +1,33 @@
 """The examples in the README and the docs that need no cloud."""
 
+import doctest
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from dastur.cli import main
+from dastur.options import LAYER_COLUMNS
+from dastur.storage.schema import SCHEMA, WORD
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
+
+
+def run(command):
+    program, *arguments = shlex.split(command, comments=True)
+    if program == "dastur":
+        assert main(arguments) == 0, command
+    else:
+        subprocess.run(command, shell=True, check=True)
 
 
 @pytest.fixture(autouse=True)
@@ -23,24 +36,30 @@ def in_a_copy_of_the_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_commands_of_the_readme_and_of_using_a_dataset_run():
-    lines = (blocks("README.md", "sh")[1] + blocks("docs/using.md", "sh")[0]).splitlines()
-    for line in lines:
-        program, *arguments = shlex.split(line, comments=True)
-        assert (program, main(arguments)) == ("dastur", 0), line
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/python.md"])
+def test_a_page_prints_what_it_shows(page, capsys):
+    # A command goes on over the lines that are indented by four spaces.
+    steps = re.findall(
+        r"^\$ (.*(?:\n {4}\S.*)*)\n((?:[^$].*\n)*)", "".join(blocks(page, "console")), re.M
+    )
+    for command, shown in steps:
+        run(command)
+        printed = capsys.readouterr().out
+        assert doctest.OutputChecker().check_output(shown, printed, LOOSELY), printed
+    examples = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page, page, 0
+    )
+    report = []
+    failed, tried = doctest.DocTestRunner(verbose=False).run(examples, out=report.append)
+    assert tried
+    assert not failed, "".join(report)
+
+
+def test_the_commands_of_using_a_dataset_and_of_the_readme_run():
+    for line in (blocks("docs/using.md", "sh")[0] + blocks("README.md", "sh")[1]).splitlines():
+        run(line)
     assert "Role=subject" in Path("corpus.conllu").read_text()
-
-
-def test_the_python_of_the_readme_prints_what_it_says(capsys):
-    [code] = blocks("README.md", "python")
-    exec(code, {})
-    assert eval(capsys.readouterr().out) == eval(code.splitlines()[-1].removeprefix("# "))
-
-
-def test_the_python_page_runs(capsys):
-    [code] = blocks("docs/python.md", "python")
-    exec(code, {})
-    assert "کتاب NOUN True object" in capsys.readouterr().out
+    assert "کتاب " in Path("vectors/words.vec").read_text()
 
 
 def test_the_training_page_runs_with_its_own_recipe():
@@ -48,12 +67,26 @@ def test_the_training_page_runs_with_its_own_recipe():
         Path(name).write_text("کتاب\tN_SING_GEN\nاو\tPRO\n.\tDELM\n" * 20)
     Path("own.toml").write_text(blocks("docs/training.md", "toml")[0])
     shutil.copytree("examples/texts", "texts")
-    own = "dastur train own.toml --train train.txt --epochs 1 -o own"
-    for line in [*blocks("docs/training.md", "sh")[0].splitlines(), own]:
-        assert main(shlex.split(line)[1:]) == 0, line
+    for line in blocks("docs/training.md", "sh")[0].splitlines():
+        run(line)
+    run("dastur train own.toml --train train.txt --epochs 1 -o own")
+    assert Path("own/model.json").exists()
+
+
+def test_the_schema_page_names_every_field_and_layer():
+    rows = re.findall(r"^\| (`.+?) \|", (ROOT / "docs/schema.md").read_text(), re.M)
+    assert set(re.findall(r"\w+", " ".join(rows))) >= {*SCHEMA.names, *WORD.names, *LAYER_COLUMNS}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", prose(target), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
