@@ -81,15 +81,16 @@ class Retagger:
         return word, with_polarity(word, tag, reading), reading
 
     def _read_missed(self, word: str) -> Conjugation | None:
-        """Of the words that the lexicon has, only one in می or a participle can be a verb: میان."""
+        """Of the lexicon's words, only those in می, participles and infinitives can be verbs."""
         # بی and a half-space is "without", as in بی‌اندازه.
         if len(word) > LONGEST_WORD or word.startswith(f"بی{HALF_SPACE}"):
             return None
         is_known = word in self._bases and not self._verbs.is_negated_participle(word)
-        if is_known and "می" not in word:
+        if is_known and "می" not in word and not word.endswith(("دن", "تن")):
             return None
         verb = next((x for x in self._verbs.readings(word) if x.cost < EVERYDAY), None)
-        return verb if verb and (not is_known or verb.marker in DURATIVE) else None
+        is_rival = verb and (verb.marker in DURATIVE or verb.may_be_infinitive)
+        return verb if is_rival or not is_known else None
 
     def _with_missed_verbs(self, words: Words, tagged: Column, colloquial: Flags) -> Column:
         """Taggers have seen few prohibitives, few colloquial verbs and few rare ones."""

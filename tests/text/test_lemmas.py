@@ -115,6 +115,8 @@ def test_formal_forms(analyse, words, formal):
         ("اونا/Pro در/P میان/N راه/N", "PRON ADP NOUN NOUN"),
         ("یه/N بی~اندازه/A", "NOUN ADJ"),
         ("او/Pro نرنجیده/A بود/Aux", "PRON VERB AUX"),
+        ("اونا/Pro کار/N کردن/N", "PRON NOUN VERB"),
+        ("کار/N کردن/N", "NOUN NOUN"),
         ("میان/P دو/N کوه/N", "ADP NOUN NOUN"),
         ("آن~ها/Pro نخندیدند/N", "PRON VERB"),
     ],
