@@ -8,6 +8,7 @@ import gc
 import time
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 from sacrebleu import corpus_bleu
@@ -21,15 +22,16 @@ from dastur.models.annotator import Annotator
 from dastur.models.chain import Processor, ProcessorChain
 from dastur.models.device import choose_device
 from dastur.models.processors import model_processors
+from dastur.models.retagging import TAG_LAYERS
 from dastur.models.text_layer import load_normaliser
 from dastur.text.joining import join_words
+from dastur.text.languages import PERSIAN
 from dastur.text.letters import HALF_SPACE
 from dastur.text.words import Column, Words
 from dastur.training.evaluation import from_raw_text
 
 TIMED_WORDS = 400_000
 TIMED_LAYERS = ("upos", "lemma", "formal", "lexeme", "role", "phrase_role")
-SENTENCES_AT_ONCE = 5000
 
 
 def formal_texts(texts: list[str], annotator: Annotator) -> list[str]:
@@ -89,8 +91,7 @@ def speed(data: Path, annotator: Annotator) -> dict:
         if (count := count + len(text.split())) > TIMED_WORDS:
             break
         texts.append(text)
-    table = annotator.annotate(texts)
-    batches = [as_words(x["words"].to_pylist()) for x in table.to_batches(SENTENCES_AT_ONCE)]
+    batches = [*map(as_words, annotator.tables(texts))]
     processors = model_processors(None, load_normaliser(), choose_device("cpu"))
     given = {layer for processor in processors for layer in processor.gives}
     taggers = [x for x in processors if not x.needs or "tag" in x.gives]
@@ -106,12 +107,20 @@ def speed(data: Path, annotator: Annotator) -> dict:
     return {"Words": total, "µs a word": 1e6 * seconds / total}
 
 
-def as_words(sentences: list[list[dict]]) -> Words:
-    rows = [word for sentence in sentences for word in sentence if word["lemma"]]
-    layers = {x: Column.of(row[x] for row in rows) for x in ("clitic", "head", "deprel", "entity")}
-    layers["tag"] = Column.of(f"{x['upos']}\t{x['xpos']}\t{x['feats'] or '_'}" for x in rows)
-    persian = [[x["norm"] for x in sentence] for sentence in sentences if sentence[0]["lemma"]]
-    return Words.of(persian).with_layers(layers)
+def as_words(table: pa.Table) -> Words:
+    """The Persian sentences as the taggers left them."""
+    lists = table.filter(pc.equal(table["language"], PERSIAN))["words"].combine_chunks()
+    words = lists.flatten()
+
+    def column(values: pa.Array) -> Column:
+        encoded = values.dictionary_encode("encode")
+        return Column(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(int))
+
+    layers = {x: column(words.field(x)) for x in ("clitic", "head", "deprel", "entity")}
+    tags = (words.field(x).fill_null("_") for x in TAG_LAYERS)
+    layers["tag"] = column(pc.binary_join_element_wise(*tags, "\t"))
+    vocabulary, ids, _ = column(words.field("norm"))
+    return Words(vocabulary, ids, lists.offsets.to_numpy().astype(int), layers)
 
 
 def main() -> None:
