@@ -77,7 +77,8 @@ class LanguageDetector:
             usual = _most_used(own, lengths[first:stop]) or judge(first, stop)
             if usual not in (PERSIAN, *OWN_LETTERS):
                 # A few Persian words amid English are not English.
-                for i in np.flatnonzero((own == _OPEN) & counts[first:stop, ARABIC_SCRIPT].any(1)):
+                in_arabic_script = counts[first:stop, ARABIC_SCRIPT].any(axis=1)
+                for i in np.flatnonzero((own == _OPEN) & in_arabic_script).tolist():
                     own[i] = judge(first + i, first + i + 1)
             own[own == _OPEN] = usual
         return Column.of(languages)
