@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dastur.text.arrays import Floats, Ints, following
+from dastur.text.arrays import Flags, Floats, Ints, following
 from dastur.text.half_spaces import VERB_OR_NOUN
 from dastur.text.segmentation.features import Features
 from dastur.text.segmentation.scanning import Gap
@@ -17,24 +17,42 @@ THRESHOLDS = {"join": 0.4, "clitic": 0.65, "respell": 0.75, "end": 0.4}
 KNOWN_IN_SPEECH, PREDICATE = 0.3, 0.02
 # In formal text, an unknown word in ه or و is more likely a name, and میدانی an adjective.
 SPEECH_IN_FORMAL_TEXT = 0.95
+# Treebanks have too few ellipses to show that one after a verb nearly always ends the sentence.
+AFTER_VERB = 0.02
 
 
 def threshold(decision: str, features: Features, chosen: Ints) -> Floats | float:
     """For each chosen token, the probability above which the answer is yes."""
-    usual, ids = THRESHOLDS[decision], features.scan.forms.ids[chosen]
-    if decision == "respell":
-        is_homograph = (features.forms["doubt"] == VERB_OR_NOUN)[ids]
-        is_formal = features.habits[chosen] & COLLOQUIAL == 0
-        return np.where(is_homograph & is_formal, SPEECH_IN_FORMAL_TEXT, usual)
-    if decision == "clitic":
-        is_mark = features.field("kind") == Kind.FINAL_MARK
-        is_last = following(is_mark & (features.scan.gaps != Gap.SURE_BREAK))[chosen]
-        is_formal = features.habits[chosen] & (COLLOQUIAL | PERSONAL) == 0
-        speech = features.forms["speech"][ids]
-        cases = {
-            PREDICATE: (speech == Speech.PREDICATE) & is_last,
-            KNOWN_IN_SPEECH: speech >= Speech.KNOWN,
-            SPEECH_IN_FORMAL_TEXT: (speech == Speech.POSSIBLE) & is_formal,
-        }
-        return np.select([*cases.values()], [*cases], usual)
-    return usual
+    usual = THRESHOLDS[decision]
+    if decision not in _EXCEPTIONS:
+        return usual
+    cases = _EXCEPTIONS[decision](features, chosen, features.scan.forms.ids[chosen])
+    return np.select([*cases.values()], [*cases], usual)
+
+
+def _for_clitics(features: Features, chosen: Ints, ids: Ints) -> dict[float, Flags]:
+    is_mark = features.field("kind") == Kind.FINAL_MARK
+    is_last = following(is_mark & (features.scan.gaps != Gap.SURE_BREAK))[chosen]
+    is_formal = features.habits[chosen] & (COLLOQUIAL | PERSONAL) == 0
+    speech = features.forms["speech"][ids]
+    return {
+        PREDICATE: (speech == Speech.PREDICATE) & is_last,
+        KNOWN_IN_SPEECH: speech >= Speech.KNOWN,
+        SPEECH_IN_FORMAL_TEXT: (speech == Speech.POSSIBLE) & is_formal,
+    }
+
+
+def _for_respelling(features: Features, chosen: Ints, ids: Ints) -> dict[float, Flags]:
+    is_homograph = (features.forms["doubt"] == VERB_OR_NOUN)[ids]
+    return {SPEECH_IN_FORMAL_TEXT: is_homograph & (features.habits[chosen] & COLLOQUIAL == 0)}
+
+
+def _for_ends(features: Features, chosen: Ints, ids: Ints) -> dict[float, Flags]:
+    norms, scan = features.forms["norm"], features.scan
+    closes = ((norms == "…") | (norms == "..."))[ids] & (scan.gaps[chosen] != Gap.SURE_BREAK)
+    before = features.forms["word_class"][scan.forms.ids[chosen[closes] - 1]]
+    closes[closes] = [word_class.startswith(("VERB", "AUX")) for word_class in before]
+    return {AFTER_VERB: closes}
+
+
+_EXCEPTIONS = {"clitic": _for_clitics, "respell": _for_respelling, "end": _for_ends}
