@@ -5,7 +5,6 @@ import zlib
 import numpy as np
 import orjson
 
-from dastur import __version__
 from dastur.models.device import Place
 from dastur.models.folder import Component, Location, ModelFolder, folder_with, is_bundled
 from dastur.models.taggers import Tagger
@@ -41,7 +40,7 @@ def normaliser_of(component: Component, *, is_current: bool = False) -> Normalis
     if not component.arrays:  # Release 0.1.0 stored the lexicon alone, as plain JSON.
         return Normaliser(Lexicon.from_json(component.settings))
     tables = orjson.loads(zlib.decompress(component.arrays["tables"].data))
-    is_current |= component.settings["release"] == __version__
+    is_current = is_current or component.settings["release"] == _release()
     forms = FormTable(component.arrays["forms"].tobytes() if is_current else b"")
     return Normaliser(Lexicon.from_json(tables), forms)
 
@@ -49,5 +48,11 @@ def normaliser_of(component: Component, *, is_current: bool = False) -> Normalis
 def lexicon_component(lexicon: Lexicon, forms: FormTable) -> Component:
     files = {"tables": zlib.compress(orjson.dumps(lexicon.to_json())), "forms": forms.content}
     return Component(
-        {"release": __version__}, {name: np.frombuffer(x, np.uint8) for name, x in files.items()}
+        {"release": _release()}, {name: np.frombuffer(x, np.uint8) for name, x in files.items()}
     )
+
+
+def _release() -> str:
+    from importlib.metadata import version
+
+    return version("dastur")

@@ -8,7 +8,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dastur.models.device import choose_device
-from dastur.models.text_layer import lexicon_component, load_normaliser, load_splitter, normaliser_of
+from dastur.models.text_layer import (
+    lexicon_component,
+    load_normaliser,
+    load_splitter,
+    normaliser_of,
+)
 from dastur.text.normaliser import Normaliser
 from dastur.text.precomputed import KEY, WORTH_READING
 from dastur.text.segmentation.splitter import functions_of
@@ -60,7 +65,9 @@ def test_words_cover_the_visible_text_in_order(splitter, documents):
 def test_many_documents_are_split_as_each_is_alone(splitter):
     """Only a large batch has its repeats found by Arrow."""
     documents = [f"{a} {b}،\t{a}{b}.\n{b}" for a in PIECES.split() for b in PIECES.split()[::4]]
-    alone = [norm for x in documents for norm in splitter.split([x], "lines").norms.column.to_list()]
+    alone = [
+        norm for x in documents for norm in splitter.split([x], "lines").norms.column.to_list()
+    ]
     assert splitter.split(documents, "lines").norms.column.to_list() == alone
 
 

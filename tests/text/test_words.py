@@ -106,7 +106,13 @@ def test_a_suffix_stays_with_its_latin_word(split, text, expected):
 
 @pytest.mark.parametrize(
     ("form", "norm"),
-    [("مشکالت", "مشکلات"), ("اسالمی", "اسلامی"), ("باال", "بالا"), ("اعالم", "اعلام"), ("بزرګ", "بزرگ")],
+    [
+        ("مشکالت", "مشکلات"),
+        ("اسالمی", "اسلامی"),
+        ("باال", "بالا"),
+        ("اعالم", "اعلام"),
+        ("بزرګ", "بزرگ"),
+    ],
 )
 def test_letters_from_a_pdf_or_a_pashto_keyboard_are_mended(split, form, norm):
     assert split(f"او از {form} گفت") == f"او از {norm} گفت"

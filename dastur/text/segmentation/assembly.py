@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from dastur.text.arrays import Flags, Ints, distinct, following
+from dastur.text.arrays import Flags, Ints, following
 from dastur.text.normaliser import Normaliser
 from dastur.text.segmentation.scanning import Scan
 from dastur.text.spelling import standardise
@@ -30,6 +30,7 @@ class Proposal:
     """Where its clitics start, likewise. A clitic that was typed apart starts at 0."""
     unmended: Flags
     """Whether it is right without the half-spaces that its likeliest norm has."""
+    written_ezafe: Flags
 
     @property
     def forms(self) -> Words:
@@ -67,18 +68,24 @@ class _Pieces(NamedTuple):
 def assemble(proposal: Proposal, as_written: Flags, normaliser: Normaliser) -> Segmentation:
     scan, pieces = proposal.scan, _cut(proposal, as_written)
     firsts = np.flatnonzero(~pieces.joins)
-    tokens, starts = pieces.tokens[firsts], pieces.starts[firsts]
-    forms, ends = _forms(
-        scan, tokens, starts, pieces.ends[np.append(firsts, len(pieces.ends))[1:] - 1]
-    )
-    spellings = normaliser.spell.columns(forms.labels)
-    norms = Column(spellings["norm"].tolist(), forms.ids.copy())
+    lasts = np.append(firsts, len(pieces.joins))[1:] - 1
+    tokens, starts, ends = pieces.tokens[firsts], pieces.starts[firsts], pieces.ends[lasts]
+
+    # Most words are one whole token, whose spelling is already known.
+    new = np.flatnonzero((starts != scan.starts[tokens]) | (ends != scan.ends[tokens]))
+    new_forms = _forms(scan.text, starts[new], ends[new])
+    ends[new] = starts[new] + new_forms.map(len).to_numpy(np.int64)
+    spellings = normaliser.spell.columns(new_forms.labels)
+    written_ezafe = proposal.written_ezafe[tokens]
+    written_ezafe[new] = spellings["written_ezafe"][new_forms.ids]
+    forms = _replaced(Column(scan.forms.vocabulary, scan.forms.ids[tokens]), new, new_forms)
+    norms = Column(proposal.tokens.vocabulary, proposal.tokens.ids[tokens])
+    norms = _replaced(norms, new, Column(spellings["norm"].tolist(), new_forms.ids))
     for spell, is_chosen in ((standardise, proposal.unmended), (str, as_written)):
         if len(chosen := np.flatnonzero(is_chosen[tokens])):
             others = Column(forms.labels, forms.ids[chosen]).compacted().map(spell)
-            norms.ids[chosen] = len(norms.labels) + others.ids
-            norms = Column([*norms.labels, *others.labels], norms.ids)
-    norms = norms.compacted().merged()
+            norms = _replaced(norms, chosen, others)
+    forms, norms = forms.compacted(), norms.compacted().merged()
 
     offsets = np.searchsorted(tokens, proposal.tokens.offsets)
     # Only a list of words can be an empty sentence, and each of those is a document.
@@ -87,7 +94,7 @@ def assemble(proposal: Proposal, as_written: Flags, normaliser: Normaliser) -> S
         *(scan.text, scan.documents, sentence_starts, starts, ends, pieces.clitics[firsts]),
         forms=Words(forms.labels, forms.ids, offsets),
         norms=Words(norms.labels, norms.ids, offsets),
-        written_ezafe=spellings["written_ezafe"][forms.ids],
+        written_ezafe=written_ezafe,
         tokens=tokens,
     )
 
@@ -112,13 +119,14 @@ def _cut(proposal: Proposal, as_written: Flags) -> _Pieces:
     )
 
 
-def _forms(scan: Scan, tokens: Ints, starts: Ints, ends: Ints) -> tuple[Column, Ints]:
-    """Each word as written, and its end. A half-space at a cut belongs to neither side."""
-    ids = scan.forms.ids[tokens]
-    new = np.flatnonzero((starts != scan.starts[tokens]) | (ends != scan.ends[tokens]))
-    spans = zip(starts[new].tolist(), ends[new].tolist(), strict=True)
-    texts, new_ids = distinct(scan.text[start:end] for start, end in spans)
-    forms = Column([x if x[-1].isalpha() else _INVISIBLE_END.sub("", x) for x in texts], new_ids)
-    ids[new] = len(scan.forms.vocabulary) + new_ids
-    ends[new] = starts[new] + forms.map(len).to_numpy(np.int64)
-    return Column([*scan.forms.vocabulary, *forms.labels], ids).compacted(), ends
+def _forms(text: str, starts: Ints, ends: Ints) -> Column:
+    """Words as written. A half-space at a cut belongs to neither side."""
+    spans = zip(starts.tolist(), ends.tolist(), strict=True)
+    forms = Column.of(text[start:end] for start, end in spans)
+    return forms.map(lambda form: form if form[-1].isalpha() else _INVISIBLE_END.sub("", form))
+
+
+def _replaced(column: Column, places: Ints, others: Column) -> Column:
+    ids = column.ids.copy()
+    ids[places] = len(column.labels) + others.ids
+    return Column([*column.labels, *others.labels], ids)

@@ -78,6 +78,7 @@ class Splitter:
             spaces=features.field("spaces") * ~joins,
             clitics=features.field("clitics") * _has_clitics(features, decided["clitic"], joins),
             unmended=candidates["respell"] & ~decided["respell"],
+            written_ezafe=features.field("written_ezafe"),
         )
 
     def propose_words(self, sentences: Sequence[Sequence[str]]) -> Proposal:
@@ -87,7 +88,8 @@ class Splitter:
         unmended = doubtful & ~self._classify(features, {"respell": doubtful})["respell"]
         tokens = Words(features.norms.labels, features.norms.ids, features.scan.forms.offsets)
         nowhere = np.zeros(len(tokens), np.int64)
-        return Proposal(features.scan, tokens, nowhere > 0, nowhere, nowhere, unmended)
+        ezafe = features.field("written_ezafe")
+        return Proposal(features.scan, tokens, nowhere > 0, nowhere, nowhere, unmended, ezafe)
 
     def assemble(self, proposal: Proposal, as_written: Flags | None = None) -> Segmentation:
         """Make words of the tokens. One that is `as_written` is never cut or respelt."""

@@ -36,9 +36,9 @@ WINE_RATE = 0.004
 HOMOGRAPH_RATE = 0.003
 HOMOGRAPHS = ("میدانی", "میدانی", "میشی", "میخی", "میری")
 
-# After a noun, an ellipsis means "and so on", and the sentence goes on. After a verb it ends.
+# After a noun, an ellipsis means "and so on", and the sentence goes on.
 ETCETERA = ("…", "...", " و…", " و ...", " و...")
-ETCETERA_RATE = 0.002
+ETCETERA_RATE = 0.003
 
 SECTION_WORDS = ("بند", "ماده", "فصل", "تبصره", "بخش", "اصل", "جدول", "شکل")
 REPORTING = ("گفت", "پرسید", "فریاد زد", "نوشت", "جواب داد")
@@ -165,7 +165,6 @@ def _varied(sentence: str, random: Random) -> str:
         " ".join([*words[:place], inner, *words[place + 2 :]])
         if place + 3 < len(words)
         else sentence,
-        bare + random.choice(("…", "…", "...", " ...")),
         bare + random.choice(OTHER_FINAL_MARKS),
         bare + random.choice(OTHER_FINAL_MARKS),
         f"{number}{random.choice('..-)')} {sentence}",
