@@ -46,7 +46,6 @@ def openers(ends: Flags, kinds: Ints, gaps: Ints) -> Flags:
     before = previous(kinds) * (gaps != Gap.SURE_BREAK)
     ends = ends | (before == Kind.LATIN_WORD) & is_final & is_attached & ~following(is_attached)
     ends &= (kinds != Kind.INITIAL) | (before == Kind.NUMBER)
-    ends &= _has_begun(kinds, gaps)
     trailing = is_final | (kinds == Kind.TRAILING) | (kinds == Kind.STRAIGHT_QUOTE) & is_attached
     candidates = np.append(np.flatnonzero(~trailing | (gaps == Gap.SURE_BREAK)), len(ends))
     opens = np.zeros(len(ends) + 1, bool)
@@ -54,8 +53,11 @@ def openers(ends: Flags, kinds: Ints, gaps: Ints) -> Flags:
     return opens[:-1] & (kinds != Kind.CONTINUING)
 
 
-def _has_begun(kinds: Ints, gaps: Ints) -> Flags:
-    """In an editor that runs left to right, people type a line's final mark first: .من رفتم"""
+def has_begun(kinds: Ints, gaps: Ints) -> Flags:
+    """Whether a passage has had a word yet. No sentence ends before it has.
+
+    In an editor that runs left to right, people type a line's final mark first: .من رفتم
+    """
     is_word = (kinds >= Kind.WORD) & (kinds <= Kind.INITIAL)
     events = np.arange(len(kinds)) * (is_word | (gaps == Gap.SURE_BREAK))
     return is_word[np.maximum.accumulate(events)]

@@ -15,7 +15,7 @@ from dastur.text.segmentation.clitics import DETACHED_PRONOUNS
 from dastur.text.segmentation.features import Features
 from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import Gap, Scan, scan, scan_words
-from dastur.text.segmentation.sentence_ends import openers
+from dastur.text.segmentation.sentence_ends import has_begun, openers
 from dastur.text.segmentation.thresholds import threshold
 from dastur.text.segmentation.token_features import (
     TokenAnalyser,
@@ -64,12 +64,14 @@ class Splitter:
     def propose(self, documents: Sequence[str], mode: SentenceMode) -> Proposal:
         features = self._features(scan(documents, mode))
         candidates, gaps = features.candidates(), features.scan.gaps
+        kinds = features.field("kind")
+        candidates["end"] &= has_begun(kinds, gaps) & (mode != "none")
         decided = self._classify(features, candidates)
         # A clitic ends its word.
         joins = decided["join"] & ~previous(decided["clitic"]) | features.suffixes_of_loanwords
         opens = gaps == Gap.SURE_BREAK
         if mode != "none":
-            opens |= openers(decided["end"], features.field("kind"), gaps) & ~joins
+            opens |= openers(decided["end"], kinds, gaps) & ~joins
         norms, offsets = features.norms, np.append(np.flatnonzero(opens), len(opens))
         return Proposal(
             features.scan,

@@ -17,6 +17,8 @@ THRESHOLDS = {"join": 0.4, "clitic": 0.65, "respell": 0.75, "end": 0.4}
 KNOWN_IN_SPEECH, PREDICATE = 0.3, 0.02
 # In formal text, an unknown word in ه or و is more likely a name, and میدانی an adjective.
 SPEECH_IN_FORMAL_TEXT = 0.95
+# In speech, بدین is "give" and not the literary "to this".
+CONTRACTION_IN_SPEECH = 1.0
 # Treebanks have too few ellipses to show that one after a verb nearly always ends the sentence.
 AFTER_VERB = 0.02
 
@@ -35,7 +37,9 @@ def _for_clitics(features: Features, chosen: Ints, ids: Ints) -> dict[float, Fla
     is_last = following(is_mark & (features.scan.gaps != Gap.SURE_BREAK))[chosen]
     is_formal = features.habits[chosen] & (COLLOQUIAL | PERSONAL) == 0
     speech = features.forms["speech"][ids]
+    is_contraction = (features.forms["ending"] == "دین")[ids]
     return {
+        CONTRACTION_IN_SPEECH: is_contraction & (features.habits[chosen] & COLLOQUIAL > 0),
         PREDICATE: (speech == Speech.PREDICATE) & is_last,
         KNOWN_IN_SPEECH: speech >= Speech.KNOWN,
         SPEECH_IN_FORMAL_TEXT: (speech == Speech.POSSIBLE) & is_formal,

@@ -11,7 +11,7 @@ from dastur.text.spelling import is_persian
 
 # Private-use characters carry the labels through the changes to the text.
 MARKERS = "\ue000\ue001\ue002\ue003\ue004"
-END, MAYBE_END, CLITIC, JOIN, GLUE = MARKERS
+END, MAYBE_END, CLITIC, JOIN, GLUE = tuple(MARKERS)
 
 # How often to give a word a clitic, by its tag and the next word's tag or spelling.
 CLITIC_RATES = {
