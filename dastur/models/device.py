@@ -13,9 +13,9 @@ Place = Literal["cpu", "cuda"]
 
 # The work between batches holds Python's lock, so more threads than this would only wait.
 MOST_THREADS = 4
-# What one process takes of a GPU's memory: CUDA's context, the weights and a batch.
-TRANSFORMER_BYTES = 4 << 30
-SMALL_NETWORK_BYTES = 3 << 29
+# What one process takes of a GPU's memory at its peak, with half a gibibyte to spare.
+TRANSFORMER_BYTES = int(7.5 * 2**30)
+SMALL_NETWORK_BYTES = int(2.5 * 2**30)
 
 
 class Gpu(NamedTuple):
@@ -30,7 +30,8 @@ def choose_device(name: Device, *, transformer: bool = True) -> Place:
     """The place for this process, which uses the first GPU that it can see.
 
     Args:
-        transformer: Whether the model has one. `auto` leaves a smaller network on the CPU.
+        transformer: Whether the model has one. `auto` leaves a smaller network on the CPU, where
+            one process is about as fast as on a GPU.
     """
     gpus = _candidates(name, transformer)[:1]
     return "cuda" if _seats(name, gpus, transformer) else "cpu"

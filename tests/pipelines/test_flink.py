@@ -232,6 +232,19 @@ def test_loopback_workers_are_refused_on_several_task_managers(flink, inbox, out
     assert "Use --environment_type PROCESS" in capsys.readouterr().err
 
 
+def test_loopback_workers_run_in_the_launcher_with_one_task_manager(flink, inbox, out):
+    options = [each for each in flink.options if not each.startswith("--environment")]
+    flink.task_managers()[0].terminate()
+    try:
+        wait_for(lambda: flink.get("overview")["taskmanagers"] == 1, interval=0.2)
+        loopback = ["--environment_type=LOOPBACK", "--parallelism=1"]
+        with running(inbox, "-o", out, *options, *loopback) as process:
+            status, log = finish(process)
+    finally:
+        flink.script("add")
+    assert (status, sentences(out)) == (0, lines_of(inbox)), log
+
+
 def test_we_know_the_options_of_the_job_server(flink):
     [jar] = (each.partition("=")[2] for each in flink.options if each.endswith(".jar"))
     with ZipFile(jar) as archive:

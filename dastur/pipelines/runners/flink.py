@@ -141,7 +141,8 @@ class FlinkJob(RunningJob):
     def _pack(self, pipeline: beam.Pipeline, jar: Path) -> None:
         """Add the graph, its options and the files that its workers need to the job server."""
         graph = FlinkRunner.get_proto_pipeline(pipeline, self._options)
-        FlinkRunner.start_and_replace_loopback_environments(graph, self._options)
+        # LOOPBACK's workers run in this process, for as long as something refers to them.
+        self._loopback = FlinkRunner.start_and_replace_loopback_environments(graph, self._options)
         options = KEEP_SOURCES if self._options.view_as(StandardOptions).streaming else {}
         options = options | self._options.get_all_options(retain_unknown_options=True)
         # The jar runs inside the JobManager, which is no client of any other.
