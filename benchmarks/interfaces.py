@@ -18,12 +18,11 @@ from typing import TypeVar
 
 from costs import DASTUR, Cost, measure, print_costs
 from tabulate import tabulate
-from texts import unseen, unseen_prose
+from texts import unseen, unseen_prose, warm_up_texts
 
 import dastur
 
 SENTENCE = "کتاب تازهٔ او را خواندم."
-WARM_UP = [SENTENCE, "This sentence loads the language identifier."]
 LARGEST_RECORD = 64 << 20
 DOCUMENTS_AN_EVENT = 10
 
@@ -97,8 +96,8 @@ CASES = {
 }
 
 
-def rates(run: Callable[[list[str]], None], texts: list[str]) -> list[float]:
-    run(WARM_UP)
+def rates(run: Callable[[list[str]], None], warm_up: list[str], texts: list[str]) -> list[float]:
+    run(warm_up)
     started = time.process_time()
     run(texts)
     seconds = time.process_time() - started
@@ -135,7 +134,11 @@ def commands(data: Path, work: Path) -> dict[str, Cost]:
 def main() -> None:
     data, work = Path(sys.argv[1]), Path(sys.argv[2])
     os.environ.update(OMP_NUM_THREADS="1", CUDA_VISIBLE_DEVICES="")
-    rows = [[name, *apart(rates, run, apart(read, data))] for name, (run, read) in CASES.items()]
+    warm_up = apart(warm_up_texts, data)
+    rows = [
+        [name, *apart(rates, run, warm_up, apart(read, data))]
+        for name, (run, read) in CASES.items()
+    ]
     headers = ["Interface and text", "Words", "Words a CPU-second", "MB a CPU-second", "Peak MB"]
     print(tabulate(rows, headers, "pipe", ("", "", ",.0f", ".2f", ".0f"), intfmt=","))
     print("\nAnd as whole commands, from a cold start:\n")

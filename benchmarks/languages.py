@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 from stages import timed
 from tables import print_rows
-from texts import unseen
+from texts import unseen, warm_up_texts
 
 import dastur
 from dastur.models.device import use_one_thread
@@ -71,7 +71,7 @@ def main() -> None:
     data = Path(sys.argv[1])
     use_one_thread()
     annotator, seconds = dastur.load(device="cpu"), Counter[str]()
-    annotator("This sentence loads the language identifier.")
+    annotator.annotate(warm_up_texts(data))
     names = sorted(path.name.partition(".")[0] for path in (data / "raw").glob("*.jsonl.gz"))
     corpora = {name: unseen(data, [name]) for name in names}
     started = time.process_time()

@@ -22,7 +22,7 @@ import peers
 import pyarrow.compute as pc
 from peers import System
 from tabulate import tabulate
-from texts import unseen_prose
+from texts import unseen_prose, warm_up_texts
 
 import dastur
 from dastur.corpora.files import read_corpus
@@ -30,8 +30,6 @@ from dastur.training.evaluation import evaluate
 
 TURNS = 4
 PUBLISHED_LAS = {"Stanza": 87.96, "UDPipe 2": 89.17, "UDPipe 1": 79.6}
-# No system's loading is timed, and dastur loads its language identifier at the first doubt.
-FOREIGN = "This sentence is not in Persian."
 
 ALL, SPACY, TAGS, GRUUT = "All layers", "spaCy, efficiency", "`pos,ezafe`", "gruut's tagger"
 TEXT, HAZM, RISHE = "The text layer", "hazm's chain", "rishe"
@@ -48,7 +46,7 @@ def ours(model: str = "fast", **options: object) -> System:
 def _start(load: Callable[[], System], warm_up: list[str]) -> None:
     global _system
     _system = load()
-    _system([*warm_up, FOREIGN])
+    _system(warm_up)
 
 
 def _time(calls: Calls) -> float:
@@ -110,8 +108,7 @@ def main() -> None:
     pipeline = peers.trained_spacy(options.data, options.work / "spacy")
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
-    texts = unseen_prose(options.data)
-    warm_up, texts = texts[::100], [text for i, text in enumerate(texts) if i % 100]
+    warm_up, texts = warm_up_texts(options.data), unseen_prose(options.data)
     small = {
         ALL: ours,
         SPACY: partial(peers.spacy_pipeline, pipeline),
@@ -130,7 +127,7 @@ def main() -> None:
         ACCURATE: partial(ours, options.accurate),
         PIPELINE: partial(peers.transformers_pipeline, "FacebookAI/xlm-roberta-base"),
     }
-    speed |= speeds(large, sentences[:10], sentences[10:210])
+    speed |= speeds(large, [*sentences[:150], warm_up[-1]], sentences[150:350])
 
     pairs = [(ALL, SPACY), (TAGS, GRUUT), (TEXT, HAZM), (TEXT, RISHE), (ACCURATE, PIPELINE)]
     rows = [[a, f"{speed[a]:,.0f}", b, f"{speed[b]:,.0f}", speed[a] / speed[b]] for a, b in pairs]

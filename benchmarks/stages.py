@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 from unittest.mock import patch
 
 from tabulate import tabulate
-from texts import unseen_prose
+from texts import unseen_prose, warm_up_texts
 
 import dastur
 from dastur.models.device import use_one_thread
@@ -53,7 +53,7 @@ def main() -> None:
         function = resolve_name(f"dastur.{name}")
         patch(f"dastur.{name}", timed(function, stage, seconds, stack)).start()
     annotator = dastur.load(device="cpu")
-    annotator("This sentence loads the language identifier.")
+    annotator.annotate(warm_up_texts(Path(sys.argv[1])))
     seconds.clear()
     annotator.annotate(unseen_prose(Path(sys.argv[1])))
     rows = [[stage, f"{each / seconds.total():.0%}"] for stage, each in seconds.most_common()]

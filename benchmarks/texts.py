@@ -16,6 +16,12 @@ def unseen_prose(data: Path, every: int = 8) -> list[str]:
     return documents(data / "raw/news-hamshahri.jsonl.gz")[::every]
 
 
+def warm_up_texts(data: Path) -> list[str]:
+    """Other documents, and enough for dastur to load what it loads late: its table of common
+    forms, and its language identifier."""
+    return [*unseen_prose(data, 1)[1::240], "This sentence is not in Persian."]
+
+
 def unseen(data: Path, names: Iterable[str]) -> list[str]:
     """Every tenth document, which the taggers hold out."""
     return [text for name in names for text in documents(data / f"raw/{name}.jsonl.gz")[::10]]
