@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import hashlib
 import re
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -97,6 +99,9 @@ def _load_once(spec: ModelSpec, digests: tuple[str, str] | None) -> Annotator:
         return spec.load()
     finally:
         gc.freeze()
+        # At exit, torch's libraries report each of their frozen objects as a leak.
+        if "torch" in sys.modules:
+            atexit.register(gc.unfreeze)
         gc.enable()
 
 
