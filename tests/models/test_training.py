@@ -17,7 +17,7 @@ QUICK = "--set schedule.batch_words=100 --epochs 3"
 ENCODER = f"{QUICK} --encoder {{encoder}} --set schedule.learning_rate=5e-3"
 SMALL = f"{QUICK} --set model.words.hashed.rows=512"
 FAST = f"{SMALL} --set model.words.pieces.encoder={{encoder}} --set model.exported=false"
-ACCURATE = f"{SMALL} --encoder {{encoder}} --set model.width=64 --set model.context.size=32 --set schedule.learning_rate=5e-3"
+ACCURATE = f"{SMALL} {ENCODER} --set model.width=64 --set model.context.size=32"
 
 # test_rebuild.py trains these.
 BUILT_ELSEWHERE = ["accurate-distilled", "fast-distilled", "lemmas", "text"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import repeat
 from struct import pack
 from typing import Any
 
@@ -53,10 +54,11 @@ class KeyRows:
         self._nearest = cached(self._nearest_row) if unseen == "nearest" else None
 
     def __call__(self, keys: Sequence[Any]) -> Ints:
-        return np.array([self._rows.get(key) or self._unseen(key) for key in keys])[:, None]
-
-    def _unseen(self, key: Any) -> int:
-        return self._nearest(key[:LONGEST_WORD]) if self._nearest else 0
+        rows = np.fromiter(map(self._rows.get, keys, repeat(0)), np.int64, len(keys))
+        if self._nearest:
+            unseen = np.flatnonzero(rows == 0).tolist()
+            rows[unseen] = [self._nearest(keys[i][:LONGEST_WORD]) for i in unseen]
+        return rows[:, None]
 
     def _nearest_row(self, word: str) -> int:
         """By edit distance. Of equally near words, the most frequent comes first."""
