@@ -47,7 +47,7 @@ class BiLstmLayer(nn.Module):
         # Autocast would run cuDNN's LSTM in float16, whose small gradients vanish.
         with torch.autocast("cuda", enabled=False):
             if states.is_cuda:
-                states = states.to(self.forwards.weight_ih_l0.dtype)
+                states = states.to(next(self.parameters()).dtype)
             backwards = reverse(self.backwards(reverse(states))[0])
             return torch.cat([self.forwards(states)[0], backwards], dim=-1)
 

@@ -21,6 +21,10 @@ SPEECH_IN_FORMAL_TEXT = 0.95
 CONTRACTION_IN_SPEECH = 1.0
 # Treebanks have too few ellipses to show that one after a verb nearly always ends the sentence.
 AFTER_VERB = 0.02
+# A quotation that a colon opens and a final mark closes ends its sentence, unless a
+# conjunction or a verb follows.
+AFTER_SPEECH = -1.0
+CONJUNCTIONS = frozenset(["و", "که", "یا", "تا", "ولی", "چون", "زیرا"])
 
 
 def threshold(decision: str, features: Features, chosen: Ints) -> Floats | float:
@@ -56,7 +60,26 @@ def _for_ends(features: Features, chosen: Ints, ids: Ints) -> dict[float, Flags]
     closes = ((norms == "…") | (norms == "..."))[ids] & (scan.gaps[chosen] != Gap.SURE_BREAK)
     before = features.forms["word_class"][scan.forms.ids[chosen[closes] - 1]]
     closes[closes] = [word_class.startswith(("VERB", "AUX")) for word_class in before]
-    return {AFTER_VERB: closes}
+    return {AFTER_VERB: closes, AFTER_SPEECH: _close_speech(features, chosen)}
+
+
+def _close_speech(features: Features, chosen: Ints) -> Flags:
+    forms, ids, brackets = features.forms, features.scan.forms.ids, features.field("bracket")
+    closes = (brackets[chosen] < 0) & (forms["kind"][ids[chosen - 1]] == Kind.FINAL_MARK)
+    events = np.flatnonzero((brackets != 0) | (features.scan.gaps == Gap.SURE_BREAK))
+    for i in np.flatnonzero(closes).tolist():
+        opening, after = (
+            events[np.searchsorted(events, chosen[i]) - 1],
+            ids.take(chosen[i] + 1, mode="clip"),
+        )
+        closes[i] = (
+            brackets[opening] > 0
+            and features.scan.gaps[opening] != Gap.SURE_BREAK
+            and forms["norm"][ids[opening - 1]] == ":"
+            and forms["norm"][after] not in CONJUNCTIONS
+            and not forms["word_class"][after].startswith(("VERB", "AUX"))
+        )
+    return closes
 
 
 _EXCEPTIONS = {"clitic": _for_clitics, "respell": _for_respelling, "end": _for_ends}

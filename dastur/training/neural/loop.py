@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 from statistics import fmean
@@ -74,7 +74,7 @@ def fit(network: Network, run: TrainingRun) -> None:
 
 
 def _optimiser(
-    network: Network, weights: dict[str, Tensor], schedule: Schedule
+    network: Network, weights: Mapping[str, Tensor], schedule: Schedule
 ) -> torch.optim.Optimizer:
     by_label = {f"heads.{task}.{x}" for task in network.heads for x in network.head(task).by_label}
     groups = [

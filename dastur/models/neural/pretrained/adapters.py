@@ -111,8 +111,8 @@ class AdaptedEncoder(Block):
 
 def _checksum(model: nn.Module) -> str:
     """The first few vectors of weights are enough to tell one encoder from another."""
-    vectors = [weights for weights in model.parameters() if weights.dim() == 1][:8]
-    return hashlib.sha256(torch.cat(vectors).detach().numpy().tobytes()).hexdigest()[:16]
+    vectors = [weights.data for weights in model.parameters() if weights.dim() == 1][:8]
+    return hashlib.sha256(torch.cat(vectors).numpy().tobytes()).hexdigest()[:16]
 
 
 def _leave_out_encoder(_: nn.Module, weights: dict[str, Tensor], prefix: str, __: Any) -> None:
