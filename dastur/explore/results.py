@@ -26,6 +26,8 @@ TABLE_ROWS = 10_000
 _FORMULA = r"^(?:[\s\v\pZ\x1c-\x1f\x85]*[=+\-@＝＋－＠]|[\t\r\n])"
 # What would move a terminal's cursor, or reorder the rest of a line.
 _CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+# Printable ASCII, and two runs of Arabic and Persian letters.
+_ONE_COLUMN = ((0x20, 0x7E), (0x621, 0x64A), (0x671, 0x6D3))
 
 _join = pc.binary_join_element_wise
 
@@ -86,27 +88,37 @@ def terminal_cell(value: object) -> object:
 
 def _table(page: pa.Table) -> pa.Buffer:
     columns = []
+    fillers = pa.array([" ", "-", *" " * len(page)])
     for name, values in zip(page.column_names, page.columns, strict=True):
         texts = _texts(values.combine_chunks()).fill_null("")
-        cells = _mended(
-            pa.concat_arrays([pa.array([name, ""]), texts]), _CONTROL, _without_controls
-        )
-        widths = _widths(cells)
-        fill = pc.binary_repeat(pa.array([" ", "-", *" " * len(texts)]), widths.max() - widths)
+        cells, widths = _measured(pa.concat_arrays([pa.array([name, ""]), texts]))
+        fill = pc.binary_repeat(fillers, widths.max() - widths)
         is_number = pa.types.is_integer(values.type) or pa.types.is_decimal(values.type)
         columns.append(_join(fill, cells, "") if is_number else _join(cells, fill, ""))
     lines = pc.ascii_rtrim(_join(*columns, "  "), " ")
     return as_lines(pa.concat_arrays([lines, pa.array([""])]))
 
 
-def _widths(cells: pa.Array) -> np.ndarray:
-    """How many columns of a terminal each takes. A half-space takes none, and an emoji two."""
-    points = code_points(str(as_lines(cells), "utf-8"))
-    met = np.flatnonzero(np.bincount(points))
-    widths = np.zeros(met[-1] + 1, np.int8)
-    widths[met] = [max(wcwidth(chr(point)), 0) for point in met]
-    starts = offsets_of(pc.utf8_length(cells).to_numpy() + 1)[:-1]
-    return np.add.reduceat(widths.take(points), starts, dtype=np.int64)
+def _measured(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The cells as they are shown, and how many columns of a terminal each takes.
+
+    A half-space takes none, and an emoji two. Only such odd characters are looked up.
+    """
+    text = str(as_lines(cells, ""), "utf-8")
+    if text.isascii() and text.isprintable():
+        return cells, pc.binary_length(cells).to_numpy()
+    points = code_points(text)
+    is_plain = np.zeros(len(points), bool)
+    for first, last in _ONE_COLUMN:
+        is_plain |= points - first <= last - first  # A lower one wraps round to a huge number.
+    places = np.flatnonzero(~is_plain)
+    distinct, kinds = np.unique(points[places], return_inverse=True)
+    odd = "".join(map(chr, distinct))
+    if re.search(_CONTROL, odd):
+        return _measured(_mended(cells, _CONTROL, _without_controls))
+    extra = np.array([max(wcwidth(character), 0) - 1 for character in odd], int)[kinds]
+    lengths = pc.utf8_length(cells).to_numpy()
+    return cells, lengths + np.diff(offsets_of(extra)[places.searchsorted(offsets_of(lengths))])
 
 
 def _without_controls(text: str) -> str:
