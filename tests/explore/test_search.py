@@ -62,6 +62,14 @@ def test_a_bare_verb_matches_in_any_form(find, word):
     assert [row["match"] for row in find(f"من {word} [upos=ADP]")] == ["من میرود به"]
 
 
+@pytest.mark.parametrize("pattern", ["بودن", "[lemma=بودن]"])
+def test_to_be_is_found_in_every_tense(tmp_path, dastur, pattern):
+    table = "بودم = بود AUX 0 root\nاست = = AUX 1 cop\nنیستند = هست VERB 1 conj"
+    out = publish(tmp_path, {"a": [[sentence("بودم است نیستند", table)]]})
+    rows = json_lines(dastur("search", out, pattern, "--format=jsonl"))
+    assert [row["match"] for row in rows] == ["بودم", "است", "نیستند"]
+
+
 def test_a_bare_word_does_not_find_another_that_it_only_begins_with(find):
     assert find("به")
     assert find("بهترین") == find("بهتر") == []

@@ -24,6 +24,8 @@ from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
 FIELDS = {field.name: field.type for field in WORD}
 NORMALISED = ("norm", "formal", "lemma", "stem", "lexeme")
 COMPARISONS = {"<": pc.less, "<=": pc.less_equal, ">": pc.greater, ">=": pc.greater_equal}
+# The present tenses of بودن have lemmas of their own.
+TO_BE = ("بود", "است", "هست")
 # More labels than this are not listed in a message.
 MOST_LISTED = 16
 
@@ -172,7 +174,8 @@ def _verb(column: str, lemma: str) -> Condition:
     """Some past stems are nouns too: مرد is "died" and "man"."""
     upos = OF_HEAD * column.startswith(OF_HEAD) + "upos"
     other = _passing(upos, lambda tags: pc.invert(pc.is_in(tags, pa.array(["VERB", "AUX"]))))
-    return all_of([_spelt_as(column, [lemma]), _negated(other)])
+    lemmas = TO_BE if lemma == TO_BE[0] else [lemma]
+    return all_of([_spelt_as(column, lemmas), _negated(other)])
 
 
 def _spelt_as(column: str, words: Sequence[str]) -> Condition:
