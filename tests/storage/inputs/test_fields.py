@@ -124,6 +124,12 @@ def test_a_long_json_file_reads_as_a_short_one_does(read, chats, sort_keys, chun
     ]
 
 
+@pytest.mark.parametrize("value", [5, [["الف"], ["ب"]]])
+def test_a_field_that_holds_no_text_is_not_offered_as_text(read, value):
+    with pytest.raises(UnreadableFile, match=r"no field 'text' with text\. Its fields are: text"):
+        read("a.jsonl", saved("a.jsonl", {"text": value}))
+
+
 def test_a_long_json_file_offers_its_paths(read):
     export = {"name": "a", "messages": [{"id": 1, "text": "باران " * 200}] * 2000}
     with pytest.raises(UnreadableFile, match=r"hold text: messages\.text, name"):

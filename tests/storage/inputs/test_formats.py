@@ -46,8 +46,11 @@ def test_a_cue_keeps_its_speakers_apart_and_offers_its_times(read):
     }
 
 
-def test_a_cue_whose_timing_is_broken_does_not_join_another(read):
-    records = read("a.srt", f"{SRT}\n3\n00:00:0x,000 --> \n{FIRST}\n")
+@pytest.mark.parametrize(
+    "timing", ["00:00:0x,000 --> ", "00.00.05,000 --> 00.00.06,000", "0:05,000 —> 0:06,000"]
+)
+def test_a_cue_whose_timing_is_broken_does_not_join_another(read, timing):
+    records = read("a.srt", f"{SRT}\n3\n{timing}\n{FIRST}\n")
     assert records == BOTH | {2: Document(FIRST)}
 
 
@@ -83,10 +86,11 @@ def lines(record):
         (page().encode(), "utf-8"),
         (page().encode("utf-16"), "utf-8"),
         (page().encode("cp1256"), "cp1256"),
+        (f'<?xml version="1.0" encoding="windows-1256"?>{page()}'.encode("cp1256"), "utf-8"),
         (page('<meta charset="windows-1256">').encode("cp1256"), "utf-8"),
         (page('<meta content="text/html; charset=windows-1256">').encode(), "utf-8"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_page_is_its_main_text(read, content, encoding):
     [record] = read("a.html", content, encoding=encoding, keep=("title",)).values()
@@ -144,6 +148,22 @@ def test_a_crawl_gives_its_pages_and_rejects_the_bad_ones_alone(read):
     assert {n: (record.doc_id, lines(record)) for n, record in records.items()} == dict.fromkeys(
         (2, 7, 8), ("https://example.org/response", [FIRST, SECOND])
     )
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        warc("conversion", f"{FIRST}\n{SECOND}".encode(), "text/plain;charset=utf-8"),
+        warc("conversion", f"{FIRST}\n{SECOND}".encode(), ""),
+        warc("resource", page().encode("cp1256"), 'Text/HTML ;Charset="windows-1256"'),
+        warc("response", b"HTTP/1.1 200 OK\r\nServer: a\r\n\r\n" + page().encode()),
+    ],
+    ids=range(4),
+)
+def test_a_page_is_read_however_its_type_is_written(read, record):
+    image = warc("response", b"HTTP/1.1 200 OK\r\nServer: a\r\n\r\n\x89PNG")
+    records = read("a.warc", record + image)
+    assert {number: lines(each) for number, each in records.items()} == {0: [FIRST, SECOND]}
 
 
 def test_a_wet_file_gives_its_text_and_is_never_read_in_part(read):

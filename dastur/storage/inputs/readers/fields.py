@@ -100,14 +100,12 @@ class Fields:
             return
         path, flag = absent[0], self._flags[absent[0]]
         if path == self._text and self._text_by_path:
-            paths = [path for path, _ in self._text_by_path.most_common(PATHS_OFFERED)]
+            paths = [path for path, _ in self._text_by_path.most_common()]
             fault = f"has no field {path!r} with text. These hold text"
         else:
-            paths, fault = (
-                list(self._paths)[:PATHS_OFFERED],
-                f"has no field {path!r}. Its fields are",
-            )
-        offered = ", ".join(f"{path:.60}" for path in paths)
+            paths = list(self._paths)
+            fault = f"has no field {path!r}{' with text' * (path in paths)}. Its fields are"
+        offered = ", ".join(f"{path:.60}" for path in paths[:PATHS_OFFERED])
         raise BadFile(f"{fault}: {offered}. Name the right one with {flag}")
 
     def sample(self, value: Any, path: str = "") -> None:
@@ -117,7 +115,7 @@ class Fields:
                 self.sample(inner, f"{path}.{key}" if path else str(key))
         elif isinstance(value, list) and as_text(value) is None:
             for item in value[:RECORDS_SAMPLED]:
-                self.sample(item, path)
+                self.sample(item if as_text(item) is None else None, path)
         elif path:
             self._paths[path] = None
             if text := (as_text(value) or "")[:SAMPLE_CHARS]:

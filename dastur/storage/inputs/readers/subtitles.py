@@ -15,8 +15,10 @@ MAX_CUE_CHARS = 1 << 16
 # Editors that show Persian put direction marks anywhere, in times and numbers too.
 _MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
 _MARK = re.compile(f"[{_MARKS}]")
-# Loose, as editors and translation tools write "0:0:1,5", "00: 00: 01،500" and "->".
-_TIMING = re.compile(r"(-?\d+ ?: ?\d[^>]{0,20}?)\s*--? ?>\s*((?:[\d:,.،]|(?<=:) )*)")
+# Loose, as editors and translation tools write "0:0:1,5", "00: 00: 01،500", "0.00.01" and "—>".
+_TIMING = re.compile(
+    r"(-?\d+(?: ?: ?|\.\d\d\.)\d[^>]{0,20}?)\s*[-–—]{1,3} ?>\s*((?:[\d:,.،]|(?<=:) )*)"
+)
 # <i>, <font color=…>, <v Name>, WebVTT's <00:01.500>, and {\an8} from SubStation Alpha.
 _TAG = re.compile(r"< ?/? ?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{[\\/][^{}]*\}|\{[A-Za-z](?::[^{}]*)?\}")
 _BREAK = re.compile(r"<br\s*/?>|\\N", re.I)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from email.message import Message
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import IO
 
@@ -23,7 +24,10 @@ MAX_DAMAGED_SHARE = 0.05
 TOO_LARGE = f"a page larger than the limit of {MAX_PAGE_BYTES >> 20} MiB"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 
-_CHARSET = re.compile(rb"<meta\s[^<>]*charset\s*=\s*[\"']?\s*([\w-]+)", re.I)
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)
+_CHARSET = re.compile(
+    rb"<(?:meta\s[^<>]*charset|\?xml\s[^<>]*encoding)\s*=\s*[\"']?\s*([\w-]+)", re.I
+)
 _BOX = re.compile(r"<(/?)(?:div|section|article|main|blockquote|center|table|[uod]l)[\s>]", re.I)
 _FRAME = ["title", "nav", "header", "footer", "aside"]
 _CHUNK_SIZE = re.compile(rb"\r\n\r\n[0-9a-fA-F]+(?:;.*)?\r\n")
@@ -62,10 +66,11 @@ def _warc_record(record: WarcRecord, options: ReadOptions, fields: Fields) -> Re
         raise EOFError
     if headers.get("WARC-Type") not in ("response", "resource", "conversion"):
         return None
-    kind, _, charset = (headers.get("Content-Type") or "").lower().partition("; charset=")
+    declared = headers.get("Content-Type")
     try:
         if record.is_http:
-            content, kind, charset = _http_body(record, content)
+            content, declared = _http_body(record, content)
+        kind, charset = _media_type(declared or _undeclared_type(record, content))
         if kind in HTML_TYPES:
             text, title = _page(content, charset, options.encoding)
         elif kind == "text/plain":
@@ -79,21 +84,36 @@ def _warc_record(record: WarcRecord, options: ReadOptions, fields: Fields) -> Re
     return fields.plain(text, url, url=url, title=title, date=date, language=language)
 
 
-def _http_body(record: WarcRecord, content: bytes) -> tuple[bytes, str, str]:
-    """A successful answer's body, media type and charset. Other answers have no type."""
+def _http_body(record: WarcRecord, content: bytes) -> tuple[bytes, str | None]:
+    """An answer's body and its Content-Type. One that failed, or is of no use to us, is empty."""
     record.set_bytes_content(content)
     # Many crawlers join the chunks of an answer, and leave the header that announces them.
     is_chunked = _CHUNK_SIZE.match(content, content.find(b"\r\n\r\n"))
     try:
         record.parse_http(auto_decode="all" if is_chunked else "content", quirks_mode=True)
-        kind = (record.http_content_type or "").lower()
-        if record.http_headers.status_code != 200 or kind not in (*HTML_TYPES, "text/plain"):
-            return b"", "", ""
-        if len(content) > MAX_PAGE_BYTES:
+        declared = record.http_headers.get("Content-Type")
+        is_text = not declared or _media_type(declared)[0] in (*HTML_TYPES, "text/plain")
+        if record.http_headers.status_code != 200 or not is_text:
+            return b"", None
+        if declared and len(content) > MAX_PAGE_BYTES:
             raise _Unreadable(TOO_LARGE)
-        return record.reader.read(MAX_PAGE_BYTES + 1), kind, record.http_charset or ""
+        return record.reader.read(MAX_PAGE_BYTES + 1), declared
     except OSError as error:
         raise _Unreadable(f"not a well-formed HTTP answer: {error}") from None
+
+
+def _undeclared_type(record: WarcRecord, content: bytes) -> str:
+    if _MARKUP.match(content):
+        return "text/html"
+    return "text/plain" if record.headers.get("WARC-Type") == "conversion" else ""
+
+
+@lru_cache(1024)
+def _media_type(header: str) -> tuple[str, str | None]:
+    """The type and the charset that a Content-Type names."""
+    parsed = Message()
+    parsed["Content-Type"] = header
+    return header.partition(";")[0].strip().lower(), parsed.get_content_charset()
 
 
 def _page(content: bytes, charset: str | None, default: str) -> tuple[str, str | None]:
