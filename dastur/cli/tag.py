@@ -55,10 +55,12 @@ def add_text_argument(parser: ArgumentParser) -> None:
 
 
 def text_of(options: Namespace) -> str:
+    typed = " ".join(options.text).encode(errors="surrogateescape")
     try:
-        return " ".join(options.text) or sys.stdin.buffer.read().decode("utf-8-sig")
+        return (typed or sys.stdin.buffer.read()).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise DasturError(f"Standard input is not UTF-8, at byte {error.start}.") from None
+        name = "The text" if typed else "Standard input"
+        raise DasturError(f"{name} is not UTF-8, at byte {error.start}.") from None
 
 
 def _print_sentence(row: dict[str, Any]) -> None:

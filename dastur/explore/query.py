@@ -47,6 +47,8 @@ def _connect(spill: str) -> DuckDBPyConnection:
 
 
 def _start(connection: DuckDBPyConnection, sql: str) -> pa.RecordBatchReader:
+    if re.search(r"[\ud800-\udfff]", sql):  # How Python passes on bytes that do not decode.
+        raise DasturError("The query is not UTF-8. Check your terminal's encoding.")
     if not (statements := connection.extract_statements(sql)):
         raise DasturError("The query is empty. Try: select * from words limit 10")
     if any(statement.type == duckdb.StatementType.LOAD for statement in statements):

@@ -100,6 +100,7 @@ def test_the_views_agree_with_duckdbs_own_reader(out, ask, sql):
 @pytest.mark.parametrize(
     ("sql", "message"),
     [
+        ("select '\udcff'", "not UTF-8"),
         ("selec 1", 'syntax error at or near "selec"'),
         ("select lema from words", '"lema" not found'),
         ("from wrds", 'Did you mean "words"?'),

@@ -135,3 +135,10 @@ def test_a_damaged_part_is_named_and_spoils_no_earlier_output(out, tmp_path, das
 
 def test_a_folder_that_is_no_dataset(tmp_path, dastur):
     assert "is not a dataset" in dastur("report", tmp_path, fails=True)
+
+
+def test_a_damaged_list_of_sources_is_named(tmp_path, dastur):
+    out = publish(tmp_path, {"a": [[BOOKS]]})
+    (out / "_manifest.json.gz").unlink(missing_ok=True)
+    (out / "_sources.jsonl").write_text("{")
+    assert "_sources.jsonl" in dastur("query", out, "from words", fails=True)

@@ -101,3 +101,7 @@ def test_the_call_and_the_command_agree_whatever_the_layers(annotator, dastur, m
     assert dastur("terms", *text.split()) == " ".join(terms) + "\n"
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
     assert dastur("terms").split() == terms
+
+
+def test_an_argument_that_is_not_utf8_is_refused(dastur):
+    assert "not UTF-8" in dastur("terms", "\udcc7\udce1\udcdd", fails=True)

@@ -89,8 +89,9 @@ class Dataset:
 
     def finished_sources(self) -> list[str]:
         """The sources that were whole when the last run ended."""
-        rows = map(json.loads, (self.folder.read(RECORD_COUNTS) or b"").splitlines())
-        return [row["source"] for row in rows if row["records"] is not None]
+        with reporting("read", self.folder.url_of(RECORD_COUNTS)):
+            rows = map(json.loads, (self.folder.read(RECORD_COUNTS) or b"").splitlines())
+            return [row["source"] for row in rows if row["records"] is not None]
 
     def rejects(self, placements: Iterable[Placement] | None = None) -> Iterator[Reject]:
         """Those of these segments or, by default, of all that count."""
@@ -146,7 +147,9 @@ class Dataset:
             self.mark_incomplete()
 
     def check_claim(self, run: str) -> None:
-        if self._owners()[:1] != [run]:
+        if not (owners := self._owners()):
+            raise DasturError(f"{self.name} was removed or unmounted, so this run has stopped.")
+        if owners[0] != run:
             raise DasturError(f"Another run has taken over {self.name}, so this one has stopped.")
 
     def publish(self, part: Part, rows: PartWriter, rejects: Sequence[Reject] = ()) -> Part:
