@@ -16,6 +16,7 @@ import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from dastur.cli.input_options import add_input_options, add_run_options, read_options_of
@@ -156,8 +157,16 @@ def _describe_cost(job: AnnotateJob, groups: list[Group]) -> str:
         return f"There is no estimate. {error}"
     if not cost:
         return "There is no estimate, as a sample of the inputs holds no words."
-    words, hours, size = (float(f"{figure:.2g}") for figure in cost)
-    return f"Judged from a sample: {words:,.0f} words, {hours:,g} core-hours, {size / 1e6:,g} MB."
+    words, hours, size = cost
+    return (
+        f"Judged from a sample: {_roughly(words)} words, {_roughly(hours)} core-hours, "
+        f"{_roughly(size / 1e6)} MB."
+    )
+
+
+def _roughly(figure: float) -> str:
+    """Two significant digits, and never an exponent."""
+    return f"{Decimal(f'{figure:.2g}'):,f}"
 
 
 def _action(job: AnnotateJob, held: Version | None) -> str:

@@ -38,6 +38,24 @@ def test_a_folder_at_a_new_path_doubles_nothing(tmp_path, inbox, out, expected, 
     ]
 
 
+@pytest.mark.parametrize("split_size", ["200", "1M"])
+def test_a_file_that_moves_and_grows_doubles_nothing(tmp_path, inbox, out, expected, split_size):
+    moved = inbox.rename(tmp_path / "moved")
+    with (moved / "0.txt").open("a") as file:
+        file.write("باران آمد.\n")
+    summary = run_phases(job_for(moved, "-o", out, "--split-size", split_size))
+    assert (summary.files_moved, summary.files_unnamed) == (3, 0)
+    assert sentences(out) == lines_of(moved)
+
+
+def test_a_namesake_that_lacks_a_record_replaces_nothing(tmp_path, inbox, out, expected):
+    *shared, _ = (inbox / "0.txt").read_text().splitlines()
+    (tomorrow := tmp_path / "tomorrow").mkdir()
+    (tomorrow / "0.txt").write_text("\n".join([*shared, "باران آمد.", "برف بارید."]))
+    run_phases(job_for(tomorrow, "-o", out))
+    assert sorted(sentences(out)) == sorted([*expected, *lines_of(tomorrow)])
+
+
 def test_rejects_follow_a_file_that_is_rotated_and_compressed(inbox, out):
     content = '"باران آمد."\n{\n'.encode()
     (inbox / "log.jsonl").write_bytes(content)

@@ -1,13 +1,14 @@
+import errno
 import os
 import shutil
 import signal
 
 import pytest
 
+from dastur.errors import DasturError
 from dastur.pipelines.annotate import phases, watching
 from dastur.pipelines.annotate.watching import Watcher
 from dastur.storage.dataset.compaction import FAN_IN
-from dastur.storage.urls import StoreError
 
 from .support import (
     finish,
@@ -96,15 +97,44 @@ def test_a_folder_that_is_unmounted_for_a_while_keeps_its_rows(tmp_path, inbox, 
     assert (look().files_pruned, sentences(out)) == (1, lines_of(inbox))
 
 
-def test_a_listing_that_fails_does_not_end_the_watch(inbox, look, monkeypatch):
-    def fail(job):
-        raise StoreError("Cannot list it: Stale file handle.")
+def fail_for(monkeypatch, function, folder):
+    """The tests may run as root, whom permissions do not stop."""
+    real = getattr(os, function)
 
+    def guarded(path, **options):
+        if path == str(folder):
+            raise OSError(errno.ESTALE, "Stale file handle")
+        return real(path, **options)
+
+    monkeypatch.setattr(os, function, guarded)
+
+
+@pytest.mark.parametrize("function", ["stat", "scandir"])
+def test_a_listing_that_fails_does_not_end_the_watch(inbox, out, look, monkeypatch, function):
+    expected = lines_of(inbox)
     with monkeypatch.context() as patch:
-        patch.setattr(watching, "list_inputs", fail)
-        assert look() is None
+        fail_for(patch, function, inbox)
+        assert "Stale file handle" in look().files_passed_over.popitem()[1]
+        assert (look(), sentences(out)) == (None, expected)
     shutil.copy2(inbox / "0.txt", inbox / "3.txt")
     assert look().added.documents == 20
+
+
+def test_a_folder_that_cannot_be_listed_holds_up_no_other(inbox, out, look, monkeypatch):
+    (inbox / "locked").mkdir()
+    shutil.copy2(inbox / "0.txt", inbox / "locked/3.txt")
+    look()
+    fail_for(monkeypatch, "scandir", inbox / "locked")
+    shutil.copy2(inbox / "1.txt", inbox / "4.txt")
+    summary = look()
+    assert (summary.added.documents, summary.files_pruned, len(sentences(out))) == (20, 0, 100)
+    assert [*summary.files_passed_over] == [f"file://{inbox}/locked"]
+
+
+def test_a_watch_whose_output_vanishes_says_so(out, look):
+    shutil.rmtree(out)
+    with pytest.raises(DasturError, match="removed or unmounted"):
+        look()
 
 
 def test_a_file_that_never_settles_is_reported_once(inbox, look, monkeypatch):

@@ -127,9 +127,10 @@ class Gatherer:
         return self._wanted(model, footer, last.stop if last.is_last else None)
 
     def _origin_of(self, name: str, tally: Tally) -> str:
-        """A source with this content that no input names any more, if there is one."""
-        for filename in (basename(name), ""):
-            candidates = self._unnamed.get((tally.fingerprint, filename))
+        """A source that no input names any more, with this content or with its beginning."""
+        same, filename = tally.fingerprint, basename(name)
+        for key in ((same, filename), (same, ""), (tally.grown_from or same, filename)):
+            candidates = self._unnamed.get(key)
             while candidates:
                 if (origin := candidates.pop()) not in self._moved:
                     self._moved.add(origin)

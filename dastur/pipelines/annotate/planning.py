@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
+from posixpath import basename
 
 from dastur.errors import DasturError
 from dastur.pipelines.annotate.job import AnnotateJob
@@ -56,12 +57,13 @@ class Plan:
     has_work: bool
 
 
-def list_inputs(job: AnnotateJob) -> Listing:
+def list_inputs(job: AnnotateJob, *, keep_going: bool = False) -> Listing:
     return list_sources(
         job.inputs,
         format=job.read_options.format,
         output=job.dataset.folder,
         allow_empty=job.allow_empty or job.watch,
+        keep_going=keep_going,
     )
 
 
@@ -107,8 +109,9 @@ def make_plan(
     outdated = {name: held for name, held in manifest.sources.items() if job.is_outdated(held)}
     # A source that lacks a part stays as it is, so that the part can still be restored.
     stored = outdated.keys() - listing.sources.keys() - {*to_prune, *lost, *skip}
+    file_groups = group_files(files, job.read_options, split_size=job.split_size)
     groups: list[Group] = [
-        *group_files(files, job.read_options, split_size=job.split_size),
+        *_with_namesakes(file_groups, manifest, unnamed),
         *group_stored(job, {name: outdated[name] for name in stored}),
     ]
     read_at = _after_all(manifest, now)
@@ -143,6 +146,18 @@ def group_stored(job: AnnotateJob, versions: dict[str, Version]) -> list[StoredG
     split_size = job.split_size or default_split_size(total)
     packs = [each for sized in alike.values() for each in pack(sized, split_size)]
     return [StoredGroup(names, size, split_size) for names, size in packs]
+
+
+def _with_namesakes(
+    groups: list[FileGroup], manifest: Manifest, unnamed: list[str]
+) -> Iterator[FileGroup]:
+    """A file that has moved and grown begins with the records of an unnamed one of its name."""
+    fingerprints = defaultdict(set)
+    for name in manifest.sources.keys() & unnamed:
+        fingerprints[basename(name)].add(manifest.sources[name].latest.fingerprint)
+    for group in groups:
+        filenames = {basename(file.name) for file in group.files}
+        yield replace(group, earlier=frozenset().union(*map(fingerprints.__getitem__, filenames)))
 
 
 def _is_done(job: AnnotateJob, manifest: Manifest, name: str, source: Source) -> bool:
@@ -182,7 +197,11 @@ def _footers(versions: Iterable[Version]) -> list[Footer]:
 def _is_same_choice(old: Footer, new: Footer) -> bool:
     """Whether the command that made the old rows would make the new ones today."""
     same_model = old.lineage == new.lineage or old.model["digest"] == new.model["digest"]
-    return same_model and (old.layers == new.layers or (old.all_layers and new.all_layers))
+    return same_model and _are_same_layers(old, new)
+
+
+def _are_same_layers(old: Footer, new: Footer) -> bool:
+    return old.layers == new.layers or (old.all_layers and new.all_layers)
 
 
 def _describe_upgrade(old: list[Footer], new: Footer) -> str | None:
@@ -193,7 +212,7 @@ def _describe_upgrade(old: list[Footer], new: Footer) -> str | None:
         f"dastur {first.release}": first.release != new.release,
         f"model {first.model['name']} ({first.model['digest']:.12})": first.model != new.model,
         "other rules": first.release == new.release and first.rules != new.rules,
-        "other layers": first.layers != new.layers,
+        "other layers": not _are_same_layers(first, new),
         "another dictionary" if first.dictionary else "no dictionary": (
             first.dictionary != new.dictionary
         ),

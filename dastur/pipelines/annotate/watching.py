@@ -1,6 +1,5 @@
 """Decides when a watched folder has work for another round."""
 
-import logging
 import time
 from dataclasses import dataclass, field, replace
 
@@ -10,14 +9,11 @@ from dastur.pipelines.annotate.job import AnnotateJob
 from dastur.pipelines.annotate.planning import Group, Plan, list_inputs, make_plan
 from dastur.storage.inputs.sources import Source
 from dastur.storage.inputs.staging import FileGroup
-from dastur.storage.urls import StoreError
 
 RETRY_SECONDS = 300
 # A file that is never still for long enough to be read is reported after this long.
 UNSETTLED_SECONDS = 60
 UNSETTLED = "it keeps changing, and is read only once it is still"
-
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -34,7 +30,6 @@ class Watcher:
     failed: dict[str, tuple[float, Source | None]] = field(default_factory=dict)
     changing_since: dict[str, float] = field(default_factory=dict)
     troubles: set[str] = field(default_factory=set)
-    listing_error: str | None = None
 
     def look(self, job: AnnotateJob) -> tuple[Plan, list[Group]] | None:
         """The next round's plan, or None if there is nothing to do or to report."""
@@ -43,14 +38,7 @@ class Watcher:
             self.has_begun, self.troubles = True, set(first[0].missing)
             return first
         job.dataset.check_claim(job.run)
-        try:
-            listing = list_inputs(job)
-        except StoreError as error:
-            if str(error) != self.listing_error:
-                log.warning("%s The watch goes on.", error)
-            self.listing_error = str(error)
-            return None
-        self.listing_error, now = None, time.time()
+        listing, now = list_inputs(job, keep_going=True), time.time()
         self.failed = {
             name: (at, source)
             for name, (at, source) in self.failed.items()

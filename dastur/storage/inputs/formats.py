@@ -61,10 +61,14 @@ def objection_to(name: str, chosen: Format | None) -> str | None:
     return None
 
 
-def dataset_descriptions(paths: Collection[str]) -> set[str]:
-    """The files that describe a Hugging Face dataset, and so are not its data."""
+def dataset_descriptions(paths: Collection[str], repositories: Collection[str]) -> set[str]:
+    """The files that describe a Hugging Face dataset, and so are not its data.
+
+    `repositories` are folders that are known to be the top of one, whatever its data's format.
+    """
     data = [path for path in paths if FORMATS.get(_extension(path), "text") in _DATA_FORMATS]
     above_data = {parent for folder in set(map(dirname, data)) for parent in _and_above(folder)}
+    above_data.update(repositories)
     described = {dirname(path) for path in paths if _DATASET_INFO.fullmatch(basename(path))}
     return {
         path

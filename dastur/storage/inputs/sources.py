@@ -18,6 +18,7 @@ from dastur.storage.folder import Folder
 from dastur.storage.inputs.formats import dataset_descriptions, format_of, objection_to
 from dastur.storage.inputs.options import Format
 from dastur.storage.urls import (
+    describe,
     is_local,
     is_object_store,
     is_web,
@@ -116,12 +117,21 @@ def list_sources(
     format: Format | None = None,
     output: Folder | None = None,
     allow_empty: bool = False,
+    keep_going: bool = False,
 ) -> Listing:
-    """Expand files, folders and globs. An input that gives no file is an error."""
+    """Expand files, folders and globs. An input that gives no file is an error.
+
+    So is an input or a folder that cannot be listed, but with `keep_going` it is passed over.
+    """
     listing = Listing()
     for url in inputs:
-        with reporting("list", url):
-            found = _list_input(url, format, output)
+        try:
+            with reporting("list", url):
+                found = _list_input(url, format, output, keep_going)
+        except DasturError as error:
+            if not keep_going:
+                raise
+            found = Listing(passed_over={_printable(url): str(error).removesuffix(".")})
         if not found.sources and not allow_empty:
             raise DasturError(_nothing_at(url, found))
         listing.missing += found.missing if found.sources else [_printable(url)]
@@ -149,11 +159,14 @@ def _without_second_links(sources: dict[str, Source]) -> dict[str, Source]:
     return {name: source for name, source in sources.items() if name in kept}
 
 
-def _list_input(url: str, format: Format | None, output: Folder | None) -> Listing:
+def _list_input(
+    url: str, format: Format | None, output: Folder | None, keep_going: bool
+) -> Listing:
     fs, root = locate(url)
     bookkeeping = output.url_of("_") if output else ()
     listing = Listing()
     names: dict[str, str] = {}
+    repositories: set[str] = set()
     for path, info in sorted(_walk(fs, root, url), key=lambda entry: entry[0]):
         source = Source.of(url_beside(url, root, path), info)
         hidden = _hidden_name(path, root)
@@ -166,8 +179,16 @@ def _list_input(url: str, format: Format | None, output: Folder | None) -> Listi
         elif hidden:
             top = url_beside(url, root, path[: hidden.end()])
             listing.passed_over[_printable(top)] = "it is hidden"
+            if source.filename == ".gitattributes":  # Every repository on the hub has one.
+                repositories.add(path.rpartition("/")[0])
         elif info["type"] == "vanished":
             listing.missing.append(source.name)
+        elif info["type"] == "locked":
+            if not keep_going:
+                with reporting("list", source.url):
+                    raise info["error"]
+            listing.missing.append(source.name)
+            listing.passed_over[source.name] = f"it cannot be listed: {describe(info['error'])}"
         elif info["type"] != "file":
             listing.passed_over[source.name] = "it is not a regular file"
         elif objection := objection_to(source.filename, format):
@@ -175,7 +196,7 @@ def _list_input(url: str, format: Format | None, output: Folder | None) -> Listi
         else:
             listing.sources[source.name] = source
             names[path] = source.name
-    for path in sorted(dataset_descriptions(names) - {root}):
+    for path in sorted(dataset_descriptions(names, repositories) - {root}):
         del listing.sources[names[path]]
         listing.passed_over[names[path]] = "it describes a dataset"
     return listing
@@ -248,6 +269,8 @@ def _files_under(fs: AbstractFileSystem, folder: str) -> Iterator[tuple[str, Inf
         entries = fs.ls(folder, detail=True)
     except (FileNotFoundError, NotADirectoryError):
         entries = [{"name": folder, "type": "vanished"}]
+    except OSError as error:
+        entries = [{"name": folder, "type": "locked", "error": error}]
     for entry in entries:
         if entry["type"] == "directory":
             yield from _files_under(fs, entry["name"])
@@ -257,7 +280,7 @@ def _files_under(fs: AbstractFileSystem, folder: str) -> Iterator[tuple[str, Inf
 
 def _follow(fs: AbstractFileSystem, path: str, info: Info) -> Info:
     """A listing describes a link, but changes show on its target."""
-    with suppress(FileNotFoundError):
+    with suppress(OSError):
         return fs.info(path) if info.get("islink") else info
     return info
 

@@ -5,7 +5,7 @@ so one worker reads such a file through. That is many times faster than annotati
 finds a truncated or changing file before any of its rows are published.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -34,12 +34,18 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class FileGroup:
-    """Files for one worker to read, or the records in `span` of one. `size` is their bytes."""
+    """Files for one worker to read, or the records in `span` of one.
+
+    Attributes:
+        size: Their bytes.
+        earlier: The fingerprints of sources that they may have grown from, under another path.
+    """
 
     files: list[Source]
     size: int
     split_size: int
     span: RecordRange | None = None
+    earlier: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -94,7 +100,7 @@ def pack(sized: Iterable[tuple[T, int]], split_size: int) -> list[tuple[list[T],
 
 
 def stage_files(folder: Folder, group: FileGroup, options: ReadOptions, salt: str = "") -> Staged:
-    stager = Stager(folder, group.size, group.split_size, salt)
+    stager = Stager(folder, group.size, group.split_size, salt, group.earlier)
     for source in group.files:
         try:
             _stage_file(stager, source, options, group.span)
@@ -106,8 +112,10 @@ def stage_files(folder: Folder, group: FileGroup, options: ReadOptions, salt: st
 class Stager:
     """Writes splits. A source's records count only once `accept` has been called for them."""
 
-    def __init__(self, folder: Folder, size: int, split_size: int, salt: str) -> None:
-        self.staged = Staged(size)
+    def __init__(
+        self, folder: Folder, size: int, split_size: int, salt: str, earlier: Collection[str] = ()
+    ) -> None:
+        self.staged, self._earlier = Staged(size), earlier
         self._folder, self._split_size, self._salt = folder, split_size, salt
         self._shared: list[Excerpt] = []
         self._shared_size = self._shared_records = 0
@@ -125,6 +133,8 @@ class Stager:
             if record:
                 excerpt.records.append((number, record))
                 excerpt.size += tally.count(number, record)
+                if self._earlier and tally.fingerprint in self._earlier:
+                    tally.grown_from = tally.fingerprint
             tally.records = max(number + 1, stop)
         excerpt.extent = excerpt.extent._replace(stop=tally.records)
         return tally, splits, excerpt

@@ -20,6 +20,9 @@ class Tally:
     """A file is known by the records that it gives, however they are packed.
 
     The digests are sums over the records, so workers can read a file's ranges apart.
+
+    Attributes:
+        grown_from: The fingerprint of an earlier source whose records this file begins with.
     """
 
     records: int = 0
@@ -28,6 +31,7 @@ class Tally:
     first_reject: tuple[int, str] | None = None
     exact: int = 0
     visible: int = 0
+    grown_from: str = ""
 
     @property
     def digest(self) -> str:
@@ -68,6 +72,7 @@ class Tally:
             min(filter(None, [self.first_reject, other.first_reject]), default=None),
             self.exact + other.exact,
             self.visible + other.visible,
+            self.grown_from or other.grown_from,
         )
 
 

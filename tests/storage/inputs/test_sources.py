@@ -102,6 +102,14 @@ def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path, make, m
         list_sources([str(tmp_path)])
 
 
+def test_a_link_in_a_loop_is_passed_over(tmp_path, make):
+    make("a.txt")
+    (tmp_path / "loop.txt").symlink_to("loop.txt")
+    listing = list_sources([str(tmp_path)])
+    assert within(tmp_path, listing.sources) == ["a.txt"]
+    assert within(tmp_path, listing.passed_over) == ["loop.txt"]
+
+
 def test_a_link_changes_with_its_target(tmp_path, make):
     make("blob", "in/other.txt")
     (tmp_path / "in/a.txt").symlink_to(tmp_path / "blob")
@@ -210,3 +218,8 @@ def test_a_hugging_face_folder_gives_its_data(tmp_path, make, data, described):
     assert within(tmp_path, listing.sources) == sorted(data)
     assert within(tmp_path, listing.passed_over) == described
     assert len(list_sources([f"{tmp_path}/{name}" for name in described]).sources) == len(described)
+
+
+def test_a_hugging_face_folder_of_plain_text_gives_its_data(tmp_path, make):
+    make(".gitattributes", "README.md", "train.txt")
+    assert within(tmp_path, list_sources([str(tmp_path)]).sources) == ["train.txt"]
