@@ -102,6 +102,13 @@ def test_an_input_with_no_files_prunes_nothing(tmp_path, inbox, out, expected, c
     assert summaries(out)[-1]["files_pruned"] == 0
 
 
+def test_a_file_that_is_unreadable_at_its_new_path_is_not_pruned(tmp_path, inbox, out, expected):
+    moved = inbox.rename(tmp_path / "moved")
+    (moved / "0.txt").write_bytes("باران آمد.".encode("cp1256"))
+    assert run_phases(job_for(moved, "-o", out, "--prune")).exit_status == 1
+    assert sorted(sentences(out)) == expected
+
+
 def test_a_link_that_leads_nowhere_keeps_its_rows(tmp_path, inbox, out):
     (target := tmp_path / "disk.txt").write_text("باران آمد.\n")
     (inbox / "link.txt").symlink_to(target)

@@ -108,7 +108,8 @@ def test_rows_whose_files_are_gone_are_upgraded_from_their_text(inbox, out):
     assert duckdb.sql(query).fetchall() == [(76, 76)]
 
     assert annotate(inbox, RELEASE / "texts", "-o", out, *NIGHTLY) == 0
-    assert (len(read_rows(out)), summaries(out)[-1]["files_moved"]) == (76, 2)
+    assert annotate(inbox, RELEASE / "texts", "-o", fresh := out.with_name("fresh"), *NIGHTLY) == 0
+    assert (places(out), summaries(out)[-1]["files_moved"]) == (places(fresh), 2)
 
 
 @pytest.mark.parametrize("mode", ["lines", "unwrap", "none"])

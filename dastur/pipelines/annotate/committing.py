@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
+from posixpath import basename
 
 from dastur.pipelines.annotate.gathering import Round
 from dastur.pipelines.annotate.job import AnnotateJob
@@ -16,7 +17,7 @@ from dastur.storage.dataset.reader import describe_missing
 def commit(job: AnnotateJob, work: Round) -> Summary:
     """A commit that comes after another round has opened only gives its summary again."""
     dataset, state = job.dataset, work.plan.round
-    dataset.check_claim(job.run)
+    dataset.check_ownership(job.run)
     current = RoundState.load(job)
     is_late = current and current.token != state.token
     if is_late and (saved := Summary.load(dataset, job.run, state.started)):
@@ -30,7 +31,7 @@ def commit(job: AnnotateJob, work: Round) -> Summary:
     summary = _summarise(job, work, manifest)
     summary.save(dataset)
     replace(state, is_open=False).save(job)
-    dataset.check_claim(job.run)
+    dataset.check_ownership(job.run)
     if summary.exit_status == 0 and not job.watch:
         dataset.mark_complete()
     else:
@@ -52,8 +53,7 @@ def _copy_moved(job: AnnotateJob, work: Round) -> None:
 def _reconcile(job: AnnotateJob, work: Round) -> None:
     """Leave in the folder only parts whose every row counts."""
     dataset, manifest = job.dataset, job.dataset.manifest()
-    # A source that is to be pruned may have moved to one that did not get its rows.
-    pruned = set() if _unfinished(work, manifest) else set(work.plan.to_prune)
+    pruned = _pruned(work, manifest)
     kept, stamps = defaultdict(list), {}
     for placed in manifest.placements():
         if placed.segment.source not in pruned:
@@ -72,8 +72,16 @@ def _reconcile(job: AnnotateJob, work: Round) -> None:
         for part in manifest.missing
         if (lost := tuple(each for each in part.segments if each.source not in pruned))
     ]
-    dataset.check_claim(job.run)
+    dataset.check_ownership(job.run)
     dataset.switch_to(sorted(parts + missing, key=lambda part: part.stem), manifest.parts, stamps)
+
+
+def _pruned(work: Round, manifest: Manifest) -> set[str]:
+    """A source that is to be pruned may have moved to a file that did not get its rows."""
+    if _unfinished(work, manifest):
+        return set()
+    unread = {basename(name) for name in work.failed if name not in manifest.sources}
+    return {name for name in work.plan.to_prune if basename(name) not in unread}
 
 
 def _spared(work: Round, manifest: Manifest) -> set[str]:
