@@ -87,7 +87,7 @@ def test_more_distinct_words_than_a_parquet_dictionary_holds(tmp_path):
 
 def test_an_unfinished_dataset_is_read_with_a_warning(out, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("dastur"), "propagate", True)  # `annotate` turns it off.
-    Dataset(out).claim("another run")
+    Dataset(out).take_ownership("another run")
     assert len(read(out)) == 4
     assert "may be incomplete" in caplog.text
 

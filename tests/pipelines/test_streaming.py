@@ -47,8 +47,8 @@ def test_a_backlog_of_ticks_costs_one_look(inbox, out, monkeypatch):
 
 def test_a_displaced_watch_stops_its_own_job(inbox, out, tmp_path):
     job = job_for(inbox, "-o", out, "--watch", poll_seconds=0)
-    job.dataset.claim(job.run)
-    job.dataset.claim("a newer run")
+    job.dataset.take_ownership(job.run)
+    job.dataset.take_ownership("a newer run")
     with pytest.raises(DasturError, match="taken over"):
         watch(job, [[0]], stop_job=(tmp_path / "stopped").touch)
     assert (tmp_path / "stopped").exists()

@@ -27,33 +27,19 @@ from dastur.pipelines.annotate.rounds import RoundState
 from dastur.storage.dataset.parts import Part, stem_for
 from dastur.storage.dataset.stored_text import stored_records
 from dastur.storage.inputs.splits import read_split
-from dastur.storage.inputs.staging import FileGroup, Staged, Stager, stage_files
+from dastur.storage.inputs.staging import Staged, Stager, stage_files
 from dastur.transforms.splits import label_split
 
-__all__ = [
-    "FileGroup",
-    "Group",
-    "Plan",
-    "Round",
-    "Staged",
-    "Task",
-    "annotate_split",
-    "commit",
-    "gather",
-    "open_round",
-    "plan",
-    "stage",
-    "waiting_splits",
-]
+__all__ = ["annotate_split", "commit", "gather", "open_round", "plan", "stage", "waiting_splits"]
 
 log = logging.getLogger(__name__)
 
 
 def plan(job: AnnotateJob) -> tuple[Plan, list[Group]]:
-    """Claim the dataset and plan. A mistake in the command leaves the dataset untouched."""
+    """Take the dataset over and plan. A mistake in the command leaves the dataset untouched."""
     listing = list_inputs(job)
     check_output(job)
-    job.dataset.claim(job.run)
+    job.dataset.take_ownership(job.run)
     found, groups = make_plan(job, listing)
     if not found.round.parts:
         job.dataset.publish_placeholder(job.footer)
@@ -83,7 +69,7 @@ def stage(job: AnnotateJob, group: Group) -> Staged:
 
 def gather(job: AnnotateJob, plan: Plan, staged: Iterable[Staged]) -> tuple[Round, list[Task]]:
     """Compare what was read with what the dataset holds. Nothing in the dataset changes."""
-    job.dataset.check_claim(job.run)
+    job.dataset.check_ownership(job.run)
     results = list(staged)
     stored = _merged(each for each in results if each.is_stored)
     gatherer = Gatherer(job, plan, stored)
@@ -106,7 +92,7 @@ def annotate_split(job: AnnotateJob, task: Task) -> Task:
         rows, rejects, segments = label_split(
             spec.load_in_worker(task.footer), content, task.segments
         )
-        dataset.check_claim(job.run)
+        dataset.check_ownership(job.run)
         if (state := RoundState.load(job)) and state.is_open and state.token == task.token:
             dataset.publish(Part(stem_for(segments), task.footer, segments), rows, rejects)
             dataset.staging.remove(task.name)

@@ -10,8 +10,9 @@ from apache_beam.coders import PickleCoder
 from apache_beam.transforms.periodicsequence import PeriodicImpulse, RebaseMode
 from apache_beam.transforms.userstate import ReadModifyWriteStateSpec
 
+from dastur.pipelines.annotate.gathering import Round
 from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.phases import Round, waiting_splits
+from dastur.pipelines.annotate.phases import waiting_splits
 from dastur.pipelines.annotate.watching import Watcher
 from dastur.pipelines.graph import RunInParallel, StopJob, marking_permanent_faults
 from dastur.pipelines.phases import Parallel, Phases, advance

@@ -37,7 +37,7 @@ class Watcher:
             first = phases.plan(job)
             self.has_begun, self.troubles = True, set(first[0].missing)
             return first
-        job.dataset.check_claim(job.run)
+        job.dataset.check_ownership(job.run)
         listing, now = list_inputs(job, keep_going=True), time.time()
         self.failed = {
             name: (at, source)

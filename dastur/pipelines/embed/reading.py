@@ -43,7 +43,7 @@ FILES_SHOWN = 10
 log = logging.getLogger(__name__)
 
 
-class Rows(NamedTuple):
+class DatasetShare(NamedTuple):
     """Some of a dataset's sentences."""
 
     dataset: str
@@ -67,7 +67,7 @@ class Chunk:
             self.first_reject = self.first_reject or f"{place}: {reject.reason}"
 
 
-def plan(job: EmbedJob) -> tuple[None, list[FileGroup | Rows]]:
+def plan(job: EmbedJob) -> tuple[None, list[FileGroup | DatasetShare]]:
     """A mistake in the command leaves the output untouched."""
     if is_dataset(job.output.url):
         raise DasturError("The output is a dataset, which vectors would spoil. Choose another.")
@@ -92,24 +92,26 @@ def plan(job: EmbedJob) -> tuple[None, list[FileGroup | Rows]]:
     return None, [*group_files(files, job.read_options), *rows]
 
 
-def stage(job: EmbedJob, work: FileGroup | Rows) -> Staged | Rows:
-    return work if isinstance(work, Rows) else stage_files(job.scratch, work, job.read_options)
+def stage(job: EmbedJob, work: FileGroup | DatasetShare) -> Staged | DatasetShare:
+    return (
+        work if isinstance(work, DatasetShare) else stage_files(job.scratch, work, job.read_options)
+    )
 
 
 def list_splits(
-    _job: EmbedJob, _: None, staged: list[Staged | Rows]
-) -> tuple[None, list[Split | Rows]]:
+    _job: EmbedJob, _: None, staged: list[Staged | DatasetShare]
+) -> tuple[None, list[Split | DatasetShare]]:
     groups = [each for each in staged if isinstance(each, Staged)]
     if errors := [error for group in groups for error in group.failed.values()]:
         raise DasturError(min(errors))
     splits = sorted((split for group in groups for split in group.splits), key=lambda s: -s.size)
-    return None, [*splits, *(each for each in staged if isinstance(each, Rows))]
+    return None, [*splits, *(each for each in staged if isinstance(each, DatasetShare))]
 
 
-def tokenise(job: EmbedJob, work: Split | Rows) -> Chunk:
+def tokenise(job: EmbedJob, work: Split | DatasetShare) -> Chunk:
     """Save the sentences' tokens, and how often each occurs."""
     tables: Iterable[pa.Table]
-    if isinstance(work, Rows):
+    if isinstance(work, DatasetShare):
         chunk = Chunk(hashlib.sha256(repr(work).encode()).hexdigest()[:24])
         reader = _reader(work.dataset, job.run)
         names = ["language", *UNIT_FIELDS[job.unit]]
@@ -125,12 +127,12 @@ def tokenise(job: EmbedJob, work: Split | Rows) -> Chunk:
     return chunk
 
 
-def _rows_of(job: EmbedJob, url: str) -> Iterator[Rows]:
+def _rows_of(job: EmbedJob, url: str) -> Iterator[DatasetShare]:
     reader = _reader(url, job.run)
     reader.require(*UNIT_LAYERS[job.unit])
     tasks = reader.scan_tasks(ordered=False)
     while some := list(islice(tasks, SCAN_TASKS_A_CHUNK)):
-        yield Rows(url, some)
+        yield DatasetShare(url, some)
 
 
 def _annotated(job: EmbedJob, split: Split, chunk: Chunk) -> Iterator[pa.Table]:

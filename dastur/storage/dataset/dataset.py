@@ -133,7 +133,7 @@ class Dataset:
             cure = "If it is damaged, restore it, or delete it and run `dastur annotate` again."
             raise StoreError(f"{cause} {cure}") from None
 
-    def claim(self, run: str) -> None:
+    def take_ownership(self, run: str) -> None:
         """Become the one run that may write here.
 
         The run's id is a fencing token, which unlike a lock cannot go stale. Earlier owners are
@@ -141,12 +141,12 @@ class Dataset:
         """
         owners = self._owners()
         if run in owners:
-            self.check_claim(run)
+            self.check_ownership(run)
         else:
             self.folder.write(OWNER, "\n".join([run, *owners[:OWNERS_REMEMBERED]]).encode())
             self.mark_incomplete()
 
-    def check_claim(self, run: str) -> None:
+    def check_ownership(self, run: str) -> None:
         if not (owners := self._owners()):
             raise DasturError(f"{self.name} was removed or unmounted, so this run has stopped.")
         if owners[0] != run:
@@ -192,7 +192,7 @@ class Dataset:
         folders = [self.folder, self.staging, self._rejects] + [self.summaries] * summaries_too
         found = [(folder, name) for folder in folders for name in folder.names()]
         in_use = {keep, *(f"{part.stem}.jsonl" for part in self.parts())}
-        self.check_claim(run)  # So all that was listed is older than any later run's work.
+        self.check_ownership(run)  # So all that was listed is older than any later run's work.
         for folder, name in found:
             if _LEFTOVER.fullmatch(name) and name not in in_use:
                 folder.remove(name)

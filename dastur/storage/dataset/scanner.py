@@ -31,7 +31,7 @@ _ENCODED = pa.dictionary(pa.int32(), pa.string())
 SegmentKey = tuple[str, str, int]
 
 
-class Span(NamedTuple):
+class RowRange(NamedTuple):
     """Some sentences of a segment."""
 
     segment: SegmentKey
@@ -39,7 +39,7 @@ class Span(NamedTuple):
     stop: int
 
 
-ScanTask = list[Span]
+ScanTask = list[RowRange]
 
 
 class _Layout(NamedTuple):
@@ -72,9 +72,9 @@ class Scanner:
         wanted = self._placements if placements is None else _by_key(placements)
         for key, placed in wanted.items():
             start = 0
-            for part, group, low, high in self._locate(Span(key, 0, placed.segment.sentences)):
+            for part, group, low, high in self._locate(RowRange(key, 0, placed.segment.sentences)):
                 bounds, row_words = self._layout(part)
-                task.append(Span(key, start, start := start + high - low))
+                task.append(RowRange(key, start, start := start + high - low))
                 words += (high - low) * row_words[group]
                 begun.add((part, group))
                 unfinished.add((part, group))
@@ -108,7 +108,7 @@ class Scanner:
         order = np.argsort(np.concatenate([each for some in places.values() for each in some]))
         return _take(pa.concat_tables(tables).combine_chunks(), order)
 
-    def _locate(self, span: Span) -> list[tuple[str, int, int, int]]:
+    def _locate(self, span: RowRange) -> list[tuple[str, int, int, int]]:
         """Each row group that a span lies in, as its part, its index, and the rows within it."""
         while span.start < span.stop:
             if not (placed := self._placements.get(span.segment)):
