@@ -21,9 +21,6 @@ FILES = [name for source in SOURCES for name in source["files"]]
 LEXICONS = {
     "lilak.csv": "کتاب,noun_singular\nسیب,noun_singular\n",
     "verb-stems.txt": "دید#بین\nخرید#خر\n",
-    "verb-stems-informal.txt": "خواند#خوان خون\n",
-    "informal-words.tsv": "خونه\tخانه\n",
-    "broken-plurals.tsv": "کتب\tکتاب\n",
 }
 
 

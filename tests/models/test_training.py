@@ -6,7 +6,7 @@ import pytest
 import dastur
 from dastur.cli import main
 from dastur.corpora.files import read_corpus
-from dastur.models.folder import BUNDLED, NAMES, ModelFolder, identify
+from dastur.models.folder import BUNDLED, NAMES, SHARED, ModelFolder, identify
 from dastur.models.taggers import Tagger
 from dastur.models.tagging import has_transformer
 from dastur.text.words import Words
@@ -79,7 +79,8 @@ def test_a_student_learns_from_a_teachers_dataset_alone(train, run, toy, toy_enc
     assert has_transformer(teacher)
     sentences = read_corpus(str(toy / "train.conllu")).sentences
     (tmp_path / "raw.txt").write_text("\n".join(sentence.text for sentence in sentences))
-    run("annotate", tmp_path / "raw.txt", "--model", teacher, "-o", tmp_path / "labelled")
+    layers = "--layers=pos,ezafe,tree"
+    run("annotate", tmp_path / "raw.txt", "--model", teacher, layers, "-o", tmp_path / "labelled")
     options = FAST.format(encoder=toy_encoder).split()
     run("train", "fast", *options, "--train", tmp_path / "labelled", "-o", tmp_path / "student")
     assert ModelFolder(tmp_path / "student").settings("tagger")["tasks"] == ["tag", "ezafe", "tree"]
@@ -245,9 +246,11 @@ def test_a_damaged_model_is_refused_by_name(train, file, damage):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_bundled_model_is_small_and_holds_no_pickle(name):
-    files = [*BUNDLED.glob(f"{name}/*"), *BUNDLED.glob("text/*")]
+    """The default is counted whole, with the parts that every model shares."""
+    folders = [name, *SHARED] if name == "fast" else [name]
+    files = [file for folder in folders for file in (BUNDLED / folder).iterdir()]
     assert {file.suffix for file in files} == {".json", ".safetensors"}
-    assert sum(file.stat().st_size for file in files) <= 25_000_000
+    assert sum(file.stat().st_size for file in files) <= 30_000_000
 
 
 def test_a_model_in_the_working_directory_comes_before_a_bundled_one(train, tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from dastur.models.taggers import layers_of
 from dastur.training.examples import TrainingRun, is_auxiliary
 from dastur.training.neural.calibration import calibrate
 from dastur.training.neural.export import check_exportable, export
-from dastur.training.neural.fine_tuning import extended_weights, with_rehearsal
+from dastur.training.neural.fine_tuning import extended_weights, hold_old_labels, with_rehearsal
 from dastur.training.neural.loop import fit
 from dastur.training.tagger_recipe import parse
 
@@ -33,6 +33,7 @@ def train_network(run: TrainingRun) -> Component:
         run, analogues = with_rehearsal(run, start)
         network = _extended(start, recipe, run)
         network.load_state_dict(extended_weights(network, start, analogues), strict=False)
+        hold_old_labels(network, start)
     else:
         network = _new(recipe, run)
     config, labels = network.config, network.labels

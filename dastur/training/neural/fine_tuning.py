@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -88,3 +89,16 @@ def extended_weights(network: Network, start: Component, analogues: Analogues) -
                 [rows, new - NEW_LABEL_HANDICAP * (rows.dim() == 1)]
             )
     return weights
+
+
+def hold_old_labels(network: Network, start: Component) -> None:
+    """A small corpus would tilt the odds of the labels, so only the new ones' rows are trained."""
+    for task in start.settings["tasks"]:
+        head = network.head(task)
+        added = len(network.labels[task][1]) - len(start.settings["labels"][task][1])
+        for name in head.by_label:
+            head.get_parameter(name).register_hook(partial(_last_rows, len(head.labels) - added))
+
+
+def _last_rows(first: int, gradient: Tensor) -> Tensor:
+    return torch.cat([torch.zeros_like(gradient[:first]), gradient[first:]])
