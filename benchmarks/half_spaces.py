@@ -11,8 +11,8 @@ import regex
 from tables import print_rows
 
 import dastur
-from dastur.corpora.clean_text import clean_documents, with_copula_apart
 from dastur.corpora.files import read_corpus
+from dastur.corpora.formats.clean_text import clean_documents, with_copula_apart
 from dastur.models.annotator import Annotator
 from dastur.text.letters import ALPHABET, HALF_SPACE, NON_JOINING
 from dastur.text.spelling import standardise

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from tables import print_rows
 
 import dastur
-from dastur.corpora.clean_text import clean_documents
 from dastur.corpora.files import read_corpus
+from dastur.corpora.formats.clean_text import clean_documents
 from dastur.models.annotator import Annotator
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 from dastur.text.spelling import is_persian, standardise

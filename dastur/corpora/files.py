@@ -8,10 +8,10 @@ from typing import Literal
 
 import webencodings
 
-from dastur.corpora.annotated import is_dataset, read_dataset
-from dastur.corpora.bijankhan import read_bijankhan
-from dastur.corpora.columns import column_format, read_columns
-from dastur.corpora.conllu import read_conllu
+from dastur.corpora.formats.annotated import is_dataset, read_dataset
+from dastur.corpora.formats.bijankhan import read_bijankhan
+from dastur.corpora.formats.columns import column_format, read_columns
+from dastur.corpora.formats.conllu import read_conllu
 from dastur.corpora.sentence import Sentence, words_of
 from dastur.corpora.tagsets import Tagset
 from dastur.errors import DasturError

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
 
-from dastur.corpora.conllu_writer import CONLLU_NAMES, conllu_blocks
+from dastur.corpora.formats.conllu_writer import CONLLU_NAMES, conllu_blocks
 from dastur.errors import DasturError
 from dastur.explore.output import open_output
 from dastur.explore.results import as_lines

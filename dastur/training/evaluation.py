@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 import pyarrow.compute as pc
 
 from dastur.corpora.conll18 import official_scores
-from dastur.corpora.conllu_writer import conllu_of
 from dastur.corpora.files import Corpus, read_lines
+from dastur.corpora.formats.conllu_writer import conllu_of
 from dastur.corpora.scores import Scores, accuracy, flag_scores, span_scores, tag_scores
 from dastur.errors import DasturError
 from dastur.models.annotator import Annotator

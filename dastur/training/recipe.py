@@ -13,7 +13,6 @@ from dastur.errors import DasturError
 from dastur.models.settings import Settings
 from dastur.training.tagger_recipe import Table, TaggerRecipe, parse
 from dastur.training.text.recipe import TextRecipe
-from dastur.training.text.recipe import TextSource as TextSource
 
 RECIPES = Path(__file__).with_name("recipes")
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import orjson
 
-from dastur.corpora.annotated import stored_words
 from dastur.corpora.files import read_lines
+from dastur.corpora.formats.annotated import stored_words
 from dastur.corpora.sentence import sentences_among
 from dastur.models.annotator import Annotator
 from dastur.text.arrays import owners

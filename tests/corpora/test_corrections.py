@@ -1,6 +1,6 @@
 import pytest
 
-from dastur.corpora.conllu import read_conllu
+from dastur.corpora.formats.conllu import read_conllu
 from dastur.corpora.sentence import words_of
 from dastur.training.lemmas import learn_lemmas
 

@@ -1,7 +1,7 @@
 import pytest
 
-from dastur.corpora.conllu import read_conllu
 from dastur.corpora.ezafe import with_ezafe
+from dastur.corpora.formats.conllu import read_conllu
 from dastur.corpora.schemes import with_agreed_upos
 
 

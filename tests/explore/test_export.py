@@ -6,8 +6,8 @@ import pytest
 from udtools.validator import Validator
 
 import dastur as package
-from dastur.corpora.conllu import read_conllu
-from dastur.corpora.conllu_writer import conllu_of
+from dastur.corpora.formats.conllu import read_conllu
+from dastur.corpora.formats.conllu_writer import conllu_of
 
 from .support import ANNOUNCED, ARABIC, BOOKS, FINISHED, GOES, json_lines, plain, publish, sentence
 

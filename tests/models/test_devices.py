@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dastur
-from dastur.corpora.annotated import stored_words
+from dastur.corpora.formats.annotated import stored_words
 from dastur.models.folder import ModelFolder
 from dastur.models.inference.prediction import predict
 from dastur.models.neural.batches import TensorBatch

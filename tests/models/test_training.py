@@ -175,7 +175,9 @@ def test_training_stops_when_dev_stops_improving(run, toy, tmp_path):
 def test_a_recipe_is_scored_on_splits_of_one_corpus(run, tmp_path, splitting):
     # Each sentence has a word of its own, which only a leak from test to train could make known.
     corpus = tmp_path / "corpus.txt"
-    corpus.write_text("".join(f"w{i}\tTAG{i}\n.\tDELM\n" for i in range(20)))
+    corpus.write_text(
+        "".join(f"واژه{x}\tTAG{i}\n.\tDELM\n" for i, x in enumerate("بپتثجچحخدذرزژسشصضطظع"))
+    )
     scores = run("evaluate", corpus, "--recipe", "mle", *splitting, "--json")["pos"]
     assert (scores["accuracy"], scores["known"], scores["unknown"]) == (50, 100, 0)
     assert len(scores["runs"]["accuracy"]) == splitting[1]

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from dastur.models.annotator import Annotator
+from dastur.models.device import usable_cores
 from dastur.pipelines.workers import Workers
 from dastur.storage.dataset.dataset import Dataset
 
@@ -134,6 +135,7 @@ def test_workers_never_outnumber_the_cores_that_may_be_used():
     process = psutil.Process()
     cores = process.cpu_affinity()
     process.cpu_affinity(cores[:1])
+    usable_cores.cache_clear()
     workers = Workers(None, count=8)
     try:
         workers.start()
@@ -141,3 +143,4 @@ def test_workers_never_outnumber_the_cores_that_may_be_used():
     finally:
         workers.stop()
         process.cpu_affinity(cores)
+        usable_cores.cache_clear()

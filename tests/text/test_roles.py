@@ -1,6 +1,6 @@
 import pytest
 
-from dastur.corpora.conllu import read_conllu
+from dastur.corpora.formats.conllu import read_conllu
 
 # Each word: UPOS, head, relation, and then the two roles that school grammar gives it.
 TREES = {

@@ -7,9 +7,9 @@ from random import Random
 
 import numpy as np
 
-from dastur.corpora.clean_text import raw_documents
 from dastur.corpora.files import read_corpus
-from dastur.corpora.word_lists import read_verb_stems, read_word_list
+from dastur.corpora.formats.clean_text import raw_documents
+from dastur.corpora.formats.word_lists import read_verb_stems, read_word_list
 from dastur.models.device import Place
 from dastur.models.folder import Component
 from dastur.models.text_layer import lexicon_component

@@ -1,0 +1,1 @@
+"""The files that labelled text and word lists come in."""
