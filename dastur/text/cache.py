@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 # With these bounds memory stays flat on any input, and misses are still rare.
-MOST_WORDS = 1 << 16
+MOST_WORDS = 48_000
 LONGEST_KEY = 128
 
 T = TypeVar("T")
