@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).with_name("bundled")
 DEFAULT = "fast"
-NAMES = tuple(name for name in (DEFAULT, "accurate") if (BUNDLED / name).is_dir())
+NAMES = (DEFAULT, "accurate")
 # Scheduled commands still name `open`, whose place the default has taken.
 SUCCESSORS = {"open": DEFAULT}
 # The bundled folders that every model builds on.

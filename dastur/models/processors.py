@@ -14,13 +14,12 @@ from dastur.text.syntax.roles import read_roles
 
 def model_processors(model: Location, normaliser: Normaliser, device: Place) -> list[Processor]:
     lexicon, taggers = normaliser.lexicon, tagger_processors(model, device)
-    names = ["entity"] if any("entity" in tagger.gives for tagger in taggers) else []
     return [
         Processor((), Analysis._fields, lambda _: normaliser.morphology),
         Processor((), ("morphology",), lambda _: normaliser.annotations),
         Processor(("tag",), (*TAG_LAYERS, *LEMMA_NEEDS), lambda _: Retagger(lexicon)),
         Processor(
-            (*LEMMA_NEEDS, *names),
+            (*LEMMA_NEEDS, "entity"),
             ("lemma", "formal"),
             lambda _: Lemmatiser.load(model, lexicon.verbs),
         ),

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from dastur.models.annotator.words import Rows, Span, Word, quoted
+from dastur.text.spans import spans_in, well_formed
 
 # A notebook stalls on the drawings of a whole book.
 MOST_DRAWN = 50
@@ -31,16 +32,14 @@ class _Sentences:
     def entities(self) -> list[Span]:
         """The names, each with the label PER, LOC or ORG."""
         self._rows.require("entities")
-        names: list[tuple[list[Word], str]] = []
-        before = ""
-        for word in self.words:
-            place, _, label = (word.entity or "").partition("-")
-            if place == "I" and label == before and word.id > 1:
-                names[-1][0].append(word)
-            elif label:
-                names.append(([word], label))
-            before = label
-        return [Span(*name) for name in names]
+        # A tagger of the user's own may give an I that continues nothing.
+        offsets = self._rows.offsets[self._start : self._stop + 1]
+        sentences = (self._rows.words(*span) for span in pairwise(offsets))
+        return [
+            Span(words[start:end], label)
+            for words in sentences
+            for start, end, label in spans_in(well_formed([word.entity for word in words]))
+        ]
 
     @property
     def ezafe_phrases(self) -> list[Span]:
