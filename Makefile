@@ -4,7 +4,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 INSTALL = $(VENV)/bin/uv pip install --quiet --python $(VENV)/bin/python --constraint constraints.txt
 
-.PHONY: demo flink-demo test lint install install-dev pins
+.PHONY: demo flink-demo test test-servers lint install install-dev pins
 
 demo: install
 	$(VENV)/bin/dastur annotate examples/texts -o out --overwrite
@@ -14,7 +14,10 @@ flink-demo: install
 	deploy/flink/demo.sh
 
 test: install-dev
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest -m 'not servers'
+
+test-servers: install-dev
+	$(VENV)/bin/pytest -m servers
 
 lint: install-dev
 	$(VENV)/bin/ruff check .
