@@ -1,7 +1,8 @@
 from itertools import product
 
+import networkx
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dastur.models.inference.trees import IMPOSSIBLE, decode
@@ -27,6 +28,21 @@ def test_decoding_finds_the_tree_that_trying_every_tree_finds(seed, lengths):
     for heads, row, length in zip(decode(scores, np.array(lengths)), scores, lengths, strict=True):
         trees = filter(is_tree, product(range(length), repeat=length))
         assert tuple(heads[:length]) == max(trees, key=lambda tree: row[range(length), tree].sum())
+
+
+@settings(max_examples=30)
+@given(seeds, st.integers(2, 20), st.sampled_from([0, 3]))
+def test_decoding_scores_as_well_as_networkx_with_and_without_ties(seed, length, decimals):
+    scores = np.random.default_rng(seed).normal(size=(length, length)).round(decimals).astype("f")
+    graph = networkx.DiGraph()
+    for (word, head), score in np.ndenumerate(scores.astype(float)):
+        # A root is dear, so that the best tree has only one.
+        arc = (head, word, score) if head != word else ("root", word, score - 100)
+        graph.add_weighted_edges_from([arc])
+    best = networkx.maximum_spanning_arborescence(graph).size("weight") + 100
+    [heads] = decode(scores[None], np.array([length]))
+    assert is_tree(heads)
+    assert np.isclose(scores[range(length), heads].sum(), best, atol=1e-4)
 
 
 @given(seeds, st.integers(1, 4))

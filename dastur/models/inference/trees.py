@@ -1,9 +1,9 @@
 """From scores for arcs to dependency trees with one root."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
-from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 from dastur.text.arrays import Flags, Floats, Ints, owners, places
 from dastur.text.syntax.arguments import grammatical_relations
@@ -69,8 +69,8 @@ def decode(scores: Floats, lengths: Ints) -> Ints:
     roots = np.where(place < lengths[:, None], gains, -np.inf).argmax(axis=-1)
     heads[np.arange(len(heads)), roots] = roots
     for row in np.flatnonzero(~_are_trees(heads, lengths)).tolist():
-        length = lengths[row]
-        heads[row, :length] = _spanning_tree(scores[row, :length, :length])
+        length, gain = lengths[row], float(gains[row, roots[row]])
+        heads[row, :length] = _spanning_tree(scores[row, :length, :length], gain)
     return heads
 
 
@@ -85,11 +85,53 @@ def _are_trees(heads: Ints, lengths: Ints) -> Flags:
     return (((top == top[:, :1]) & (above.take(top) == top)) | is_padding).all(axis=1)
 
 
-def _spanning_tree(scores: Floats) -> Ints:
-    graph = np.full((len(scores) + 1, len(scores) + 1), np.nan)
-    graph[1:, 1:] = scores
-    # With a price on each root above any gain from it, the best tree has just one.
-    graph[1:, 0] = scores.diagonal() + np.float64(IMPOSSIBLE) * len(scores)
-    np.fill_diagonal(graph, np.nan)
-    heads = np.array(chu_liu_edmonds(graph)[0][1:])
-    return np.where(heads == 0, np.arange(len(heads)), heads - 1)
+def _spanning_tree(scores: Floats, gain: float) -> list[int]:
+    """The best tree with one root, given the most that any word gains by being a root.
+
+    A price on each root does not change which of those trees is best. At about that gain, the
+    search is short and seldom finds a second root. At a price above any gain, it never does.
+    """
+    length = len(scores)
+    for price in (gain - 1e-3, -IMPOSSIBLE * length):
+        graph = np.empty((length, length + 1))
+        graph[:, :length] = scores
+        graph[:, length] = graph.diagonal() - price
+        graph.flat[:: length + 2] = -np.inf
+        heads = _chu_liu_edmonds(graph)
+        if heads.count(length) == 1:
+            break
+    return [word if head == length else head for word, head in enumerate(heads)]
+
+
+def _chu_liu_edmonds(graph: np.ndarray) -> list[int]:
+    """The best heads that make no cycle. A row has a word's scores, and the last is for no head.
+
+    Each node takes its best head. A cycle becomes a new node, whose score for a head outside it is
+    that of the member which loses least by taking that head.
+    """
+    length = len(graph)
+    heads = graph.argmax(axis=1).tolist()
+    rows = [*(graph - graph.max(axis=1, keepdims=True))]
+    words = [[word] for word in range(length)]
+    node_of, rooted, cycles = [*range(length), -1], {-1}, []
+    for start in range(length):
+        path: list[int] = []
+        node = node_of[start]
+        while node not in rooted:
+            if node in path:
+                at = path.index(node)
+                path, cycle, node = path[:at], path[at:], len(rows)
+                cycles.append((node, cycle))
+                words.append([word for member in cycle for word in words[member]])
+                row = reduce(np.maximum, [rows[member] for member in cycle])
+                for word in words[node]:
+                    node_of[word], row[word] = node, -np.inf
+                heads.append(int(row.argmax()))
+                rows.append(row - row[heads[node]])
+            path.append(node)
+            node = node_of[heads[node]]
+        rooted.update(path)
+    for node, cycle in reversed(cycles):
+        losses = [-rows[member][heads[node]] for member in cycle]
+        heads[cycle[losses.index(min(losses))]] = heads[node]
+    return heads[:length]
