@@ -12,13 +12,14 @@ from dastur.corpora.formats.annotated import is_dataset, read_dataset
 from dastur.corpora.formats.bijankhan import read_bijankhan
 from dastur.corpora.formats.columns import column_format, read_columns
 from dastur.corpora.formats.conllu import read_conllu
+from dastur.corpora.formats.inline import is_inline, read_inline
 from dastur.corpora.sentence import Sentence, words_of
 from dastur.corpora.tagsets import Tagset
 from dastur.errors import DasturError
 from dastur.storage.urls import locate, redact, reporting
 from dastur.text.words import Words
 
-Format = Literal["conllu", "bijankhan", "iob", "ezafe", "dataset"]
+Format = Literal["conllu", "inline", "bijankhan", "iob", "ezafe", "dataset"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ def read_corpus(url: str, tagset: Tagset = "40", *, corrected: bool = True) -> C
         corpus = Corpus(url, "dataset", *read_dataset(url))
     elif _is_conllu(name, lines := read_lines(url)):
         corpus = Corpus(url, "conllu", "ud", read_conllu(lines, name, corrected=corrected))
+    elif is_inline(lines):
+        corpus = Corpus(url, "inline", "ud", read_inline(lines, name))
     elif kind := column_format(lines):
         corpus = Corpus(url, kind, None, read_columns(lines, name, kind))
     else:
