@@ -5,7 +5,7 @@
 Each line that it reads is one of these:
 
     TEXT                   A new sentence. `accurate` labels it, and it is shown with its number.
-                           In فیلم~ه, the ~ hides a definite ه, or an ezafe typed so, from the tagger.
+                           A ~ hides a definite ه, or an ezafe typed so, from the tagger: فیلم~ه.
     #7 1|3:vocative 2|-ez  New labels for words 1 and 2 of sentence 7.
     #7 2>5 ...             First hangs all that depends on word 2 on word 5.
     #7 3-4=گوشی +م         Other words for words 3 to 4. The sentence is labelled and shown afresh.
