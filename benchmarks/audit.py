@@ -29,8 +29,8 @@ No role is shown if the word has none. ADP, PART, CCONJ and SCONJ are always par
 +word   a clitic      word-e  has ezafe    =x  the lemma, if it is not the norm
 «x»     the lexeme, if it is not the lemma (a verb's lemma is its past stem)
 →x      the formal form, if it differs     @x  in a name of that type
-Roles: S subject, O object, P predicate, C complement (a noun after a preposition), V verb or part of
-a compound verb, voc vocative. Only the head word of a phrase has a role."""
+Roles: S subject, O object, P predicate, C complement (a noun after a preposition), V verb or part
+of a compound verb, voc vocative. Only the head word of a phrase has a role."""
 ROLES = {"subject": "S", "object": "O", "predicate": "P", "complement": "C", "verb": "V"}
 
 
