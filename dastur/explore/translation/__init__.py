@@ -1,0 +1,1 @@
+"""Tokens for machine translation: `dastur export --format factored`, and `dastur detokenize`."""

@@ -1,0 +1,175 @@
+"""Sentences as lines of tokens, each with its factors: `norm|lemma|upos|ezafe|role` by default."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dastur.explore.translation.order import ORDER_COLUMNS, english_places
+from dastur.explore.translation.tokens import (
+    CLOSING,
+    JOIN,
+    JOINS_NEXT,
+    OPENING,
+    SPACE,
+    Escapes,
+    before_suffix,
+    cut,
+    whole,
+)
+from dastur.explore.translation.vocabulary import MISSING, Vocabulary, group_of
+from dastur.explore.words import WordColumns
+from dastur.text.arrays import Flags, Ints, offsets_of, owners, places, previous, respelt
+from dastur.text.joining import _HALF_SPACE, _NOTHING, _SPACE, JOINED_FIELDS, _gaps
+from dastur.text.letters import HALF_SPACE
+
+# As the first factor, these are the text itself, which `detokenize` can write again.
+SPELLINGS = ("norm", "formal")
+CUT_BY = ("lemma", "upos", "feats")
+
+_PUNCTUATION = r"^(?:[\pP\pS]|\.+|&(?:quot|apos|plus);)$"
+
+
+class Tokens(NamedTuple):
+    """The first factor of each token, and the place of the word that it comes from."""
+
+    texts: pa.Array
+    words: Ints
+
+
+@dataclass(frozen=True)
+class FactoredFormat:
+    factors: Sequence[str]
+    marian: bool = False
+    reorder: bool = False
+    vocabulary: Vocabulary | None = None
+    """Is told of every token that is written."""
+
+    @property
+    def columns(self) -> list[str]:
+        cut_by = CUT_BY if self.factors[0] == "formal" else ()
+        return [*self.factors, *JOINED_FIELDS, *cut_by, *(ORDER_COLUMNS if self.reorder else ())]
+
+    def lines(self, sentences: pa.Table) -> pa.Array:
+        words = WordColumns(sentences)
+        texts, sources = self._tokens(words)
+        bounds = np.searchsorted(sources, words.offsets)
+        labels = [self._factor(words, name) for name in self.factors[1:]]
+        if self.vocabulary:
+            self.vocabulary.add(texts, labels)
+        if labels:
+            texts = _concatenated(texts, _concatenated(*labels, by="|").take(sources), by="|")
+        return _lines(texts.take(_order(words, sources)) if self.reorder else texts, bounds)
+
+    def permutations(self, sentences: pa.Table) -> pa.Array:
+        """For each reordered token, where it stood in its sentence, from 0."""
+        words = WordColumns(sentences)
+        sources = self._tokens(words).words
+        bounds = np.searchsorted(sources, words.offsets)
+        return _lines(pa.array(places(bounds)[_order(words, sources)]).cast(pa.string()), bounds)
+
+    @property
+    def _escapes(self) -> Escapes:
+        return Escapes(self.marian, factored=len(self.factors) > 1)
+
+    def _tokens(self, words: WordColumns) -> Tokens:
+        name = self.factors[0]
+        if name not in SPELLINGS:
+            values = respelt(words[name], self._label, self._missing)
+            marks = pc.if_else(words.among("clitic", True), JOIN, "")
+            return Tokens(_concatenated(marks, values), np.arange(len(words)))
+        norms = words.strings("norm")
+        spellings = norms if name == "norm" else pc.coalesce(words.strings(name), norms)
+        if name == "norm":
+            pieces, kinds = _for_distinct(partial(whole, self._escapes), words["norm"])
+        else:
+            columns = (words[column] for column in CUT_BY)
+            pieces, kinds = _for_distinct(partial(cut, self._escapes), spellings, *columns)
+        flat = words.sentences["words"].combine_chunks().flatten()
+        gaps = _gaps(flat, norms, spellings, places(words.offsets) > 0)
+        return _marked(words, pc.split_pattern(pieces, " "), kinds, gaps)
+
+    def _factor(self, words: WordColumns, name: str) -> pa.Array:
+        group = group_of(name) if self.marian else ""
+        return respelt(words[name], lambda value: group + self._label(value), group + self._missing)
+
+    def _label(self, value: str | bool) -> str:
+        text = "_".join(value.split()) if isinstance(value, str) else str(int(value))
+        return self._escapes(text) or self._missing
+
+    @property
+    def _missing(self) -> str:
+        return MISSING if self.marian else "_"
+
+
+def join_permutations(sentences: Iterable[bytes]) -> bytes:
+    """The permutation of a line, from those of the sentences on it."""
+    numbers: list[int] = []
+    for sentence in sentences:
+        before = len(numbers)
+        numbers += [before + int(number) for number in sentence.split()]
+    return " ".join(map(str, numbers)).encode()
+
+
+def _for_distinct(spell: Callable[..., str], *columns: pa.Array) -> tuple[pa.Array, Ints]:
+    """The spelling of each distinct row of the columns, and each row's place among those."""
+    kinds = np.zeros(len(columns[0]), np.int64)
+    for column in map(pc.dictionary_encode, columns):
+        values = column.indices.fill_null(len(column.dictionary)).to_numpy()
+        pairs = pc.dictionary_encode(values * np.int64(len(kinds)) + kinds)
+        kinds = pairs.indices.to_numpy()
+    examples = np.zeros(len(pairs.dictionary), np.int64)
+    examples[kinds] = np.arange(len(kinds))
+    rows = (column.take(examples).cast(pa.string()).to_pylist() for column in columns)
+    return pa.array(map(spell, *rows), pa.string()), kinds
+
+
+def _marked(words: WordColumns, pieces: pa.ListArray, kinds: Ints, gaps: Ints) -> Tokens:
+    """Each word's pieces, with a mark wherever `detokenize` would not guess the text's spacing."""
+    offsets = offsets_of(pieces.value_lengths().to_numpy()[kinds])
+    sources, nth = owners(offsets), places(offsets)
+    distinct, ids = pieces.flatten(), pieces.offsets.to_numpy()[kinds][sources] + nth
+    texts = distinct.take(ids)
+
+    def matching(pattern: str) -> Flags:
+        return pc.match_substring_regex(distinct, pattern).to_numpy(zero_copy_only=False)[ids]
+
+    inner = nth > 0
+    gap = np.where(inner, _SPACE, gaps[sources])
+    is_cut = inner & (matching(rf"^\{JOIN}") | previous(matching(JOINS_NEXT)))
+    follows = (inner | (places(words.offsets) > 0)[sources]) & ~is_cut
+    touches = previous(matching(OPENING)) | matching(CLOSING)
+    is_clitic = follows & (gap != _SPACE) & words.among("clitic", True)[sources]
+    is_mark = matching(_PUNCTUATION)
+
+    # A mark goes on a clitic or on punctuation, so that other words and markup stay as they are.
+    glued = follows & (gap == _NOTHING) & ~touches & ~is_clitic
+    before = np.where(is_clitic | (glued & is_mark), 1, 0)
+    after = np.roll(glued & ~is_mark & previous(is_mark), -1)
+    alone = (glued & ~is_mark & ~previous(is_mark)) | (follows & (gap == _SPACE) & touches)
+    apart = np.flatnonzero(is_clitic & (gap == _HALF_SPACE))
+    hosts, clitics = (texts.take(at).to_pylist() for at in (apart - 1, apart))
+    before[apart] = [1 if before_suffix(*pair) else 2 for pair in zip(hosts, clitics, strict=True)]
+
+    marks = pa.array(["", JOIN, JOIN + HALF_SPACE])
+    texts = _concatenated(marks.take(before), texts, marks.take(after.view(np.int8)))
+    at = np.flatnonzero(alone)
+    order = np.insert(np.arange(len(texts)), at, len(texts) + (gap[at] == _SPACE))
+    texts = pa.concat_arrays([texts, pa.array([JOIN, SPACE])]).take(order)
+    return Tokens(texts, np.insert(sources, at, sources[at]))
+
+
+def _order(words: WordColumns, sources: Ints) -> Ints:
+    return np.argsort(english_places(words)[sources], kind="stable")
+
+
+def _concatenated(*parts: pa.Array, by: str = "") -> pa.Array:
+    return pc.binary_join_element_wise(*parts, by)
+
+
+def _lines(tokens: pa.Array, bounds: Ints) -> pa.Array:
+    return pc.binary_join(pa.ListArray.from_arrays(bounds.astype(np.int32), tokens), " ")
