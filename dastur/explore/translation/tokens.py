@@ -99,8 +99,8 @@ def _inflections(word: str, lemma: str | None, upos: str | None, feats: str | No
         if ending and word.endswith(ending) and len(word) > len(ending) + 1:
             return [word.removesuffix(ending), ending]
     elif lemma and word.startswith(lemma) and upos in ("NOUN", "ADJ", "ADV"):
-        if suffixes := _NOMINAL_SUFFIXES.fullmatch(word, len(lemma)):
-            return [lemma, *filter(None, suffixes.groups())]
+        suffixes = _NOMINAL_SUFFIXES.fullmatch(word, len(lemma))
+        return [lemma, *filter(None, suffixes.groups())] if suffixes else [word]
     return [word]
 
 
