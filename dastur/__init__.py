@@ -46,7 +46,7 @@ def load(
         sentences: What ends a sentence, besides its punctuation. "lines": any line break.
             "unwrap": a blank line. "none": a document is one sentence, whatever it holds.
         dictionary: A CSV or TSV of your own words, with the column `form` and any of `norm`,
-            `lemma` and `upos`.
+            `lemma`, `upos` and `entity`.
     """
     from dastur.models.annotator import Annotator
 

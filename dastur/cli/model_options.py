@@ -41,6 +41,6 @@ def add_annotation_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--dictionary",
         metavar="FILE",
-        help="a CSV or TSV of your own words, with the column form and any of norm, lemma and "
-        "upos; they are never cut or respelt, and their values win",
+        help="a CSV or TSV of your own words, with the column form and any of norm, lemma, upos "
+        "and entity; they are never cut or respelt, and their values win",
     )

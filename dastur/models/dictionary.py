@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -15,11 +16,14 @@ from dastur.models.chain import Corrections
 from dastur.storage.urls import redact
 from dastur.text.dictionary import Entry, in_standard_letters
 from dastur.text.languages.identifier import PERSIAN_KEYS
+from dastur.text.letters import HALF_SPACE
 from dastur.text.lexicon import LONGEST_WORD
+from dastur.text.spans import OUTSIDE, span_types
 from dastur.text.spelling import standardise
 from dastur.text.words import Column
 
-VALUES = ("norm", "lemma", "upos")
+VALUES = ("norm", "lemma", "upos", "entity")
+COLUMNS = ("form", *VALUES)
 LONGEST_FORM = 5 * LONGEST_WORD
 
 # Each universal tag, with the plainest XPOS and features that UD Seraji gives it.
@@ -52,7 +56,7 @@ class Dictionary:
 
 
 def read_dictionary(location: str | PathLike[str]) -> Dictionary:
-    """From a CSV or TSV with the column `form`, and any of `norm`, `lemma` and `upos`."""
+    """From a CSV or TSV with the column `form`, and any of the `VALUES`."""
     from dastur.storage.inputs.readers import named_rows
 
     url = fspath(location)
@@ -74,25 +78,36 @@ def read_dictionary(location: str | PathLike[str]) -> Dictionary:
 
 
 def _check_columns(names: Collection[str], url: str) -> None:
-    """Other columns, such as notes, are ignored, but not one that is only misspelt."""
-    missing = [name for name in VALUES if name not in names]
-    for name in set(names) - {"form", *VALUES}:
-        for meant in get_close_matches(name, missing, cutoff=0.75):
-            raise DasturError(f"{redact(url)} has a column {name!r}. Rename it {meant}.")
+    """A column with no name, such as a data frame's index, holds no values."""
+    for name in names:
+        if name and name not in COLUMNS and not name.startswith("#"):
+            meant = get_close_matches(name, COLUMNS, 1, cutoff=0.75)
+            raise DasturError(
+                f"{redact(url)} has a column {name!r}. Rename it {' or '.join(meant or COLUMNS)}, "
+                "or put # before its name to have it ignored."
+            )
 
 
 def _entry(row: Mapping[str, str]) -> Entry:
-    form, norm, lemma, upos = (" ".join(row.get(x, "").split()) for x in ("form", *VALUES))
+    form, *values = (" ".join(row.get(name, "").split()) for name in COLUMNS)
     if not form:
         raise ValueError("its form is empty")
     if len(form) > LONGEST_FORM:
         raise ValueError(f"its form is over {LONGEST_FORM} characters. Is a quotation mark astray?")
     # CoNLL-U writes _ for no value.
-    norm, lemma, upos = ("" if value == "_" else value for value in (norm, lemma, upos.upper()))
-    if upos and upos not in PLAIN_TAGS:
+    norm, lemma, upos, entity = ("" if value == "_" else value for value in values)
+    if (upos := upos.upper()) and upos not in PLAIN_TAGS:
         raise ValueError(f"{upos} is no UPOS tag. Choose from {', '.join(PLAIN_TAGS)}")
     form, norm, lemma = (text.translate(PERSIAN_KEYS) for text in (form, norm, lemma))
-    return Entry(form, norm or in_standard_letters(form), lemma or None, upos or None)
+    norm = norm or in_standard_letters(form)
+    return Entry(form, norm, lemma or None, upos or None, _type_of_name(entity))
+
+
+def _type_of_name(cell: str) -> str | None:
+    """In capitals, so that per, Per and B-PER are all the model's PER."""
+    if not re.fullmatch(rf"[\w{HALF_SPACE}-]*", cell):
+        raise ValueError(f"the entity {cell!r} is not one word, such as PER or DRUG_NAME")
+    return cell.upper().removeprefix("B-") or None
 
 
 def corrections(entries: Column) -> Corrections:
@@ -102,7 +117,26 @@ def corrections(entries: Column) -> Corrections:
         "lemma": lambda lemmas: _corrected(lemmas, entries, lambda entry, x: entry.lemma or x),
         "formal": lambda formals: _corrected(formals, entries, _formal),
         "tag": lambda tags: _corrected(tags, entries, _tag),
+        "entity": lambda names: _with_names(names, entries),
     }
+
+
+def _with_names(predicted: Column, entries: Column) -> Column:
+    """A longer name stays whole around a word of one of the model's own types, as the university
+    does around the city in دانشگاه تهران. Any other entry takes its word out of that name."""
+    given = entries.map(lambda entry: entry and entry.entity)
+    words = np.flatnonzero(given.map(bool).to_numpy(bool)).tolist()
+    if not words:
+        return predicted
+    tags, known = [*predicted.to_list(), None], span_types(predicted.labels)
+    for at in words:
+        kind = given.labels[given.ids[at]]
+        continues, goes_on = ((tag or "").startswith("I-") for tag in tags[at : at + 2])
+        if kind not in known or not (continues or goes_on):
+            tags[at] = None if kind == OUTSIDE else f"B-{kind}"
+            if goes_on:
+                tags[at + 1] = f"B{tags[at + 1][1:]}"
+    return Column.of(tags[:-1])._replace(confidence=predicted.confidence)
 
 
 def _formal(entry: Entry, predicted: str) -> str:

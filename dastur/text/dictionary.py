@@ -24,6 +24,8 @@ class Entry(NamedTuple):
     norm: str
     lemma: str | None
     upos: str | None
+    entity: str | None
+    """The type of name that it is, or O for none."""
 
 
 class DictionaryMatcher:

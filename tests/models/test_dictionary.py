@@ -78,6 +78,47 @@ def test_given_words_take_its_values_and_are_not_joined(nlp):
     assert [word["lemma"] for word in words] == ["والده", "به", "New", "York", "رفت"]
 
 
+def names(nlp, text):
+    return [(name.text, name.label) for name in nlp(text).entities]
+
+
+@pytest.fixture(scope="module")
+def naming(tmp_path_factory):
+    path = tmp_path_factory.mktemp("dictionary") / "names.csv"
+    rows = ["آسپرین,DRUG", "ویتامین ث,drug", "تهران,LOC", "گنجشک,per", "ایران,O", "مریم,دوست"]
+    path.write_text("\n".join(["form,entity", *rows]))
+    return dastur.load(dictionary=path)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("آسپرین و ویتامین ث خوردم.", [("آسپرین", "DRUG"), ("ویتامین ث", "DRUG")]),
+        ("آسپرینش را خورد.", [("آسپرین", "DRUG")]),
+        ("گنجشک به تهران رفت.", [("گنجشک", "PER"), ("تهران", "LOC")]),
+        ("او در دانشگاه تهران درس خواند.", [("دانشگاه تهران", "ORG")]),
+        ("او از ایران به فرانسه رفت.", [("فرانسه", "LOC")]),
+        ("مریم میرزاخانی آمد.", [("مریم", "دوست"), ("میرزاخانی", "PER")]),
+    ],
+)
+def test_an_entry_gives_a_name_of_any_type_or_none(naming, text, expected):
+    assert names(naming, text) == expected
+
+
+def test_an_entry_with_no_entity_leaves_the_names_as_they_were(annotator, tmp_path):
+    texts = [
+        "جودی ابوت نامه‌ای به جرویس پندلتون نوشت. هوا سرد بود.",
+        "رئیس بانک ملی ایران با محمود دولت آبادی به اصفهان رفت.",
+        "نمایندهٔ سازمان ملل متحد از خلیج فارس دیدن کرد.",
+    ]
+    found = [names(annotator, text) for text in texts]
+    rows = [f"{name},x{i}" for i, (name, _) in enumerate(x for each in found for x in each)]
+    assert len(rows) >= 6
+    (tmp_path / "names.csv").write_text("\n".join(["form,norm", *rows]))
+    nlp = dastur.load(dictionary=tmp_path / "names.csv")
+    assert [[(x.text, x.label) for x in each.entities] for each in nlp.pipe(texts)] == found
+
+
 def test_a_pickled_annotator_needs_no_file(nlp):
     assert pickle.loads(pickle.dumps(nlp))("مادر")[0].lemma == "والده"
 
@@ -88,7 +129,7 @@ def test_the_digest_follows_the_entries_and_not_the_file(tmp_path):
         return read_dictionary(tmp_path / name).digest
 
     plain = digest("a.csv", "form,upos\nاسنپ,PROPN\nکتاب,NOUN\n")
-    saved = "Our terms\n\nUPOS;Form;note\r\nnoun;كتاب;x\r\n;;\r\nPROPN; اسنپ ;\r\nNOUN;کتاب;\r\n"
+    saved = "Our terms\n\nUPOS;Form;# note\r\nnoun;كتاب;x\r\n;;\r\nPROPN; اسنپ ;\r\nNOUN;کتاب;\r\n"
     assert digest("b.csv", saved, "utf-8-sig") == plain
     assert digest("c.tsv", "form\tupos\nاسنپ\tNOUN\nکتاب\tNOUN\n") != plain
 
@@ -101,6 +142,8 @@ def test_the_digest_follows_the_entries_and_not_the_file(tmp_path):
         ("form,lemma\nاسنپ,الف\nاسنپ,ب\n", "line 3: line 2 gives اسنپ other values"),
         ("word,lemma\nاسنپ,اسنپ\n", "no column 'form'"),
         ("form,POS\nاسنپ,NOUN\n", "column 'pos'. Rename it upos"),
+        ("form,type\nاسنپ,ORG\n", "column 'type'. Rename it form or norm or"),
+        ("form,entity\nاسنپ,taxi firm\n", "line 2: the entity 'taxi firm' is not one word"),
         ("form,lemma\n", "has no words"),
     ],
 )

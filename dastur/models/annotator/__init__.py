@@ -132,11 +132,11 @@ class Annotator:
         persian = languages.map(PERSIAN.__eq__).to_numpy(bool)
         as_written = ~np.repeat(persian, np.diff(proposal.tokens.offsets))
         proposal = replace(proposal, joins=proposal.joins & ~as_written)
+        split = plain = self._splitter.assemble(proposal, as_written)
         if self._dictionary and not is_split:
             proposal, matched = self._dictionary.protect(proposal, ~as_written)
-            as_written |= matched
-        split = self._splitter.assemble(proposal, as_written)
-        return sentence_table(split, languages, *self._label(split, persian), origin)
+            split = self._splitter.assemble(proposal, as_written | matched)
+        return sentence_table(split, languages, *self._label(split, persian, plain), origin)
 
 
 def _concatenated(tables: Iterable[pa.Table]) -> pa.Table:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from dastur.models.dictionary import corrections
 from dastur.text.arrays import Flags, Floats, Ints, following, offsets_of, owners, places
 from dastur.text.dictionary import DictionaryMatcher
 from dastur.text.segmentation.splitter import Segmentation
+from dastur.text.spans import OUTSIDE, well_formed
 from dastur.text.words import Column, Words
 
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -36,16 +38,17 @@ class WordLabeller:
     dictionary: DictionaryMatcher | None
 
     def __call__(
-        self, split: Segmentation, persian: Flags
+        self, split: Segmentation, persian: Flags, plain: Segmentation
     ) -> tuple[dict[str, Column], Floats | None]:
-        """The columns and the confidence of all the words, given which sentences are Persian."""
+        """The columns and the confidence of all the words, given which sentences are Persian.
+        `plain` is the text as it would be split without the dictionary."""
         columns = {"norm": split.norms.column}
         if "upos" in self.columns:
             columns["upos"] = Column(["X"], np.zeros(len(split.norms), np.int64))
         shown = _select(split.norms, persian)
         if not len(shown.words):
             return columns, None
-        layers = self._layers(split, shown)
+        layers = self._layers(split, shown, plain)
         for name in ("norm", *self.columns):
             columns[name] = _spread(layers[name], shown, columns.get(name))
         if len(shown.marks) and "head" in columns:
@@ -61,14 +64,18 @@ class WordLabeller:
         least = np.minimum.reduce(probabilities).round(2)
         return columns, np.append(least, np.float32("nan"))[shown.sources]
 
-    def _layers(self, split: Segmentation, shown: Selection) -> dict[str, Column]:
+    def _layers(
+        self, split: Segmentation, shown: Selection, plain: Segmentation
+    ) -> dict[str, Column]:
         norms, clitics = _only(split.norms, shown), split.clitics[shown.words]
         known, correct = {"clitic": _column(clitics)}, NO_CORRECTIONS
         if self.dictionary:
             entries = self.dictionary.entries(_only(split.forms, shown), clitics)
             known["given_upos"] = entries.map(lambda entry: bool(entry and entry.upos)).merged()
-            correct = corrections(entries)
-            norms = correct["norm"](norms).compacted()
+            given = corrections(entries)
+            norms = given["norm"](norms).compacted()
+            read_again = partial(self._plain_names, split, shown, norms, plain)
+            correct = {**given, "entity": lambda names: given["entity"](read_again(names))}
         words = Words(norms.labels, norms.ids, shown.offsets, known)
         layers = {**self.chain(words, correct).layers, "norm": norms}
         if "ezafe" in self.columns:
@@ -76,11 +83,41 @@ class WordLabeller:
             layers["ezafe"] = _with_certain_ezafe(layers["ezafe"], written, following(clitics))
         return layers
 
+    def _plain_names(
+        self,
+        split: Segmentation,
+        shown: Selection,
+        norms: Column,
+        plain: Segmentation,
+        names: Column,
+    ) -> Column:
+        """The tagger seldom knows a name whose words the dictionary has joined or respelt. So the
+        sentences that it changed take their names from the plain text."""
+        starts, ends = split.starts[shown.words], split.ends[shown.words]
+        firsts, stops = plain.ends.searchsorted(starts, "right"), plain.starts.searchsorted(ends)
+        differs = (plain.starts[firsts] != starts) | (plain.ends[firsts] != ends)
+        differs |= plain.norms.column.to_numpy(object)[firsts] != norms.to_numpy(object)
+        if not differs.any():
+            return names
+        sentences = owners(split.norms.offsets)[shown.words]
+        changed = np.bincount(sentences[differs], minlength=len(split.sentence_starts)) > 0
+        again = _select(plain.norms, changed)
+        found = replace(self, dictionary=None)._layers(plain, again, plain)["entity"]
+        plain_tags, tags = _spread(found, again, None).to_list(), names.to_list()
+        for at in np.flatnonzero(changed[sentences]).tolist():
+            tag = next((x for x in plain_tags[firsts[at] : stops[at]] if x and x != OUTSIDE), None)
+            is_cut = plain.starts[firsts[at]] < starts[at]
+            tags[at] = f"I{tag[1:]}" if tag and is_cut else tag
+        return Column.of(well_formed(tags))._replace(confidence=names.confidence)
+
 
 def _select(norms: Words, persian: Flags) -> Selection:
     sentences, lengths = owners(norms.offsets), np.diff(norms.offsets)
     is_word = np.array([x.isalpha() or bool(_LETTER_OR_DIGIT.search(x)) for x in norms.vocabulary])
     has_words = np.bincount(sentences, is_word[norms.ids], len(lengths)) > 0
+    if (persian & has_words).all():
+        words = np.arange(len(norms))
+        return Selection(words, norms.offsets, words, words[:0])
     words = np.flatnonzero((persian & has_words)[sentences])
     marks = np.flatnonzero((persian & ~has_words)[sentences])
     sources = np.full(len(norms), -1)
