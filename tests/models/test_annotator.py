@@ -156,7 +156,7 @@ def test_no_text_gives_an_empty_table(annotator):
     ("documents", "message"),
     [
         ("متن", "not one string"),
-        (["متن", None], "item 1 is NoneType"),
+        (["متن", 1.5], "item 1 is float"),
         (["\ud800"], "U\\+D800"),
         (None, "list of texts, not NoneType"),
         ({"id": "متن"}, "not a dict"),

@@ -7,6 +7,7 @@ import pytest
 import dastur
 from dastur.models.annotator import batching
 from dastur.models.annotator.documents import documents_of
+from dastur.models.annotator.words import Rows
 from dastur.options import LAYERS
 from dastur.storage.schema import SCHEMA, WORD
 
@@ -39,6 +40,13 @@ def test_a_document_is_respelt_and_keeps_its_lines(annotator):
     assert annotator("").norm == ""
 
 
+def test_words_spans_and_sentences_have_offsets_into_the_document(annotator):
+    _, document = annotator.pipe(["سلام", " 😀 هوا سرد است.\r\nعلی کتابِ خوبش را به تهران برد."])
+    assert len(document.entities) == 2
+    for part in [*document, *document.sentences, *document.entities, *document.ezafe_phrases]:
+        assert document.text[part.doc_start : part.doc_end] == part.text
+
+
 def test_words_lead_to_their_heads(annotator):
     [_, sentence] = annotator("هوا سرد است. علی نامه را نوشت.").sentences
     ali, letter, _, wrote, stop = sentence
@@ -58,7 +66,7 @@ def test_names_are_runs_of_words_with_one_label(annotator):
     [row] = annotator.annotate([text]).to_pylist()
     for word, label in zip(row["words"], ["B-PER", "I-PER", "B-PER", "I-LOC", None], strict=True):
         word["entity"] = label
-    [document] = documents_of([text], pa.Table.from_pylist([row], SCHEMA), LAYERS)
+    [document] = documents_of([text], Rows(pa.Table.from_pylist([row], SCHEMA), LAYERS))
     names = [(name.text, name.label) for name in document.entities]
     assert names == [("علی دایی", "PER"), ("حسن", "PER"), ("تهران", "LOC")]
 

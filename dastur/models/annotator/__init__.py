@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +12,10 @@ from dastur.errors import DasturError
 from dastur.models.annotator.arguments import Texts, items, refusing_surrogates, strings
 from dastur.models.annotator.batching import batches, sections
 from dastur.models.annotator.documents import Document, documents_of
+from dastur.models.annotator.frames import DOCUMENT_SCHEMA, document_table
 from dastur.models.annotator.labels import WordLabeller
 from dastur.models.annotator.table import Origin, sentence_table
+from dastur.models.annotator.words import Rows
 from dastur.models.chain import ProcessorChain
 from dastur.models.device import choose_device
 from dastur.models.dictionary import Dictionary, read_dictionary
@@ -72,14 +74,14 @@ class Annotator:
         if not isinstance(text, str):
             kind = type(text).__name__
             raise DasturError(f"nlp(text) takes one string, not {kind}. For many, use nlp.pipe.")
-        return next(self.pipe([text]))
+        return next(documents_of([text], self._sentence_rows([text])))
 
     def pipe(self, texts: Texts) -> Iterator[Document]:
         """A document for each text, blank ones too. Texts are read a batch at a time."""
         return (
             document
             for batch in batches(strings(texts, "pipe takes a list of texts"), len)
-            for document in documents_of(batch, self.annotate(batch), self._layers)
+            for document in documents_of(batch, self._sentence_rows(batch))
         )
 
     def terms(self, texts: Texts) -> list[list[str]]:
@@ -88,9 +90,20 @@ class Annotator:
 
         return [*map(search_terms, strings(texts, "terms takes a list of texts"))]
 
-    def annotate(self, texts: Texts) -> pa.Table:
-        """One row for each sentence of each text. A text's index in `texts` is its `record`."""
-        return _concatenated(self.tables(texts))
+    def annotate(
+        self, texts: Texts, *, by: Literal["sentence", "document"] = "sentence"
+    ) -> pa.Table:
+        """One row for each sentence, whose `record` is its text's index in `texts`, or exactly one
+        for each text. None and NaN are blank texts, here and wherever texts are taken."""
+        if by == "sentence":
+            return _concatenated(self.tables(texts))
+        if by != "document":
+            raise DasturError(f"by is sentence or document, not {by!r}.")
+        tables = (
+            document_table(batch, self._sentence_rows(batch))
+            for batch in batches(strings(texts, "annotate takes a list of texts"), len)
+        )
+        return _concatenated(tables, DOCUMENT_SCHEMA)
 
     def tables(self, texts: Texts) -> Iterator[pa.Table]:
         """The rows of `annotate`, a table of bounded size at a time. A long text has several."""
@@ -109,6 +122,9 @@ class Annotator:
                 tables.append(self._rows(proposal, Origin(record), is_split=True))
                 record += len(batch)
         return _concatenated(tables)
+
+    def _sentence_rows(self, texts: Iterable[str]) -> Rows:
+        return Rows(_concatenated(self._tables(texts)), self._layers)
 
     def _tables(self, texts: Iterable[str]) -> Iterator[pa.Table]:
         record = 0
@@ -139,5 +155,5 @@ class Annotator:
         return sentence_table(split, languages, *self._label(split, persian, plain), origin)
 
 
-def _concatenated(tables: Iterable[pa.Table]) -> pa.Table:
-    return pa.concat_tables([*tables] or [SCHEMA.empty_table()])
+def _concatenated(tables: Iterable[pa.Table], schema: pa.Schema = SCHEMA) -> pa.Table:
+    return pa.concat_tables([*tables] or [schema.empty_table()])

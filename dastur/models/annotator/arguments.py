@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Real
 from typing import Any
 
 import pyarrow as pa
 
 from dastur.errors import DasturError
 
-Texts = Iterable[str] | pa.Array | pa.ChunkedArray
+Texts = Iterable[str | float | None] | pa.Array | pa.ChunkedArray
 
 
 def items(values: Any, usage: str) -> Iterable[Any]:
@@ -29,9 +30,13 @@ def strings(values: Any, usage: str) -> Iterator[str]:
     """Checks the collection at once, and each item when it is reached."""
 
     def checked(index: int, value: Any) -> str:
-        if not isinstance(value, str):
-            raise DasturError(f"{usage}, but item {index} is {type(value).__name__}.")
-        return value
+        if isinstance(value, str):
+            return value
+        kind = type(value).__name__
+        # A data frame's missing value is None, NaN or pandas.NA.
+        if value is None or (isinstance(value, Real) and value != value) or kind == "NAType":
+            return ""
+        raise DasturError(f"{usage}, but item {index} is {kind}.")
 
     return (checked(index, value) for index, value in enumerate(items(values, usage)))
 

@@ -1,15 +1,17 @@
 """Documents and sentences, as views of the Arrow rows that `annotate` returns."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import overload
+from itertools import pairwise, repeat
+from typing import TYPE_CHECKING, overload
 
-import numpy as np
 import pyarrow as pa
 
 from dastur.models.annotator.words import Rows, Span, Word, quoted
-from dastur.text.spans import spans_in, well_formed
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
 
 # A notebook stalls on the drawings of a whole book.
 MOST_DRAWN = 50
@@ -30,16 +32,10 @@ class _Sentences:
 
     @property
     def entities(self) -> list[Span]:
-        """The names, each with the label PER, LOC or ORG."""
+        """The names, each with its type as its label: PER, LOC, ORG or one of your own."""
         self._rows.require("entities")
-        # A tagger of the user's own may give an I that continues nothing.
-        offsets = self._rows.offsets[self._start : self._stop + 1]
-        sentences = (self._rows.words(*span) for span in pairwise(offsets))
-        return [
-            Span(words[start:end], label)
-            for words in sentences
-            for start, end, label in spans_in(well_formed([word.entity for word in words]))
-        ]
+        names = self._rows.names(self._start, self._stop)
+        return [Span(self._rows.words(start, stop), label) for start, stop, label in names]
 
     @property
     def ezafe_phrases(self) -> list[Span]:
@@ -91,6 +87,7 @@ class Sentence(_Sentences):
         """Exactly as written."""
         self.doc_start: int = rows.sentences["doc_start"][index]
         """Where the text starts in its document."""
+        self.doc_end = self.doc_start + len(self.text)
         self.language: str = rows.sentences["language"][index]
         """`fa`, another ISO 639 code, or `und`."""
 
@@ -124,23 +121,24 @@ class Document(_Sentences):
         """The text in formal Persian."""
         return self._joined(self._rows.formals)
 
+    def to_spacy(self, vocab: "Vocab | None" = None) -> "Doc":
+        """A spaCy `Doc` of the same text. `vocab` is that of a pipeline that is to work on it."""
+        from dastur.models.annotator.spacy_docs import spacy_doc
+
+        names = self.entities if "entities" in self._rows.layers else None
+        return spacy_doc(self.text, self.words, names, vocab, has_tree="tree" in self._rows.layers)
+
     def _joined(self, sentences: Sequence[str]) -> str:
         """Line breaks between sentences stay, and any other gap is one space."""
-        parts = sentences[self._start : self._stop]
-        gaps = (
-            self.text[before.doc_start + len(before.text) : after.doc_start]
-            for before, after in pairwise(self.sentences)
-        )
-        spaces = ["", *("\n" * (len(f"{gap}.".splitlines()) - 1) or " " for gap in gaps)]
-        return "".join(space + part for space, part in zip(spaces, parts, strict=False))
+        texts, starts = self._rows.sentences["text"], self._rows.sentences["doc_start"]
+        parts = [*sentences[self._start : self._stop]]
+        for place, index in enumerate(range(self._start, self._stop - 1)):
+            gap = self.text[starts[index] + len(texts[index]) : starts[index + 1]]
+            parts[place] += "\n" * (len(f"{gap}.".splitlines()) - 1) or " "
+        return "".join(parts)
 
 
-def documents_of(
-    texts: Sequence[str], table: pa.Table, layers: Collection[str]
-) -> Iterator[Document]:
+def documents_of(texts: Sequence[str], rows: Rows) -> Iterator[Document]:
     """One for each text, given the rows of them all."""
-    rows = Rows(table, layers)
-    starts = np.searchsorted(table["record"].to_numpy(), np.arange(len(texts) + 1)).tolist()
-    return (
-        Document(text, rows, *bounds) for text, bounds in zip(texts, pairwise(starts), strict=True)
-    )
+    bounds = rows.bounds(len(texts))
+    return map(Document, texts, repeat(rows), bounds, bounds[1:])

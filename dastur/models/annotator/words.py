@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any, Generic, Self, TypeVar, overload
 
 import pyarrow as pa
 
 from dastur.errors import DasturError
-from dastur.text.arrays import offsets_of
 from dastur.text.joining import join_words
+from dastur.text.spans import spans_in, well_formed
 
 T = TypeVar("T")
 
@@ -24,31 +24,43 @@ class Rows(dict[str, list[Any]]):
 
     def __init__(self, table: pa.Table, layers: Collection[str]) -> None:
         self.table, self.layers = table, layers
-        self.offsets: list[int] = offsets_of(
-            [n for chunk in table["words"].chunks for n in chunk.value_lengths().to_pylist()]
-        ).tolist()
+        words = table["words"]
+        self.lists = words.chunk(0) if words.num_chunks == 1 else words.combine_chunks()
+        self.offsets: list[int] = self.lists.offsets.to_pylist()
         """Where each sentence's words start."""
 
     def __missing__(self, name: str) -> list[Any]:
-        chunks = (chunk.flatten().field(name) for chunk in self.table["words"].chunks)
-        values = self[name] = [value for chunk in chunks for value in _as_list(chunk)]
+        values = self[name] = _as_list(self.lists.values.field(name))
         return values
 
     @cached_property
     def sentences(self) -> dict[str, list[Any]]:
-        return self.table.select(["text", "doc_start", "language"]).to_pydict()
+        return {name: self.table[name].to_pylist() for name in ("text", "doc_start", "language")}
 
     @cached_property
     def norms(self) -> list[str]:
-        return join_words(self.table["words"], "norm").to_pylist()
+        return join_words(self.lists, "norm").to_pylist()
 
     @cached_property
     def formals(self) -> list[str]:
         self.require("formal")
-        return join_words(self.table["words"], "formal").to_pylist()
+        return join_words(self.lists, "formal").to_pylist()
 
     def words(self, start: int, stop: int) -> list[Word]:
         return [*map(Word, repeat(self), range(start, stop))]
+
+    def bounds(self, documents: int) -> list[int]:
+        """Where each document's sentences start, and then where the last one's end."""
+        records = self.table["record"].to_pylist()
+        return [bisect_left(records, record) for record in range(documents + 1)]
+
+    def names(self, first: int, stop: int) -> Iterator[tuple[int, int, str]]:
+        """The first word, the end and the type of each name in a range of sentences."""
+        for offset, end in pairwise(self.offsets[first : stop + 1]):
+            if any(tags := self["entity"][offset:end]):
+                # A tagger of the user's own may give an I that continues nothing.
+                for a, b, label in spans_in(well_formed(tags)):
+                    yield offset + a, offset + b, label
 
     def sentence_of(self, word: int) -> int:
         return bisect_right(self.offsets, word) - 1
@@ -114,6 +126,16 @@ class Word:
         return self.form
 
     @property
+    def doc_start(self) -> int:
+        """Where it starts in the document. `start_char` counts from the start of the sentence."""
+        sentence = self._rows.sentence_of(self._index)
+        return self._rows.sentences["doc_start"][sentence] + self.start_char
+
+    @property
+    def doc_end(self) -> int:
+        return self.doc_start + len(self.form)
+
+    @property
     def parent(self) -> Word | None:
         """The word whose `id` is this one's `head`. The root has none."""
         return Word(self._rows, self._index - self.id + self.head) if self.head else None
@@ -154,11 +176,19 @@ class Span:
         return sentence[first.start_char : last.end_char]
 
     @property
+    def doc_start(self) -> int:
+        """Where it starts in the document."""
+        return self.words[0].doc_start
+
+    @property
+    def doc_end(self) -> int:
+        return self.words[-1].doc_end
+
+    @property
     def norm(self) -> str:
         """In standard spelling."""
         first = self.words[0]
-        sentence = first._rows.table["words"][first._rows.sentence_of(first._index)].values
-        words = sentence.slice(first.id - 1, len(self.words))
+        words = first._rows.lists.values.slice(first._index, len(self.words))
         return join_words(pa.ListArray.from_arrays([0, len(words)], words))[0].as_py()
 
     def __iter__(self) -> Iterator[Word]:
