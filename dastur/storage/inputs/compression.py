@@ -1,20 +1,34 @@
 """Unpacks compressed files, through every stream that they hold and up to a limit."""
 
 import bz2
+import gzip
 import lzma
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO
-
-from fsspec.compression import compr
+from typing import IO, Any
 
 from dastur.storage.records import BadFile
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 BLOCK_BYTES = 1 << 20
 GZIP_MAGIC = b"\x1f\x8b"
 # Text shrinks to a tenth of its size or so. A file that shrank far more is no corpus.
 UNPACKED_BYTES = 512 << 20
 UNPACKED_RATIO = 200
+
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+    "xz": lzma.LZMADecompressor,
+    "bz2": bz2.BZ2Decompressor,
+    # Large dumps are packed with `zstd --long=31`, whose window is above the default limit.
+    "zstd": partial(
+        zstd.ZstdDecompressor, options={zstd.DecompressionParameter.window_log_max: 31}
+    ),
+}
 
 
 def check_unpacked(
@@ -34,18 +48,12 @@ def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
 
 def unpack(file: IO[bytes], compression: str) -> Iterator[bytes]:
     """The content of a compressed file, in blocks."""
-    if compression == "xz":
-        yield from _streams(file, lzma.LZMADecompressor)
-    elif compression == "bz2":
-        yield from _streams(file, bz2.BZ2Decompressor)
-    else:
-        with compr[compression](file, mode="rb") as content:
-            yield from blocks_of(content)
+    if compression == "gzip":
+        return blocks_of(gzip.GzipFile(fileobj=file, mode="rb"))  # type: ignore[arg-type]
+    return _streams(file, _DECOMPRESSORS[compression])
 
 
-def _streams(
-    file: IO[bytes], start: Callable[[], lzma.LZMADecompressor | bz2.BZ2Decompressor]
-) -> Iterator[bytes]:
+def _streams(file: IO[bytes], start: Callable[[], Any]) -> Iterator[bytes]:
     """Python's own xz and bz2 files end quietly at padding or damage after their first stream."""
     stream = start()
     for block in blocks_of(file):
@@ -55,7 +63,7 @@ def _streams(
             while not stream.eof and (block or not stream.needs_input):
                 try:
                     yield stream.decompress(block, BLOCK_BYTES)
-                except (OSError, lzma.LZMAError):
+                except (OSError, lzma.LZMAError, zstd.ZstdError):
                     raise BadFile("is damaged, so it cannot be unpacked. Copy it again") from None
                 block = b""
             block = stream.unused_data
