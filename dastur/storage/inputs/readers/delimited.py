@@ -1,8 +1,9 @@
 """CSV and TSV."""
 
-import csv
+import re
 from collections.abc import Iterator
-from itertools import chain
+from importlib.util import find_spec, module_from_spec
+from itertools import chain, count
 from typing import IO, Any
 
 from dastur.storage.inputs.options import ReadOptions
@@ -14,10 +15,14 @@ DELIMITERS = ",;\t|"
 TOP_LINES = 1000  # With the blank ones.
 QUOTING_CURE = "If its quotation marks are plain text, add --quoting none"
 
+# The limit on a cell belongs to the csv module, so we raise it in a copy that the host never sees.
+_spec: Any = find_spec("_csv")
+_spec.loader.exec_module(csv := module_from_spec(_spec))
+csv.field_size_limit(MAX_RECORD_BYTES)
+
 
 def delimited_tables(file: IO[bytes], options: ReadOptions, *, usual: str) -> Iterator[Table]:
     """The file's one table, or none if it is empty."""
-    csv.field_size_limit(MAX_RECORD_BYTES)
     text = TextFile(file, options.encoding)
     lines = enumerate(text.lines(), 1)
     if not (top := _top(lines)):
@@ -43,8 +48,9 @@ def delimited_tables(file: IO[bytes], options: ReadOptions, *, usual: str) -> It
         "strict": True,
     }
     body = chain(((number, line) for number, line in top if number > last), lines)
-    width = len(header.names) if options.quoting == "standard" else None
-    yield Table(header.names, iter(_Rows(body, text, dialect, width)))
+    unquoted = [line for number, line in filled if number > last and '"' not in line]
+    width = len(header.names) if options.quoting == "standard" else 0
+    yield Table(header.names, _rows(body, text, dialect, width, unquoted))
     text.confirm_encoding()
 
 
@@ -74,69 +80,64 @@ def _cells(line: str, delimiter: str, options: ReadOptions) -> list[str]:
         return []
 
 
-def _has_column_of_numbers(rows: list[list[str]]) -> bool:
-    return len(set(map(len, rows))) == 1 and any(
-        all(cell.strip().isdecimal() for cell in column) for column in zip(*rows, strict=True)
-    )
-
-
-class _Rows:
+def _rows(
+    lines: Iterator[tuple[int, str]],
+    text: TextFile,
+    dialect: dict[str, Any],
+    width: int,
+    examples: list[str],
+) -> Iterator[Row]:
     """The rows under a header. Given their `width`, it looks out for stray quotation marks."""
+    taken: list[str] = []
+    first = size = 0
 
-    def __init__(
-        self,
-        lines: Iterator[tuple[int, str]],
-        text: TextFile,
-        dialect: dict[str, Any],
-        width: int | None,
-    ) -> None:
-        self._reader = csv.reader(self._feed(lines), **dialect)
-        self._text, self._delimiter, self._width = text, dialect["delimiter"], width
-        self._lines: list[str] = []
-        self._first_line = self._size = self._count = 0
+    def fault(cause: str) -> BadFile:
+        return BadFile(f"has, at record {record} (line {first}), {cause}")
 
-    def __iter__(self) -> Iterator[Row]:
-        while True:
-            cells, error = [], None
-            try:
-                cells = next(self._reader)
-            except StopIteration:
-                return
-            except csv.Error as fault:
-                error = fault
-            if len(self._lines) > 1:
-                self._check_quotes(error)
-            written = without_end("".join(self._lines))
-            reject = self._text.inspect(self._count, written)
-            if error and not reject:
-                reject = Reject(f"not a well-formed row: {error}. {QUOTING_CURE}", raw(written))
-            yield Row(self._first_line, written, cells, reject)
-            self._lines, self._size = [], 0
-            self._count += 1
-
-    def _check_quotes(self, error: csv.Error | None) -> None:
-        """There is no telling how many rows a stray quotation mark has swallowed."""
-        if error:
-            raise self._fault(f"an unmatched quotation mark. {QUOTING_CURE}")
-        rows = [line.split(self._delimiter) for line in self._lines if line.strip()]
-        if not self._width or self._width == 1 or min(map(len, rows)) < self._width:
-            return
-        # Prose has commas but hardly tabs, so with commas it takes a column of numbers too.
-        if self._delimiter == "\t" or _has_column_of_numbers(rows):
-            raise self._fault(
-                f"quotation marks around {len(rows)} lines that each look like a row. "
-                f"{QUOTING_CURE}, and if those lines are one cell, --quoting multiline"
-            )
-
-    def _feed(self, lines: Iterator[tuple[int, str]]) -> Iterator[str]:
+    def feed() -> Iterator[str]:
+        nonlocal first, size
         for number, line in lines:
-            if not self._lines:
-                self._first_line = number
-            self._lines.append(line)
-            self._size += len(raw(line))
-            if self._size > MAX_RECORD_BYTES or isinstance(line, Oversized):
-                raise self._fault(f"a row {TOO_LARGE}. {QUOTING_CURE}")
+            first, size = (first, size + len(raw(line))) if taken else (number, len(raw(line)))
+            if size > MAX_RECORD_BYTES or isinstance(line, Oversized):
+                raise fault(f"a row {TOO_LARGE}. {QUOTING_CURE}")
+            taken.append(line)
             yield line
 
-    def _fault(self, cause: str) -> BadFile:
-        return BadFile(f"has, at record {self._count} (line {self._first_line}), {cause}")
+    reader = csv.reader(feed(), **dialect)
+    for record in count():
+        cells, error = [], ""
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as cause:
+            error = f"not a well-formed row: {cause}. {QUOTING_CURE}"
+        # There is no telling how many rows a stray quotation mark has swallowed.
+        if len(taken) > 1 and error:
+            raise fault(f"an unmatched quotation mark. {QUOTING_CURE}")
+        if len(taken) > 1 and width > 1 and _are_rows(taken, dialect["delimiter"], width, examples):
+            raise fault(
+                f"quotation marks around {len(taken)} lines that each look like a row. "
+                f"{QUOTING_CURE}, and if those lines are one cell, --quoting multiline"
+            )
+        written = without_end("".join(taken))
+        reject = text.inspect(record, written) or (Reject(error, raw(written)) if error else None)
+        yield Row(first, written, cells, reject)
+        taken.clear()
+
+
+def _are_rows(lines: list[str], delimiter: str, width: int, examples: list[str]) -> bool:
+    """Prose has hardly any tabs. It has commas, but they make no column of numbers or labels."""
+    rows = [_shapes(line, delimiter) for line in lines if line.strip()]
+    if delimiter == "\t" or set(map(len, rows)) != {width}:
+        return delimiter == "\t" and min(map(len, rows)) >= width
+    known = {cell for line in examples for cell in enumerate(_shapes(line, delimiter))}
+    return any(
+        all(column) and (len(set(column)) == 1 or {(index, cell) for cell in column} <= known)
+        for index, column in enumerate(zip(*rows, strict=True))
+    ) or (len(rows) > 2 and not any(f"{delimiter} " in line for line in lines))
+
+
+def _shapes(line: str, delimiter: str) -> list[str]:
+    """A line's cells, in which all numbers are alike."""
+    return [cell.strip() for cell in re.sub(r"\d+", "0", line).split(delimiter)]
