@@ -56,9 +56,32 @@ def read_arrow(file: IO[bytes], fields: Fields) -> Iterator[Numbered]:
 
 
 def _read(batches: Iterable[pa.RecordBatch], fields: Fields, start: int = 0) -> Iterator[Numbered]:
-    rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
+    rows = (row for batch in batches for row in _rows(batch))
     yield from enumerate((record for row in rows for record in fields.records(row)), start)
     fields.confirm_seen()
+
+
+def _rows(batch: pa.RecordBatch) -> list[dict[str, Any]]:
+    if "[ns" in str(kind := pa.struct(batch.schema)):
+        batch = batch.cast(pa.schema(_in_microseconds(kind)), safe=False)
+    return batch.to_pylist(maps_as_pydicts="lossy")
+
+
+def _in_microseconds(kind: pa.DataType) -> pa.DataType:
+    """Python's times are no finer."""
+    if "[ns" not in str(kind):
+        return kind
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_in_microseconds(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_in_microseconds(kind.key_type), _in_microseconds(kind.item_type))
+    if pa.types.is_nested(kind):
+        return pa.large_list(_in_microseconds(kind.value_type))
+    if pa.types.is_dictionary(kind):
+        return _in_microseconds(kind.value_type)
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.time64("us") if pa.types.is_time(kind) else pa.duration("us")
 
 
 def _select(schema: pa.Schema, fields: Fields) -> tuple[list[str], bool]:

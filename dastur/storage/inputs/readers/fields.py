@@ -1,10 +1,13 @@
 """From a record with named fields to its documents. A field is named by a dotted path."""
 
 import json
+import pickle
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime
 from functools import lru_cache
 from itertools import islice
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from dastur.storage.inputs.options import ReadOptions
@@ -226,6 +229,19 @@ def after(key: Any, path: str) -> str | None:
     return rest[:-1] if name and fold(".".join(taken)) == name else None
 
 
+def spooled(values: Iterable[Any]) -> Iterator[Any]:
+    """Read the texts of a long record into a file, to wait for the fields that follow them."""
+    file = TemporaryFile()  # noqa: SIM115
+    count = sum(1 for value in values if file.write(pickle.dumps(value)))
+    file.seek(0)
+
+    def replay() -> Iterator[Any]:
+        with file:
+            yield from (pickle.load(file) for _ in range(count))
+
+    return replay()
+
+
 def as_text(value: Any) -> str | None:
     """A field's text, or None if it is of a kind that holds none."""
     if isinstance(value, str) or value is None:
@@ -256,6 +272,8 @@ def _string(value: Any) -> str | None:
         return json.dumps(value, ensure_ascii=False, default=_string)
     if isinstance(value, bytes):
         return as_text(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
     return None if value is None else str(value)
 
 
