@@ -64,6 +64,17 @@ def write_telegram(path: Path, texts: list[str]) -> None:
     save(path, [dumps({"name": "گروه", "id": 1, "messages": messages})])
 
 
+def write_xml(path: Path, texts: list[str]) -> None:
+    doc = "<DOC>\n<DOCID>{}</DOCID>\n<DATE>2024-03-20</DATE>\n<TEXT>{}</TEXT>\n</DOC>\n"
+    save(path, ["<CORPUS>", *map(doc.format, range(len(texts)), map(escape, texts)), "</CORPUS>"])
+
+
+def write_memory(path: Path, texts: list[str]) -> None:
+    unit = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="fa"><seg>{}</seg></tuv></tu>'
+    units = (unit.format("word " * 20, escape(text)) for text in texts)
+    save(path, ["<tmx><body>", *units, "</body></tmx>"])
+
+
 def write_csv(path: Path, texts: list[str]) -> None:
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
@@ -149,6 +160,8 @@ KINDS = {
     "lines.txt.gz": Kind(write_text, 500_000, 20),
     "opus.jsonl": Kind(write_json_lines, 500_000, 20, "translation.fa"),
     "telegram.json": Kind(write_telegram, 500_000, 20, "messages.text"),
+    "corpus.xml": Kind(write_xml, 500_000, 20, "DOC.TEXT"),
+    "memory.tmx": Kind(write_memory, 500_000, 20),
     "table.csv": Kind(write_csv, 500_000, 20),
     "table.xlsx": Kind(write_excel, 200_000, 20),
     "table.parquet": Kind(write_columns, 500_000, 20),

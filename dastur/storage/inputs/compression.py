@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
 
 from dastur.storage.records import BadFile
 
@@ -20,6 +21,8 @@ GZIP_MAGIC = b"\x1f\x8b"
 # Text shrinks to a tenth of its size or so. A file that shrank far more is no corpus.
 UNPACKED_BYTES = 512 << 20
 UNPACKED_RATIO = 200
+# The XML in a Word or Excel file shrinks to a twentieth or so.
+PART_BYTES, PART_RATIO = 32 << 20, 100
 
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "xz": lzma.LZMADecompressor,
@@ -32,7 +35,7 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
 
 
 def check_unpacked(
-    unpacked: int, stored: int, *, allowed: int = UNPACKED_BYTES, ratio: int = UNPACKED_RATIO
+    unpacked: int, stored: int, allowed: int = UNPACKED_BYTES, ratio: int = UNPACKED_RATIO
 ) -> None:
     """Refuse a small file that unpacks to a huge one."""
     if unpacked > allowed and unpacked > ratio * stored:
@@ -44,6 +47,21 @@ def check_unpacked(
 
 def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(file.read, BLOCK_BYTES), b"")
+
+
+def open_zip(file: IO[bytes]) -> ZipFile:
+    """The archive that a Word or Excel file is."""
+    try:
+        archive = ZipFile(file)
+    except BadZipFile:
+        raise BadFile(
+            "is cut short, locked with a password or in an old format. Save it again"
+        ) from None
+    # zipfile reads no more of a member than its declared size.
+    for member in archive.infolist():
+        if member.filename.lower().endswith((".xml", ".rels")):
+            check_unpacked(member.file_size, member.compress_size, PART_BYTES, PART_RATIO)
+    return archive
 
 
 def unpack(file: IO[bytes], compression: str) -> Iterator[bytes]:

@@ -14,6 +14,8 @@ FORMATS: dict[str, Format] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "json",
+    ".xml": "xml",
+    ".tmx": "xml",
     ".csv": "csv",
     ".tsv": "tsv",
     ".xlsx": "xlsx",

@@ -50,7 +50,7 @@ class OpenFile(ExitStack):
         """The stored size or, if the store does not tell it, as much as has been read."""
         return self._source.size or self.position
 
-    def stream(self) -> IO[bytes]:
+    def stream(self) -> BufferedReader:
         """The content, unpacked, to be read from start to end."""
         file = BufferedReader(_BlockStream(blocks_of(self._stored)))
         compression = compression_of(self._source.filename)

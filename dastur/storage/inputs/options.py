@@ -7,6 +7,7 @@ Format = Literal[
     "text",
     "jsonl",
     "json",
+    "xml",
     "csv",
     "tsv",
     "xlsx",

@@ -1,6 +1,6 @@
 """Reads a raw file as a stream of records, in bounded memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, repeat
 
@@ -9,7 +9,7 @@ from dastur.storage.inputs.compression import check_unpacked
 from dastur.storage.inputs.formats import format_of
 from dastur.storage.inputs.opening import OpenFile, is_seekable
 from dastur.storage.inputs.options import Format, ReadOptions
-from dastur.storage.inputs.readers import columnar, json, office, subtitles, text
+from dastur.storage.inputs.readers import columnar, json, subtitles, text, word, xml
 from dastur.storage.inputs.readers.decoding import raw
 from dastur.storage.inputs.readers.delimited import delimited_tables
 from dastur.storage.inputs.readers.fields import Fields, fold
@@ -22,23 +22,22 @@ from dastur.storage.records import (
     BadFile,
     Document,
     Numbered,
+    Record,
     RecordRange,
     Reject,
     check_unicode,
 )
 from dastur.storage.urls import absolute, reporting
 
-__all__ = [
-    "RecordRange",
-    "UnreadableFile",
-    "list_ranges",
-    "named_rows",
-    "read_records",
-    "read_sample",
-]
-
 # What a record counts for beside its text, so that a flood of empty ones meets the limit soon.
 RECORD_BYTES = 100
+_STREAMED: dict[str, Callable[..., Iterator[Record]]] = {
+    "jsonl": json.read_json_lines,
+    "json": json.read_json,
+    "xml": xml.read_xml,
+    "srt": subtitles.read_subtitles,
+    "vtt": subtitles.read_subtitles,
+}
 
 
 class UnreadableFile(DasturError):
@@ -135,30 +134,28 @@ def _parse(
     match format:
         case "text":
             return text.read_text(file.stream(), options, fields)
-        case "jsonl":
-            return json.read_json_lines(file.stream(), options, fields)
-        case "json":
-            return json.read_json(file.stream(), options, fields)
-        case "csv" | "tsv" | "xlsx":
-            return read_tables(_tables(file, format, options), fields)
         case "parquet":
             return columnar.read_parquet(file.seekable(), fields, span)
         case "arrow":
             return columnar.read_arrow(file.seekable(), fields)
+        case "csv" | "tsv" | "xlsx":
+            return enumerate(read_tables(_tables(file, format, options), fields))
         case "docx":
-            return office.read_word(file.seekable(), options, fields)
-        case "srt" | "vtt":
-            return subtitles.read_subtitles(file.stream(), options, fields)
+            return enumerate(word.read_word(file.seekable(), options, fields))
         case "html" | "warc":
             from dastur.storage.inputs.readers import web
 
             read = web.read_html if format == "html" else web.read_warc
-            return read(file.stream(), options, fields)
+            return enumerate(read(file.stream(), options, fields))
+        case _:
+            return enumerate(_STREAMED[format](file.stream(), options, fields))
 
 
 def _tables(file: OpenFile, format: Format, options: ReadOptions) -> Iterator[Table]:
     if format == "xlsx":
-        return office.excel_tables(file.seekable(), options)
+        from dastur.storage.inputs.readers.excel import excel_tables
+
+        return excel_tables(file.seekable(), options.text_field)
     return delimited_tables(file.stream(), options, usual="\t" if format == "tsv" else ",")
 
 
@@ -180,6 +177,8 @@ def _opened(source: Source) -> Iterator[OpenFile]:
                     yield file
             except EOFError:
                 raise DasturError(f"{source.name} is cut short. Copy it again.") from None
+            except RecursionError:
+                raise DasturError(f"{source.name} is nested too deeply to be read.") from None
             except BadFile as fault:
                 raise DasturError(f"{source.name} {fault}.") from None
     except DasturError as error:

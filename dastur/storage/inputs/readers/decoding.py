@@ -18,9 +18,9 @@ GARBLED_LIMIT = 100
 
 # A byte that did not decode, or the NUL that UTF-16 has in every space and line end.
 _GARBLED = re.compile("[\0\udc80-\udcff]")
-# Two letters of the Arabic script, or their presentation forms, as UTF-8 writes them. Persian in a
-# code page never has these bytes, but UTF-8 decodes in one without an error, to mojibake.
-_PERSIAN_IN_UTF8 = re.compile(rb"(?:[\xd8-\xdb][\x80-\xbf]|\xef[\xad-\xbb][\x80-\xbf]){2}")
+_DECLARED = re.compile(
+    rb"<(?:meta\s[^<>]*charset|\?xml\s[^<>]*encoding)\s*=\s*[\"']?\s*([\w-]+)", re.I
+)
 
 
 class Oversized(str):
@@ -50,8 +50,10 @@ def without_end(line: str) -> str:
     return line if isinstance(line, Oversized) else line.removesuffix("\n").removesuffix("\r")
 
 
-def holds_persian_in_utf8(content: bytes) -> bool:
-    return bool(_PERSIAN_IN_UTF8.search(content))
+def declared_encoding(markup: bytes) -> str:
+    """What HTML or XML says of itself. If it can say UTF-16 in ASCII, it means UTF-8."""
+    declared = _DECLARED.search(markup, 0, 1 << 16)
+    return declared[1].decode().lower().replace("utf-16", "utf-8") if declared else ""
 
 
 class TextFile:
@@ -62,14 +64,8 @@ class TextFile:
 
     def __init__(self, file: IO[bytes], encoding: str) -> None:
         blocks = iter(partial(file.read, CHUNK_BYTES), b"")
-        first = next(blocks, b"")
-        self.chunks, self._encoding = webencodings.iter_decode(
-            chain([first], blocks), encoding, errors="surrogateescape"
-        )
-        self._is_code_page = not self._encoding.name.startswith("utf")
-        self._utf8_advice = f"is UTF-8, not {encoding}. Read it in a run without --encoding"
-        if self._is_code_page and _is_utf8_beyond_ascii(first):
-            raise BadFile(self._utf8_advice)
+        self.chunks, decoded_as = webencodings.iter_decode(blocks, encoding, "surrogateescape")
+        self._encoding = decoded_as.name.upper()
         self._sound = self._garbled = 0
         self._advice = ""
 
@@ -95,37 +91,44 @@ class TextFile:
         if held:
             yield _join(held, size)
 
+    def sound_chunks(self) -> Iterator[str]:
+        """For a format that cannot go on past a garbled place."""
+        line = 1
+        for chunk in self.chunks:
+            if garbled := _GARBLED.search(chunk):
+                line += chunk.count("\n", 0, garbled.start())
+                raise BadFile(self._advise(garbled[0], f"line {line}"))
+            line += chunk.count("\n")
+            yield chunk
+
     def inspect(self, number: int, record: str) -> Reject | None:
         """The reject for a record that is too large or garbled."""
         if isinstance(record, Oversized):
             return Reject(TOO_LARGE, raw(record))
-        name = self._encoding.name.upper()
-        if self._is_code_page:
-            content = record.encode(self._encoding.codec_info.name, "replace")
-            if holds_persian_in_utf8(content):
-                self._count_garbled(self._utf8_advice)
-                return Reject(f"not {name} text, but UTF-8", content)
         if not (garbled := _GARBLED.search(record)):
             # ASCII reads the same in most encodings, so it vouches for none.
             self._sound += not record.isascii() or "\\u" in record
             return None
-        byte = "a NUL byte" if garbled[0] == "\0" else f"byte 0x{ord(garbled[0]) & 0xFF:02X}"
-        self._count_garbled(
-            f"is not {name} ({byte} in record {number}). For Windows Persian, add "
-            "--encoding cp1256, and for UTF-16 with no mark, --encoding utf-16le"
-        )
-        return Reject(f"not {name} text ({byte})", raw(record))
+        self._advice = self._advice or self._advise(garbled[0], f"record {number}")
+        self._garbled += 1
+        if self._garbled >= GARBLED_LIMIT:
+            self.confirm_encoding()
+        return Reject(f"not {self._encoding} text ({_byte(garbled[0])})", raw(record))
 
     def confirm_encoding(self) -> None:
         """Fail if most of what has been inspected is garbled."""
         if self._garbled > self._sound:
             raise BadFile(self._advice)
 
-    def _count_garbled(self, advice: str) -> None:
-        self._advice = self._advice or advice
-        self._garbled += 1
-        if self._garbled >= GARBLED_LIMIT:
-            self.confirm_encoding()
+    def _advise(self, garbled: str, place: str) -> str:
+        return (
+            f"is not {self._encoding} ({_byte(garbled)} in {place}). For Windows Persian, add "
+            "--encoding cp1256, and for UTF-16 with no mark, --encoding utf-16le"
+        )
+
+
+def _byte(garbled: str) -> str:
+    return "a NUL byte" if garbled == "\0" else f"byte 0x{ord(garbled) & 0xFF:02X}"
 
 
 def _keeping_crlf(chunks: Iterator[str]) -> Iterator[str]:
@@ -139,8 +142,3 @@ def _keeping_crlf(chunks: Iterator[str]) -> Iterator[str]:
 
 def _join(pieces: list[str], size: int) -> str:
     return Oversized.of("".join(pieces[:2])) if size > MAX_RECORD_BYTES else "".join(pieces)
-
-
-def _is_utf8_beyond_ascii(block: bytes) -> bool:
-    text = block.decode(errors="replace").removesuffix("\ufffd")
-    return not text.isascii() and "\ufffd" not in text

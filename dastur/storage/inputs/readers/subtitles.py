@@ -3,14 +3,17 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import reduce
 from typing import IO, NamedTuple
 
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers.decoding import Oversized, TextFile
 from dastur.storage.inputs.readers.fields import Fields
-from dastur.storage.records import BadFile, Numbered
+from dastur.storage.records import BadFile, Record
 
 MAX_CUE_CHARS = 1 << 16
+# A cue that ends this soon is not there to be read.
+FLASH_SECONDS = 0.05
 
 # Editors that show Persian put direction marks anywhere, in times and numbers too.
 _MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
@@ -32,13 +35,38 @@ class Cue(NamedTuple):
     lines: list[str]
 
 
-def read_subtitles(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Numbered]:
+def read_subtitles(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Record]:
     text = TextFile(file, options.encoding)
+    before = Cue("", "", [])
     for number, (start, end, lines) in enumerate(_cues(text)):
         written = "".join(lines)
-        reject = text.inspect(number, written)
-        yield number, reject or fields.plain(_spoken(written), start=start, end=end)
+        cue = Cue(start, end, _shown(written))
+        # A cue is wrapped to fit the screen, so only a new speaker's dash keeps its line.
+        new = cue.lines[_rolled_over(before, cue) :]
+        spoken = "".join(("\n" if line[0] in _DASHES else " ") + line for line in new).lstrip()
+        yield text.inspect(number, written) or fields.plain(spoken, start=start, end=end)
+        before = cue
     text.confirm_encoding()
+
+
+def _rolled_over(before: Cue, cue: Cue) -> int:
+    """How many lines are still on the screen from the cue before, as captions roll upwards.
+
+    YouTube also shows each finished line alone, for a flash.
+    """
+    for count in range(min(len(before.lines), len(cue.lines), 3), 0, -1):
+        if before.lines[-count:] == cue.lines[:count] and (
+            _is_flash(cue)
+            or (count < len(cue.lines) and (before.end.strip() == cue.start or _is_flash(before)))
+        ):
+            return count
+    return 0
+
+
+def _is_flash(cue: Cue) -> bool:
+    times = ([int(part) for part in re.findall(r"\d+", time)] or [0] for time in cue[:2])
+    start, end = (reduce(lambda a, b: a * 60 + b, whole, 0) + ms / 1000 for *whole, ms in times)
+    return 0 < end - start < FLASH_SECONDS
 
 
 def _cues(text: TextFile) -> Iterator[Cue]:
@@ -100,8 +128,6 @@ def _check_heading(lines: list[str], text: TextFile) -> None:
         )
 
 
-def _spoken(written: str) -> str:
-    """A cue is wrapped to fit the screen, so only a new speaker's dash keeps its line."""
+def _shown(written: str) -> list[str]:
     plain = html.unescape(_TAG.sub("", _BREAK.sub("\n", written)))
-    lines = filter(None, (line.strip(f"{_MARKS} \t\xa0") for line in plain.splitlines()))
-    return "".join(("\n" if line[0] in _DASHES else " ") + line for line in lines).lstrip()
+    return list(filter(None, (line.strip(f"{_MARKS} \t\xa0") for line in plain.splitlines())))

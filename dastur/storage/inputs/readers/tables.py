@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dastur.storage.inputs.readers.decoding import raw
 from dastur.storage.inputs.readers.fields import Fields, fold
-from dastur.storage.records import BadFile, Numbered, Record, Reject
+from dastur.storage.records import BadFile, Record, Reject
 
 HEADER_WITHIN_ROWS = 20
 
@@ -59,14 +59,10 @@ def has_column(header: list[str], name: str) -> bool:
     return fold(name) in map(fold, header)
 
 
-def read_tables(tables: Iterable[Table], fields: Fields) -> Iterator[Numbered]:
-    """The records of each table in turn, numbered through."""
-    number = 0
+def read_tables(tables: Iterable[Table], fields: Fields) -> Iterator[Record]:
     for header, rows in tables:
         _check_header(header, fields)
-        for row in rows:
-            yield number, row.reject or _record(row, header, fields)
-            number += 1
+        yield from (row.reject or _record(row, header, fields) for row in rows)
 
 
 def too_wide(row: Row, header: list[str]) -> str | None:
