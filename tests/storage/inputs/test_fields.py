@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dastur.storage.inputs.readers import UnreadableFile, decoding, json_values
+from dastur.storage.inputs.readers import UnreadableFile, decoding
 from dastur.storage.records import Document, Reject
+
+from .support import parquet
 
 SQUAD = {
     "data": [
@@ -114,7 +116,7 @@ def test_a_long_json_file_reads_as_a_short_one_does(read, chats, sort_keys, chun
     content = json.dumps({"chats": chats, "year": 1399.5}, sort_keys=sort_keys, ensure_ascii=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(decoding, "CHUNK_BYTES", chunk)
-        patch.setattr(json_values, "WHOLE_BYTES", whole)
+        patch.setattr("dastur.storage.inputs.readers.json.WHOLE_BYTES", whole)
         keep = ("chats.name", "chats.posts.n", "year")
         records = read("a.json", content, text_field="chats.posts.text", keep=keep)
     assert [(record.text, *record.meta.values()) for record in records.values()] == [
@@ -150,3 +152,21 @@ def test_keep_finds_the_folders_of_a_hive_table(read, name, content):
 def test_a_records_own_field_comes_before_its_folder(read):
     [record] = read("date=1/a.csv", "text,date\nالف,2", keep=("date",)).values()
     assert record.meta == {"date": "2"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"ID": 7, "body": "الف", "Year": 1399}'),
+        ("a.json", '{\n"ID": 7,\n"body": "الف",\n"Year": 1399\n}'),
+        ("a.csv", "ID,body,Year\n7,الف,1399"),
+        pytest.param("a.parquet", parquet(ID=[7], body=["الف"], Year=[1399]), id="parquet"),
+    ],
+)
+def test_fields_are_chosen_by_name(read, name, content):
+    found = read(name, content, text_field="body", keep=("year",))
+    assert found == {0: Document("الف", "7", {"year": "1399"})}
+    with pytest.raises(UnreadableFile, match=r"no field 'text'.*\bbody\b.*--text-field"):
+        read(name, content)
+    with pytest.raises(UnreadableFile, match=r"no field 'yaer'.*--keep"):
+        read(name, content, text_field="body", keep=("yaer",))
