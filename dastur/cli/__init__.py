@@ -26,6 +26,7 @@ COMMANDS = {
     "search": "find sequences of words in a dataset",
     "terms": "print the search terms of one text",
     "export": "write a dataset as CoNLL-U, factored text, bulk lines or plain text",
+    "detokenize": "turn the tokens of a factored export back into written Persian",
     "report": "describe a dataset on one web page",
 }
 

@@ -2,13 +2,13 @@
 
 formats:
   conllu    CoNLL-U, with ezafe, names and roles in MISC
-  factored  norm|lemma|upos|ezafe|role for Moses or Marian, a sentence a line
+  factored  tokens for machine translation, plain or with factors, a sentence a line
   bulk      bulk lines for Elasticsearch and OpenSearch, a pair for each document
   text      normalised text, a sentence a line
 
 examples:
   dastur export out --format conllu -o corpus.conllu
-  dastur export out --format factored --aligned -o factored/
+  dastur export out --format factored --factors formal --reorder --aligned -o mt
   dastur export out --format bulk --mapping mapping.json -o documents.ndjson
   dastur export out --format text --formal --language fa
 """
@@ -21,6 +21,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
+from dastur.cli import factored
 from dastur.cli.query import add_dataset_argument, add_language_option
 from dastur.errors import DasturError
 
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 # The options that each format takes.
 FORMATS = {
     "conllu": (),
-    "factored": ("aligned", "marian"),
+    "factored": factored.OPTIONS,
     "bulk": ("mapping", "ids"),
     "text": ("aligned", "formal", "transliterate", "ezafe"),
 }
@@ -49,7 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="factored, text: -o is a folder, with a file for each source and a line for each of "
         "its records, blank and rejected ones included",
     )
-    add("--marian", action="store_true", help="factored: escape and name factors for Marian")
+    factored.add_factored_options(parser)
     add("--mapping", metavar="FILE", help="bulk: also write the index's mapping")
     add(
         "--ids",
@@ -73,6 +74,8 @@ def run(options: Namespace) -> None:
     selection.require(name for name in ("ezafe", "formal") if getattr(options, name))
     if options.format == "bulk":
         _write_bulk(options, selection)
+    elif options.format == "factored":
+        factored.write_factored(options, selection)
     elif options.aligned:
         suffix = f".{options.format}"
         write_aligned(selection, _sentence_format(options), Folder.at(options.output), suffix)
@@ -94,12 +97,8 @@ def _check(options: Namespace) -> None:
 
 def _sentence_format(options: Namespace) -> SentenceFormat:
     from dastur.explore.export import SentenceFormat
-    from dastur.explore.formats.factored import FACTORS, MARIAN, MOSES, factored_lines
     from dastur.explore.formats.text import Spelling, text_columns, text_lines
 
-    if options.format == "factored":
-        dialect = MARIAN if options.marian else MOSES
-        return SentenceFormat(FACTORS, partial(factored_lines, dialect=dialect))
     field: Spelling = "formal" if options.formal else "norm"
     render = partial(text_lines, field=field, latin=options.transliterate, ezafe=options.ezafe)
     return SentenceFormat(text_columns(field), render)

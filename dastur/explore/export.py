@@ -22,6 +22,8 @@ class SentenceFormat(NamedTuple):
 
     columns: Collection[str]
     render: Callable[[pa.Table], pa.Array]
+    join: Callable[[Iterable[bytes]], bytes] = b" ".join
+    """Makes one line of the sentences of a record."""
 
 
 def write_sentences(selection: Selection, format: SentenceFormat, file: BinaryIO) -> None:
@@ -57,7 +59,7 @@ def write_aligned(
     upcoming, rows = next(by_source, (None, iter(())))
     for source, records in counts.items():
         with open_output(folder.url_of(names[source] + suffix)) as file:
-            file.writelines(_aligned_lines(rows if source == upcoming else (), records))
+            file.writelines(_aligned_lines(rows if source == upcoming else (), records, format))
         if source == upcoming:
             upcoming, rows = next(by_source, (None, iter(())))
 
@@ -67,10 +69,12 @@ def _placed(format: SentenceFormat, sentences: pa.Table) -> Iterator[tuple[str, 
     return zip(*(column.to_pylist() for column in columns), strict=True)
 
 
-def _aligned_lines(rows: Iterable[tuple[str, int, bytes]], records: int) -> Iterator[bytes]:
+def _aligned_lines(
+    rows: Iterable[tuple[str, int, bytes]], records: int, format: SentenceFormat
+) -> Iterator[bytes]:
     written = 0
     for record, sentences in groupby(rows, itemgetter(1)):
-        yield b"\n" * (record - written) + b" ".join(line for *_, line in sentences) + b"\n"
+        yield b"\n" * (record - written) + format.join(line for *_, line in sentences) + b"\n"
         written = record + 1
     yield b"\n" * (records - written)
 

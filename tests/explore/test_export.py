@@ -1,4 +1,3 @@
-import html
 import json
 import random
 
@@ -9,7 +8,7 @@ import dastur as package
 from dastur.corpora.formats.conllu import read_conllu
 from dastur.corpora.formats.conllu_writer import conllu_of
 
-from .support import ANNOUNCED, ARABIC, BOOKS, FINISHED, GOES, json_lines, plain, publish, sentence
+from .support import ANNOUNCED, ARABIC, BOOKS, FINISHED, GOES, json_lines, publish, sentence
 
 AWKWARD = [
     *(
@@ -108,23 +107,6 @@ def test_bulk_has_names_and_languages(mixed, dastur):
     first, _ = json_lines(dastur("export", mixed, "--format=bulk", "--language=fa"))[1::2]
     assert first["text"].index("علی") == len(ARABIC["text"]) + 2
     assert "ذهب" not in first["text"] + first["terms"]
-
-
-def test_factored(out, dastur):
-    lines = dastur("export", out, "--format=factored").splitlines()
-    assert len(lines) == 4
-    assert lines[0].split()[:2] == ["کتاب‌های|کتاب|NOUN|1|object", "تازه|تازه|ADJ|0|_"]
-
-
-@pytest.mark.parametrize(("options", "reserved"), [([], "<>[]'\""), (["--marian"], "#:_\\")])
-def test_factors_are_escaped(tmp_path, dastur, options, reserved):
-    word = "a|b&lt;<>[]'\"#:_\\"
-    out = publish(tmp_path, {"a": [[plain(word, "c\nd e")]]})
-    first, second = dastur("export", out, "--format=factored", *options).split()
-    norm, *factors = first.split("|")
-    assert (html.unescape(norm), len(factors)) == (word, 4)
-    assert not set(reserved) & set(norm)
-    assert html.unescape(second.split("|")[0]) == "c_d_e"
 
 
 def test_aligned_files_have_a_line_for_every_record(out, tmp_path, dastur):
