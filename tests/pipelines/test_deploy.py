@@ -145,7 +145,7 @@ def test_the_images_and_manifests_have_the_versions_that_are_tested():
     [
         (
             "shellcheck",
-            [*DEPLOY.rglob("*.sh"), *ROOT.glob("examples/*.sh"), *ROOT.glob(".ci/servers/*.sh")],
+            [*DEPLOY.rglob("*.sh"), *ROOT.glob("examples/*.sh"), *ROOT.glob(".ci/**/*.sh")],
         ),
         ("dockerfile-utils lint", [DEPLOY / "Dockerfile"]),
         (
