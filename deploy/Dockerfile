@@ -1,5 +1,5 @@
 # Build from the repository's root, with --target cpu, gpu, flink or template:
-#   docker build -f deploy/Dockerfile --target cpu -t dastur:cpu .
+#   docker build --platform linux/amd64 -f deploy/Dockerfile --target cpu -t dastur:cpu .
 
 # The version in constraints.txt. A launcher and its workers must have the same Python and Beam.
 FROM apache/beam_python3.11_sdk:2.79.0 AS beam

@@ -89,6 +89,8 @@ spec:
             requests: {cpu: 100m, memory: 1200Mi}
         - name: workers
           image: dastur
+          # A rebuilt image keeps its tag, and the workers must match the launcher.
+          imagePullPolicy: Always
           args: [--worker_pool]
           envFrom:
             - secretRef: {name: dastur-storage}

@@ -17,6 +17,7 @@ spec:
           containers:
             - name: launcher
               image: dastur-launcher
+              imagePullPolicy: Always
               args:
                 - annotate
                 - s3://corpus/news
