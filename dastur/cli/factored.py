@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from dastur.errors import DasturError
@@ -44,13 +45,15 @@ def write_factored(options: Namespace, selection: Selection) -> None:
     from dastur.explore.export import SentenceFormat, write_aligned, write_sentences
     from dastur.explore.output import open_output
     from dastur.explore.translation.factored import FactoredFormat, join_permutations
+    from dastur.explore.translation.tokens import Dialect
     from dastur.explore.translation.vocabulary import Vocabulary
     from dastur.storage.folder import Folder
 
     factors = options.factors or (FOR_MARIAN if options.marian else FOR_MOSES)
     _check_for_marian(options, factors)
     vocabulary = Vocabulary(factors) if options.vocabulary else None
-    format = FactoredFormat(factors, options.marian, options.reorder, vocabulary)
+    dialect: Dialect = "plain" if len(factors) == 1 else "marian" if options.marian else "moses"
+    format = FactoredFormat(factors, dialect, options.reorder, vocabulary)
     if options.factors or options.reorder:  # A default factor that was not filled is just missing.
         selection.require(format.columns if options.factors else ["upos", "head"])
     lines = SentenceFormat(format.columns, format.lines)
@@ -78,11 +81,13 @@ def _factors(text: str) -> list[str]:
     return names
 
 
-def _check_for_marian(options: Namespace, factors: list[str] | tuple[str, ...]) -> None:
+def _check_for_marian(options: Namespace, factors: Sequence[str]) -> None:
     if options.vocabulary and not options.marian:
         raise DasturError("--vocabulary writes Marian's vocabulary. Add --marian.")
     if options.vocabulary and not options.vocabulary.partition("?")[0].endswith(".fsv"):
         raise DasturError("Marian knows a factored vocabulary by its name. End that in .fsv.")
+    if options.vocabulary and len(factors) == 1:
+        raise DasturError("Marian makes its own vocabulary of plain tokens. Drop --vocabulary.")
     for name in factors[1:] if options.marian else ():
         if name in WORDS:
             raise DasturError(

@@ -16,9 +16,10 @@ from dastur.explore.translation.tokens import (
     JOINS_NEXT,
     OPENING,
     SPACE,
-    Escapes,
+    Dialect,
     before_suffix,
     cut,
+    escape,
     whole,
 )
 from dastur.explore.translation.vocabulary import MISSING, Vocabulary, group_of
@@ -44,7 +45,7 @@ class Tokens(NamedTuple):
 @dataclass(frozen=True)
 class FactoredFormat:
     factors: Sequence[str]
-    marian: bool = False
+    dialect: Dialect
     reorder: bool = False
     vocabulary: Vocabulary | None = None
     """Is told of every token that is written."""
@@ -72,10 +73,6 @@ class FactoredFormat:
         bounds = np.searchsorted(sources, words.offsets)
         return _lines(pa.array(places(bounds)[_order(words, sources)]).cast(pa.string()), bounds)
 
-    @property
-    def _escapes(self) -> Escapes:
-        return Escapes(self.marian, factored=len(self.factors) > 1)
-
     def _tokens(self, words: WordColumns) -> Tokens:
         name = self.factors[0]
         if name not in SPELLINGS:
@@ -85,25 +82,25 @@ class FactoredFormat:
         norms = words.strings("norm")
         spellings = norms if name == "norm" else pc.coalesce(words.strings(name), norms)
         if name == "norm":
-            pieces, kinds = _for_distinct(partial(whole, self._escapes), words["norm"])
+            pieces, kinds = _for_distinct(partial(whole, self.dialect), words["norm"])
         else:
             columns = (words[column] for column in CUT_BY)
-            pieces, kinds = _for_distinct(partial(cut, self._escapes), spellings, *columns)
+            pieces, kinds = _for_distinct(partial(cut, self.dialect), spellings, *columns)
         flat = words.sentences["words"].combine_chunks().flatten()
         gaps = _gaps(flat, norms, spellings, places(words.offsets) > 0)
         return _marked(words, pc.split_pattern(pieces, " "), kinds, gaps)
 
     def _factor(self, words: WordColumns, name: str) -> pa.Array:
-        group = group_of(name) if self.marian else ""
+        group = group_of(name) if self.dialect == "marian" else ""
         return respelt(words[name], lambda value: group + self._label(value), group + self._missing)
 
     def _label(self, value: str | bool) -> str:
         text = "_".join(value.split()) if isinstance(value, str) else str(int(value))
-        return self._escapes(text) or self._missing
+        return escape(self.dialect, text) or self._missing
 
     @property
     def _missing(self) -> str:
-        return MISSING if self.marian else "_"
+        return MISSING if self.dialect == "marian" else "_"
 
 
 def join_permutations(sentences: Iterable[bytes]) -> bytes:

@@ -5,8 +5,9 @@ Tokens are read with a space between them, except beside the usual punctuation a
 
 import html
 import re
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import ALPHABET, DIGITS, HALF_SPACE, HAMZA_ABOVE, NON_JOINING
@@ -24,84 +25,90 @@ CLOSING = r"^(?:[.!؟?…]+|[،؛:,;)\]»%٪]|&#93;|&colon;)$"
 JOINS_NEXT = r"(?:^|[^A-Za-z+])\+$"  # The signs of C++ and A+ are no marks.
 
 _NOMINAL_SUFFIXES = re.compile(f"{HALF_SPACE}?(ها|ی?ان|ات|ین|ترین|تر)?([ایئ]?ی|{HAMZA_ABOVE})?")
-_PERFECT_ENDING = re.compile(f"(?<=ه){HALF_SPACE}(ام|ای|ایم|اید|اند)$")
-_ENDINGS = {"Sing1": "م", "Sing2": "ی", "Plur1": "یم", "Plur2": "ید", "Plur3": "ند"}
+# "Not", the subjunctive and the durative. Before ی the first two change the stem, and stay on it.
+_VERB_PREFIX = re.compile(f"(ن?می(?={HALF_SPACE})|[نب](?=[^ی].)){HALF_SPACE}?")
+_PAST_SUFFIXES = re.compile(f"(ه)?{HALF_SPACE}?(ا?(?:م|ی|یم|ید|ند))?")
+# A present stem may end as an ending starts, so only the person tells where to cut: کن+د, رو+ند.
+_ENDINGS = {"Sing1": "م", "Sing2": "ی", "Sing3": "د", "Plur1": "یم", "Plur2": "ید", "Plur3": "ند"}
 _AGREEMENT = re.compile(r"Number=(\w+).*Person=(\d)")
 
 _NUMBER = re.compile(r"[0-9]+(?:[-.,/:][0-9]+)*")
 _TO_ASCII = str.maketrans(DIGITS + "٫٬", "0123456789.,")
 _PERSIAN_LETTER = re.compile(f"[{ALPHABET}]")
+_WOULD_JOIN = re.compile(f"(?![{NON_JOINING}])[{ALPHABET}{HAMZA_ABOVE}][{ALPHABET}]")
 _LATIN_LETTER = re.compile("[A-Za-z]")
 
+Dialect = Literal["plain", "moses", "marian"]
+
 _XML = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&apos;", '"': "&quot;"}
-# Marian's vocabulary reserves these.
-_MARIAN = {"|": "&vert;", "#": "&num;", ":": "&colon;", "_": "&lowbar;", "\\": "&bsol;"}
-# The escapes of Moses's own tokeniser.
-_MOSES = {"|": "&#124;", "[": "&#91;", "]": "&#93;"}
-# Plain tokens keep their markup, so only entities that texts hardly use are escapes there.
-_PLAIN_ESCAPE = re.compile("&(?=(?:vert|num|colon|lowbar|bsol|plus|blank|AMP);)")
-
-
-class Escapes(NamedTuple):
-    """Which program reads the tokens, and whether they have several factors."""
-
-    marian: bool
-    factored: bool
-
-    def __call__(self, text: str) -> str:
-        if not self.factored:
-            text = _PLAIN_ESCAPE.sub("&AMP;", text)
-        text = text.translate(_TABLES[self])
-        if text.startswith(JOIN):
-            text = "&plus;" + text[1:]
-        return text[:-1] + "&plus;" if _joins_next(text) else text
-
-
-_TABLES = {
-    escapes: str.maketrans(table | {SPACE: "&blank;"})
-    for escapes, table in {
-        Escapes(marian=False, factored=False): {"|": "&vert;"},
-        Escapes(marian=True, factored=False): _MARIAN,
-        Escapes(marian=False, factored=True): _XML | _MOSES,
-        Escapes(marian=True, factored=True): _XML | _MARIAN,
+_ESCAPES = {
+    dialect: str.maketrans(escapes | {SPACE: "&blank;"})
+    for dialect, escapes in {
+        "plain": {"|": "&vert;"},
+        # Those of Moses's own tokeniser.
+        "moses": _XML | {"|": "&#124;", "[": "&#91;", "]": "&#93;"},
+        # Marian's vocabulary reserves these.
+        "marian": _XML
+        | {"|": "&vert;", "#": "&num;", ":": "&colon;", "_": "&lowbar;", "\\": "&bsol;"},
     }.items()
 }
+# Plain tokens keep their markup, so their only escapes are entities that texts hardly use.
+_PLAIN_ESCAPE = re.compile("&((?:vert|plus|blank|AMP);)")
+_ENTITY = re.compile(r"&#?\w+;")
+
 _opens, _closes, _joins_next = (re.compile(x).search for x in (OPENING, CLOSING, JOINS_NEXT))
 
 
+def escape(dialect: Dialect, text: str) -> str:
+    """Hide whatever would be read as a mark, or as the bar between factors."""
+    if dialect == "plain":
+        text = _PLAIN_ESCAPE.sub(r"&AMP;\1", text)
+    text = text.translate(_ESCAPES[dialect])
+    if text.startswith(JOIN):
+        text = "&plus;" + text[1:]
+    return text[:-1] + "&plus;" if _joins_next(text) else text
+
+
 @lru_cache(MOST_WORDS)
-def whole(escape: Escapes, word: str | None) -> str:
+def whole(dialect: Dialect, word: str) -> str:
     """A word as one token, or if it has white space in it, as several with spaces between."""
-    return " ".join(map(escape, (word or "").split()))
+    return " ".join(escape(dialect, part) for part in word.split())
 
 
 @lru_cache(MOST_WORDS)
-def cut(escape: Escapes, word: str, lemma: str | None, upos: str | None, feats: str | None) -> str:
+def cut(dialect: Dialect, word: str, lemma: str | None, upos: str | None, feats: str | None) -> str:
     """A word as the pieces that English has words for, such as `کتاب +ها`, or as its digits."""
     first, _, others = word.partition(" ")
     if is_persian(first):
-        stem, *suffixes = _inflections(first, lemma, upos, feats)
-        pieces = [*stem.replace(HALF_SPACE, f"{JOIN} ").split(), *(JOIN + x for x in suffixes)]
+        prefix, stem, suffixes = _inflections(first, lemma or first, upos, feats or "")
+        pieces = [prefix + JOIN] * bool(prefix) + stem.replace(HALF_SPACE, f" {JOIN} ").split()
+        pieces += [JOIN + suffix for suffix in suffixes if suffix]
         if _joined(pieces, in_persian=True) == first:
-            return " ".join([*pieces, *whole(escape, others).split()])
+            return " ".join([*pieces, *whole(dialect, others).split()])
     digits = word.translate(_TO_ASCII)
     is_number = _NUMBER.fullmatch(digits) and standardise(digits) == word
-    return whole(escape, digits if is_number else word)
+    return whole(dialect, digits if is_number else word)
 
 
-def _inflections(word: str, lemma: str | None, upos: str | None, feats: str | None) -> list[str]:
-    """The word without its suffixes, and then those."""
-    if upos in ("VERB", "AUX"):
-        if perfect := _PERFECT_ENDING.search(word):
-            return [word[: perfect.start()], perfect[1]]
-        agreement = _AGREEMENT.search(feats or "")
-        ending = _ENDINGS.get(agreement[1] + agreement[2]) if agreement else None
-        if ending and word.endswith(ending) and len(word) > len(ending) + 1:
-            return [word.removesuffix(ending), ending]
-    elif lemma and word.startswith(lemma) and upos in ("NOUN", "ADJ", "ADV"):
+def _inflections(
+    word: str, lemma: str, upos: str | None, feats: str
+) -> tuple[str, str, Sequence[str]]:
+    """A word's prefix, stem and suffixes, of which any but the stem may be empty."""
+    if upos in ("NOUN", "ADJ", "ADV") and word.startswith(lemma):
         suffixes = _NOMINAL_SUFFIXES.fullmatch(word, len(lemma))
-        return [lemma, *filter(None, suffixes.groups())] if suffixes else [word]
-    return [word]
+        return ("", lemma, suffixes.groups()) if suffixes else ("", word, ())
+    if upos not in ("VERB", "AUX"):
+        return "", word, ()
+    prefix = ""
+    if (marker := _VERB_PREFIX.match(word)) and not lemma.startswith(marker[0]):
+        prefix, word = marker[1], word[marker.end() :]
+    if word.startswith(lemma) and (past := _PAST_SUFFIXES.fullmatch(word, len(lemma))):
+        return prefix, lemma, past.groups()
+    agreement = _AGREEMENT.search(feats)
+    ending = _ENDINGS.get(agreement[1] + agreement[2], "") if agreement else ""
+    if word.endswith(ending) and len(word) > len(ending) + 1:
+        return prefix, word.removesuffix(ending), [ending]
+    return prefix, word, ()
 
 
 def before_suffix(host: str, suffix: str) -> str:
@@ -134,15 +141,10 @@ def _read(token: str, in_persian: bool) -> _Token:
         return _Token(" " * (word == SPACE), False, word == JOIN, True, True)
     joins_previous, joins_next = word.startswith(JOIN), bool(_joins_next(word))
     word = word[joins_previous : len(word) - joins_next]
-    text = _unescaped(word, bool(bar))
+    text = (_ENTITY if bar else _PLAIN_ESCAPE).sub(lambda match: html.unescape(match[0]), word)
     if in_persian and _NUMBER.fullmatch(text):
         text = standardise(text)
     return _Token(text, joins_previous, joins_next, bool(_opens(word)), bool(_closes(word)))
-
-
-def _unescaped(text: str, factored: bool) -> str:
-    entity = r"&#?\w+;" if factored else rf"{_PLAIN_ESCAPE.pattern}\w+;"
-    return re.sub(entity, lambda match: html.unescape(match[0]), text)
 
 
 def _joined(tokens: list[str], in_persian: bool) -> str:
@@ -162,6 +164,6 @@ def _gap(written: str, last: _Token, this: _Token) -> str:
     if this.joins_previous:
         return before_suffix(written, this.text)
     if last.joins_next:
-        between_letters = written[-1] in ALPHABET + HAMZA_ABOVE and this.text[0] in ALPHABET
-        return HALF_SPACE if between_letters and written[-1] not in NON_JOINING else ""
+        is_apart = not last.text or last.text.endswith("می")
+        return HALF_SPACE if is_apart and _WOULD_JOIN.match(written[-1] + this.text) else ""
     return "" if last.opens or this.closes else " "

@@ -55,7 +55,7 @@ class Vocabulary:
         yield from (f"{token} : _lemma{has}" for token in tokens)
 
     def _commonest(self) -> list[str]:
-        tokens = sorted(self._counts.keys() - _SPECIAL)
+        tokens = sorted(self._counts)
         tokens.sort(key=self._counts.__getitem__, reverse=True)
         if len(tokens) > MOST_TOKENS:
             log.warning(
