@@ -6,11 +6,22 @@ python benchmarks/frames.py DATA
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 from tabulate import tabulate
 from texts import unseen, unseen_prose
 
 import dastur
+
+
+def ratio(nlp: dastur.Annotator, batches: list[list[str]]) -> float:
+    seconds = {"sentence": 0.0, "document": 0.0}
+    for batch in batches:
+        for by in seconds:
+            started = time.process_time()
+            nlp.annotate(batch, by=by)
+            seconds[by] += time.process_time() - started
+    return seconds["sentence"] / seconds["document"]
 
 
 def main() -> None:
@@ -23,17 +34,8 @@ def main() -> None:
         f"{len(tweets):,} tweets": [tweets],
         f"{len(news)} news articles": [news],
     }
-    rows = []
-    for name, batches in calls.items():
-        seconds = {"sentence": 0.0, "document": 0.0}
-        for turn in range(4):
-            for batch in batches:
-                for by in sorted(seconds, reverse=turn % 2 == 0):
-                    started = time.process_time()
-                    nlp.annotate(batch, by=by)
-                    seconds[by] += time.process_time() - started
-        rows.append([name, seconds["sentence"] / seconds["document"]])
-    print(tabulate(rows, ["A call of", "Speed by document, in CPU time"], "pipe", ".0%"))
+    rows = [[name, median(ratio(nlp, x) for _ in range(7))] for name, x in calls.items()]
+    print(tabulate(rows, ["A call of", "Speed by document, median of 7"], "pipe", ".0%"))
 
 
 if __name__ == "__main__":
