@@ -128,7 +128,8 @@ def _with_names(predicted: Column, entries: Column) -> Column:
     words = np.flatnonzero(given.map(bool).to_numpy(bool)).tolist()
     if not words:
         return predicted
-    tags, known = [*predicted.to_list(), None], span_types(predicted.labels)
+    tags: list[Any] = [*predicted.to_list(), None]
+    known = span_types(predicted.labels)
     for at in words:
         kind = given.labels[given.ids[at]]
         continues, goes_on = ((tag or "").startswith("I-") for tag in tags[at : at + 2])

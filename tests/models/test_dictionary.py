@@ -1,10 +1,13 @@
 import pickle
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import dastur
 from dastur.cli import main
 from dastur.models.dictionary import read_dictionary
+from dastur.text.spans import well_formed
 
 ROWS = """\
 form,norm,lemma,upos
@@ -103,6 +106,25 @@ def naming(tmp_path_factory):
 )
 def test_an_entry_gives_a_name_of_any_type_or_none(naming, text, expected):
     assert names(naming, text) == expected
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(
+                ["ویتامین", "ث", "مریم", "تهران", "دانشگاه", "ایران", "ها", "اش", ".", "\n", "This"]
+            )
+        ),
+        max_size=3,
+    )
+)
+def test_names_are_well_formed_in_any_text(naming, lists):
+    split = [[word for word in words if word.strip()] for words in lists]
+    for table in (naming.annotate(map(" ".join, lists)), naming.annotate_words(split)):
+        for words in table["words"].to_pylist():
+            tags = [word["entity"] for word in words]
+            assert tags == well_formed(tags)
 
 
 def test_an_entry_with_no_entity_leaves_the_names_as_they_were(annotator, tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dastur.errors import DasturError
 from dastur.models.annotator.words import Span, Word
@@ -43,7 +43,7 @@ def spacy_doc(
 ) -> spacy.tokens.Doc:
     tokens = [*_tokens(text, words)]
     places = {token.word: place for place, token in enumerate(tokens) if token.word}
-    attributes: dict[str, list] = {
+    attributes: dict[str, Any] = {
         name: [(getattr(word, field) or "") if word else gap for _, _, word in tokens]
         for name, (field, gap) in ATTRIBUTES.items()
     }
