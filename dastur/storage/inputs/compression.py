@@ -45,8 +45,8 @@ def check_unpacked(
         )
 
 
-def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
-    return iter(partial(file.read, BLOCK_BYTES), b"")
+def blocks_of(file: IO[bytes], size: int = 0) -> Iterator[bytes]:
+    return iter(partial(file.read, size or BLOCK_BYTES), b"")
 
 
 def open_zip(file: IO[bytes]) -> ZipFile:

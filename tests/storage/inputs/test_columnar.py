@@ -1,5 +1,6 @@
 import gzip
 import io
+from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -58,6 +59,7 @@ NOON = 1_710_936_000_123_456_789
         (pa.array([19802], pa.date32()), "2024-03-20"),
         (pa.array([1001], pa.time64("ns")), "00:00:00.000001"),
         (pa.array([None], NANOS), None),
+        (pa.array([float("nan")]), None),
         (
             pa.array([[{"a": NOON}]], pa.list_(pa.struct({"a": NANOS}))),
             '[{"a": "2024-03-20T12:00:00.123456"}]',
@@ -71,3 +73,9 @@ NOON = 1_710_936_000_123_456_789
 def test_a_kept_time_is_iso_8601(read, column, kept):
     [record] = read("a.parquet", parquet(text=[FIRST], at=column), keep=("at",)).values()
     assert record.meta == {"at": kept}
+
+
+def test_sparks_timestamps_reach_the_end_of_the_calendar(read):
+    sink, table = io.BytesIO(), pa.table({"text": [FIRST], "at": [datetime(9999, 12, 31)]})
+    pq.write_table(table, sink, use_deprecated_int96_timestamps=True)
+    assert read("a.parquet", sink.getvalue(), keep=("at",))[0].meta == {"at": "9999-12-31T00:00:00"}

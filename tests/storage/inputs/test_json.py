@@ -3,6 +3,7 @@ import pytest
 from dastur.storage.inputs.readers import (
     UnreadableFile,
 )
+from dastur.storage.records import Document
 
 from .support import BOTH, CLEAN, FIRST
 
@@ -37,3 +38,8 @@ def test_a_fault_far_into_a_long_file_is_given_its_line(read):
     content = f'{{"messages": [\n{messages},\n{{"text": "a\\x0Bb"}},\n{messages}]}}'
     with pytest.raises(UnreadableFile, match=r"escape in line 9002, at '\\x0Bb"):
         read("a.json", content, text_field="messages.text")
+
+
+def test_nan_is_a_missing_value(read):
+    content = f'{{"text": "{FIRST}", "id": NaN}}\n{{"text": NaN}}'
+    assert read("a.jsonl", content) == {0: Document(FIRST)}

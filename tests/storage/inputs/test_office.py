@@ -102,6 +102,7 @@ def test_an_office_file_that_is_cut_or_unpacks_huge_fails(read, name):
         ("<drawing><inline/></drawing>", "الف ب"),
         ("<drawing><anchor><posOffset>9</posOffset></anchor></drawing>", "الفب"),
         ('<sym char="200C"/>', "الف\u200cب"),
+        ("<oMath><r><t>x</t></r></oMath>", "الف x ب"),
         ("<lastRenderedPageBreak/>", "الفب"),
     ],
 )

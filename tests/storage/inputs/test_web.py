@@ -96,10 +96,11 @@ def test_a_crawl_gives_its_pages_and_rejects_the_bad_ones_alone(read):
     [
         warc("conversion", f"{FIRST}\n{SECOND}".encode(), "text/plain;charset=utf-8"),
         warc("conversion", f"{FIRST}\n{SECOND}".encode(), ""),
+        response(page().encode(), media="text/html, text/html; charset=none"),
         warc("resource", page().encode("cp1256"), 'Text/HTML ;Charset="windows-1256"'),
         warc("response", b"HTTP/1.1 200 OK\r\nServer: a\r\n\r\n" + page().encode()),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_page_is_read_however_its_type_is_written(read, record):
     image = warc("response", b"HTTP/1.1 200 OK\r\nServer: a\r\n\r\n\x89PNG")
@@ -122,7 +123,7 @@ def test_a_wet_file_gives_its_text_and_is_never_read_in_part(read):
 @pytest.mark.parametrize("is_chunked", [False, True])
 def test_an_answer_that_the_crawler_unpacked_is_read(read, coding, is_chunked):
     body = page().encode()
-    body = b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body) if is_chunked else body
+    body = b"%x  \r\n%b\r\n0\r\n\r\n" % (len(body), body) if is_chunked else body
     crawl = response(body, f"Content-Encoding: {coding}", "Transfer-Encoding: chunked")
     assert lines(read("a.warc", crawl)[0]) == [FIRST, SECOND]
 

@@ -80,6 +80,11 @@ def test_a_text_is_all_that_its_element_holds_and_no_words_fuse(read, inside, te
     assert read("a.xml", f"<a><text>{inside}</text></a>") == {0: Document(text)}
 
 
+def test_a_section_within_a_section_is_on_the_same_path(read):
+    content = f"<body><div><p>{FIRST}</p><div><div><p>{SECOND}</p></div></div></div></body>"
+    assert read("a.xml", content, text_field="div.p") == BOTH
+
+
 def test_a_wrong_path_is_answered_with_those_that_hold_text(read):
     with pytest.raises(UnreadableFile, match=r"hold text: (corpus\.)?doc\.text\b"):
         read("a.xml", CORPUS)

@@ -16,7 +16,10 @@ ARROW_FILE_MAGIC = b"ARROW1\0\0"
 
 
 def read_parquet(file: IO[bytes], fields: Fields, span: RecordRange | None) -> Iterator[Numbered]:
-    parquet = pq.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
+    # Spark's timestamps would wrap round past the year 2262 in nanoseconds.
+    parquet = pq.ParquetFile(
+        file, buffer_size=CHUNK_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us"
+    )
     columns, _ = _select(parquet.schema_arrow, fields)
     groups = {
         index: group

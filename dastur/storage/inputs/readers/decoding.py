@@ -53,7 +53,8 @@ def without_end(line: str) -> str:
 def declared_encoding(markup: bytes) -> str:
     """What HTML or XML says of itself. If it can say UTF-16 in ASCII, it means UTF-8."""
     declared = _DECLARED.search(markup, 0, 1 << 16)
-    return declared[1].decode().lower().replace("utf-16", "utf-8") if declared else ""
+    encoding = declared and webencodings.lookup(declared[1].decode())
+    return re.sub("utf-16.e", "utf-8", encoding.name) if encoding else ""
 
 
 class TextFile:

@@ -17,8 +17,8 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelt
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-from dastur.storage.inputs.compression import blocks_of, open_zip
-from dastur.storage.inputs.readers.elements import Elements, attribute, name_of
+from dastur.storage.inputs.compression import open_zip
+from dastur.storage.inputs.readers.elements import attribute, elements_named, name_of
 from dastur.storage.inputs.readers.tables import (
     HEADER_WITHIN_ROWS,
     Row,
@@ -104,7 +104,7 @@ class _Workbook:
 
     def _elements(self, part: str, name: str) -> Iterator[Element]:
         for found in filter(re.compile(part).fullmatch, self._parts):
-            yield from Elements(blocks_of(self._archive.open(self._parts[found]))).named((name,))
+            yield from elements_named(self._archive.open(self._parts[found]), name)
 
     def _rows(self, part: str) -> Iterator[Row]:
         line = 0

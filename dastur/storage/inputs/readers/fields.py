@@ -244,8 +244,10 @@ def spooled(values: Iterable[Any]) -> Iterator[Any]:
 
 def as_text(value: Any) -> str | None:
     """A field's text, or None if it is of a kind that holds none."""
-    if isinstance(value, str) or value is None:
-        return value or ""
+    if isinstance(value, str):
+        return value
+    if _is_missing(value):
+        return ""
     if isinstance(value, bytes):  # Hive and Impala write strings as plain bytes.
         return value.decode(errors="surrogateescape")
     if not isinstance(value, list):
@@ -274,7 +276,12 @@ def _string(value: Any) -> str | None:
         return as_text(value)
     if isinstance(value, datetime):
         return value.isoformat()
-    return None if value is None else str(value)
+    return None if _is_missing(value) else str(value)
+
+
+def _is_missing(value: Any) -> bool:
+    """pandas writes NaN for a missing value, which alone is unequal to itself."""
+    return value is None or value != value
 
 
 def _reject(reason: str, value: Any) -> Reject:

@@ -29,7 +29,7 @@ HTML_TYPES = ("text/html", "application/xhtml+xml")
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)
 _BOX = re.compile(r"<(/?)(?:div|section|article|main|blockquote|center|table|[uod]l)[\s>]", re.I)
 _FRAME = ["title", "nav", "header", "footer", "aside"]
-_CHUNK_SIZE = re.compile(rb"\r\n\r\n[0-9a-fA-F]+(?:;.*)?\r\n")
+_CHUNK_SIZE = re.compile(rb"\r\n\r\n[0-9a-fA-F]+ *(?:;.*)?\r\n")
 _PACKED = re.compile(rb"[\0-\x08\x0e-\x1f]")
 # Crawlers keep logs and second copies of pages under addresses such as urn:text: and metadata:.
 _NO_PAGE = re.compile(r"(?!https?:|ftp:|file:)[a-z-]+:|.*/robots\.txt$", re.I)
@@ -119,7 +119,8 @@ def _media_type(header: str) -> tuple[str, str | None]:
     """The type and the charset that a Content-Type names."""
     parsed = Message()
     parsed["Content-Type"] = header
-    return header.partition(";")[0].strip().lower(), parsed.get_content_charset()
+    charset = parsed.get_content_charset("")
+    return re.split("[;,]", header)[0].strip().lower(), webencodings.lookup(charset) and charset
 
 
 def _page(content: bytes, charset: str | None, default: str) -> tuple[str, str | None]:
@@ -137,7 +138,7 @@ def _page(content: bytes, charset: str | None, default: str) -> tuple[str, str |
     extract = partial(extract_plain_text, tree, list_bullets=False, alt_texts=False)
     text = extract(main_content=True, skip_elements=["title"]) if is_judged else ""
     # A class such as "share" can make the article pass for clutter, and most of the prose is lost.
-    if 2 * len(text.split()) <= len(extract(skip_elements=[*_FRAME, "a"]).split()):
+    if 2 * len(text) <= len(extract(skip_elements=[*_FRAME, "a"], preserve_formatting=False)):
         text = max(text, extract(skip_elements=_FRAME), key=len)
     return _checked(text, encoding), (tree.title or "").strip() or None
 
@@ -146,7 +147,7 @@ def _decode(content: bytes, charset: str | None, default: str) -> tuple[str, str
     """The text and its encoding. As in a browser, a byte that does not decode becomes U+FFFD."""
     if len(content) > MAX_PAGE_BYTES:
         raise _Unreadable(TOO_LARGE)
-    text, encoding = webencodings.decode(content, webencodings.lookup(charset or "") or default)
+    text, encoding = webencodings.decode(content, charset or default)
     if text.count("\0") > len(text) * MAX_DAMAGED_SHARE:
         raise _Unreadable("not text. For UTF-16 with no mark, add --encoding utf-16le")
     return text, encoding.name

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 from xml.etree.ElementTree import Element
 
-from dastur.storage.inputs.compression import blocks_of, open_zip
+from dastur.storage.inputs.compression import open_zip
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers.decoding import Oversized, raw
-from dastur.storage.inputs.readers.elements import GAP, Elements, attribute, joined, name_of
+from dastur.storage.inputs.readers.elements import GAP, attribute, elements_named, joined, name_of
 from dastur.storage.inputs.readers.fields import Fields
 from dastur.storage.inputs.readers.text import join_lines
 from dastur.storage.records import TOO_LARGE, BadFile, Record, Reject
@@ -22,8 +22,8 @@ _STANDS_FOR = {
     # Persian typists use Word's optional hyphen as a half-space, and the normaliser reads it so.
     "softHyphen": "\xad",
     "noBreakHyphen": "-",
-    **dict.fromkeys(("footnoteReference", "endnoteReference", "inline", "object", "oMath"), GAP),
 }
+_APART = frozenset({"footnoteReference", "endnoteReference", "inline", "pict", "object", "oMath"})
 # Formatting, tracked deletions, and readings above Japanese.
 _NOT_TEXT = frozenset({"pPr", "rPr", "del", "moveFrom", "rt", "rPh"})
 
@@ -52,8 +52,7 @@ def _paragraphs(file: IO[bytes]) -> Iterator[str]:
         if not parts:
             raise BadFile("holds no Word document")
         for name in parts:
-            elements = Elements(blocks_of(archive.open(name)))
-            for element in elements.named(("p", "AlternateContent", "altChunk")):
+            for element in elements_named(archive.open(name), "p", "AlternateContent", "altChunk"):
                 paragraphs: list[str] = []
                 _gather([element], [], paragraphs)
                 yield from paragraphs
@@ -77,5 +76,6 @@ def _gather(children: Iterable[Element], pieces: list[str], paragraphs: list[str
         elif name == "altChunk":
             raise BadFile("holds text that Word has yet to import. Open it in Word and save it")
         else:
-            pieces.append(_STANDS_FOR.get(name, ""))
+            pieces.append(_STANDS_FOR.get(name, gap := GAP * (name in _APART)))
             _gather(child, pieces, paragraphs)
+            pieces.append(gap)

@@ -13,7 +13,6 @@ from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers.decoding import (
     CHUNK_BYTES,
     TextFile,
-    check_encoding,
     declared_encoding,
 )
 from dastur.storage.inputs.readers.elements import GAP, Elements, attribute, joined, name_of
@@ -47,7 +46,7 @@ Row = dict[str, Any]
 
 
 def read_xml(file: BufferedReader, options: ReadOptions, fields: Fields) -> Iterator[Record]:
-    encoding = check_encoding(declared_encoding(file.peek()) or options.encoding)
+    encoding = declared_encoding(file.peek()) or options.encoding
     elements = Elements(_with_one_root(TextFile(file, encoding)), "</file>")
     rows = _Rows(elements, options, fields)
     for whole_file in elements.children(elements.top):
@@ -153,6 +152,8 @@ class _Rows:
         for child in self._elements.children(element):
             if onward := _onward(child.tag, self._prefix, paths):
                 yield child, onward
+            elif paths[0] and child.tag == element.tag:  # A section within a section.
+                yield child, paths
 
     def _sample(self, element: Element, path: str, visits: Counter[str]) -> None:
         visits[path] += 1
