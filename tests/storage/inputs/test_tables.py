@@ -107,7 +107,9 @@ def test_stray_quotation_marks_are_seen_by_the_column_beside_them(read, rows):
         read("a.csv", f"text,label\n{rows}")
 
 
-@pytest.mark.parametrize("text", ["سلام,خوبی\nممنون", "الف, ب\nپ, ت\nث", "الف,\nب"])
+@pytest.mark.parametrize(
+    "text", ["سلام,خوبی\nممنون", "الف, ب\nپ, ت\nث", "الف,\nب", "الف,ب\nپ,ت\nث"]
+)
 def test_prose_with_commas_is_no_run_of_rows(read, text):
     assert read("a.csv", f'text,label\n"{text}",خبر\nپ,خبر\n')[0] == Document(text)
 

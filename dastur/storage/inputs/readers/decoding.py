@@ -17,7 +17,7 @@ CHUNK_BYTES = 1 << 20
 GARBLED_LIMIT = 100
 
 # A byte that did not decode, or the NUL that UTF-16 has in every space and line end.
-_GARBLED = re.compile("[\0\udc80-\udcff]")
+GARBLED = re.compile("[\0\udc80-\udcff]")
 _DECLARED = re.compile(
     rb"<(?:meta\s[^<>]*charset|\?xml\s[^<>]*encoding)\s*=\s*[\"']?\s*([\w-]+)", re.I
 )
@@ -66,7 +66,7 @@ class TextFile:
     def __init__(self, file: IO[bytes], encoding: str) -> None:
         blocks = iter(partial(file.read, CHUNK_BYTES), b"")
         self.chunks, decoded_as = webencodings.iter_decode(blocks, encoding, "surrogateescape")
-        self._encoding = decoded_as.name.upper()
+        self.encoding = decoded_as.name.upper()
         self._sound = self._garbled = 0
         self._advice = ""
 
@@ -92,44 +92,28 @@ class TextFile:
         if held:
             yield _join(held, size)
 
-    def sound_chunks(self) -> Iterator[str]:
-        """For a format that cannot go on past a garbled place."""
-        line = 1
-        for chunk in self.chunks:
-            if garbled := _GARBLED.search(chunk):
-                line += chunk.count("\n", 0, garbled.start())
-                raise BadFile(self._advise(garbled[0], f"line {line}"))
-            line += chunk.count("\n")
-            yield chunk
-
     def inspect(self, number: int, record: str) -> Reject | None:
         """The reject for a record that is too large or garbled."""
         if isinstance(record, Oversized):
             return Reject(TOO_LARGE, raw(record))
-        if not (garbled := _GARBLED.search(record)):
+        if not (garbled := GARBLED.search(record)):
             # ASCII reads the same in most encodings, so it vouches for none.
             self._sound += not record.isascii() or "\\u" in record
             return None
-        self._advice = self._advice or self._advise(garbled[0], f"record {number}")
+        byte = "a NUL byte" if garbled[0] == "\0" else f"byte 0x{ord(garbled[0]) & 0xFF:02X}"
+        self._advice = self._advice or (
+            f"is not {self.encoding} ({byte} in record {number}). For Windows Persian, add "
+            "--encoding cp1256, and for UTF-16 with no mark, --encoding utf-16le"
+        )
         self._garbled += 1
         if self._garbled >= GARBLED_LIMIT:
             self.confirm_encoding()
-        return Reject(f"not {self._encoding} text ({_byte(garbled[0])})", raw(record))
+        return Reject(f"not {self.encoding} text ({byte})", raw(record))
 
     def confirm_encoding(self) -> None:
         """Fail if most of what has been inspected is garbled."""
         if self._garbled > self._sound:
             raise BadFile(self._advice)
-
-    def _advise(self, garbled: str, place: str) -> str:
-        return (
-            f"is not {self._encoding} ({_byte(garbled)} in {place}). For Windows Persian, add "
-            "--encoding cp1256, and for UTF-16 with no mark, --encoding utf-16le"
-        )
-
-
-def _byte(garbled: str) -> str:
-    return "a NUL byte" if garbled == "\0" else f"byte 0x{ord(garbled) & 0xFF:02X}"
 
 
 def _keeping_crlf(chunks: Iterator[str]) -> Iterator[str]:

@@ -132,10 +132,15 @@ def _are_rows(lines: list[str], delimiter: str, width: int, examples: list[str])
     if delimiter == "\t" or set(map(len, rows)) != {width}:
         return delimiter == "\t" and min(map(len, rows)) >= width
     known = {cell for line in examples for cell in enumerate(_shapes(line, delimiter))}
+    # Among columns of Persian, one of ASCII holds labels or translations.
+    may_be_english = not "".join(lines).isascii() and len(rows) > 2
     return any(
-        all(column) and (len(set(column)) == 1 or {(index, cell) for cell in column} <= known)
+        len(set(column)) == 1
+        or {(index, cell) for cell in column} <= known
+        or (may_be_english and "".join(column).isascii())
         for index, column in enumerate(zip(*rows, strict=True))
-    ) or (len(rows) > 2 and not any(f"{delimiter} " in line for line in lines))
+        if all(column)
+    )
 
 
 def _shapes(line: str, delimiter: str) -> list[str]:

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers.decoding import (
     CHUNK_BYTES,
+    GARBLED,
     TextFile,
     declared_encoding,
 )
@@ -63,12 +64,25 @@ def read_xml(file: BufferedReader, options: ReadOptions, fields: Fields) -> Iter
 
 def _with_one_root(text: TextFile) -> Iterator[str]:
     """Many corpora are a run of documents with no root around them."""
-    chunks = text.sound_chunks()
+    chunks = _sound_chunks(text)
     first = next(chunks, "")
     if not (prolog := _PROLOG.match(first)) and first.strip():
         raise BadFile(f"starts with {first[:30]!r}, not with XML. Name its format with --format")
     at = prolog.end() if prolog else 0
     return chain([f"{first[:at].lstrip()}<file>{first[at:]}"], chunks)
+
+
+def _sound_chunks(text: TextFile) -> Iterator[str]:
+    line = 1
+    for chunk in text.chunks:
+        garbled = GARBLED.search(chunk)
+        line += chunk.count("\n", 0, garbled.start() if garbled else None)
+        if garbled:
+            raise BadFile(
+                f"is not {text.encoding} in line {line}. Correct the encoding that it declares or, "
+                "if it declares none, add --encoding cp1256 for Windows Persian"
+            )
+        yield chunk
 
 
 def _translations(unit: Element) -> dict[str, str]:
