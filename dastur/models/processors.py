@@ -8,8 +8,8 @@ from dastur.models.retagging import TAG_LAYERS, Retagger
 from dastur.models.tagging import tagger_processors
 from dastur.text.morphology.analysis import Analysis
 from dastur.text.normaliser import Normaliser
-from dastur.text.syntax.lexemes import LEXEME_NEEDS, read_lexemes
-from dastur.text.syntax.roles import read_roles
+from dastur.text.syntax.lexemes import LEXEME_LAYERS, LEXEME_NEEDS, read_lexemes
+from dastur.text.syntax.roles import ROLE_NEEDS, read_roles
 
 
 def model_processors(model: Location, normaliser: Normaliser, device: Place) -> list[Processor]:
@@ -23,7 +23,7 @@ def model_processors(model: Location, normaliser: Normaliser, device: Place) -> 
             ("lemma", "formal"),
             lambda _: Lemmatiser.load(model, lexicon.verbs),
         ),
-        Processor(("upos", "head", "deprel"), ("role", "phrase_role"), lambda _: read_roles),
-        Processor(LEXEME_NEEDS, ("lexeme",), lambda _: read_lexemes),
+        Processor(ROLE_NEEDS, ("role", "phrase_role"), lambda _: read_roles),
+        Processor(LEXEME_NEEDS, LEXEME_LAYERS, lambda _: read_lexemes),
         *taggers,
     ]

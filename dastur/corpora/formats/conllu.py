@@ -9,7 +9,10 @@ from dastur.corpora.sentence import Sentence, Token, words_of
 from dastur.errors import DasturError
 from dastur.text.languages import PERSIAN
 from dastur.text.spans import OUTSIDE, well_formed
+from dastur.text.spelling import standardise
+from dastur.text.syntax.lexemes import read_lexemes
 from dastur.text.syntax.roles import read_roles
+from dastur.text.words import Column
 
 _ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
 _LANGUAGE = re.compile(r"#\s*language\s*=\s*([a-z]{2,3})\s*$")
@@ -88,7 +91,9 @@ def _layers(rows: list[list[str]]) -> dict[str, list]:
 def _add_roles(sentences: list[Sentence]) -> None:
     if not sentences:
         return
-    words = words_of(sentences)
+    words = words_of(sentences).respell(standardise)
+    clitics = Column.of(flag for sentence in sentences for flag in sentence.clitics)
+    words = words.with_layers(read_lexemes(words.with_layers({"clitic": clitics})))
     for layer, roles in read_roles(words).items():
         for sentence, labels in zip(sentences, words.by_sentence(roles), strict=True):
             sentence.layers[layer] = labels

@@ -1,15 +1,55 @@
-"""Lexemes: a compound verb as one dictionary entry, such as از دست داد, and any other lemma."""
+"""Lexemes: a compound verb as one dictionary entry, such as از دست داد, and any other lemma.
+
+The tree proposes a verb's parts, and the list in compound_verbs.txt completes or rejects them.
+"""
+
+from collections import defaultdict
+from functools import cache, lru_cache
+from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from dastur.text.arrays import Ints, offsets_of
+from dastur.text.arrays import Flags, Ints, places
+from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, HAMZA_SEATS
 from dastur.text.morphology.stems import PREFIXED
 from dastur.text.syntax.trees import Trees
 from dastur.text.words import Column, Words
 
 LEXEME_NEEDS = ("lemma", "formal", "upos", "head", "deprel")
+LEXEME_LAYERS = ("lexeme", "verb_part")
+
+# Formal writing puts these in the place of the verbs that the list has.
+SYNONYMS = {"نمود": "کرد", "فرمود": "کرد", "ساخت": "کرد", "گشت": "شد", "گردید": "شد"}
+BECOME = "شد"
+# These coin new compounds freely, so no list could hold them all.
+PRODUCTIVE = frozenset(["کرد", "زد", "ورزید"])
+
+_FOLDING = str.maketrans(HAMZA_SEATS | {HALF_SPACE: "", HAMZA_ABOVE: ""})
+
+
+@lru_cache(1 << 15)
+def _folded(word: str) -> str:
+    return word.translate(_FOLDING)
+
+
+@cache
+def _listed() -> dict[str, dict[str, list[list[str]]]]:
+    """For each verb and each last part, the parts before that, the longest first."""
+    lines = Path(__file__).with_name("compound_verbs.txt").read_text("utf-8").splitlines()
+    rows = (line.split() for line in lines if not line.startswith("#"))
+    listed: dict[str, dict[str, list[list[str]]]] = defaultdict(dict)
+    for *earlier, last, verb in sorted(rows, key=len, reverse=True):
+        listed[verb].setdefault(last.translate(_FOLDING), []).append([*map(_folded, earlier)])
+        if earlier == ["به"]:
+            # The preposition is often joined to its noun: بدست آورد.
+            listed[verb] |= {preposition + _folded(last): [[]] for preposition in ("ب", "به")}
+    return dict(listed)
+
+
+def listed_as(lemma: str) -> str:
+    """The verb's name in the list. A user's model may give infinitives for lemmas."""
+    stem = lemma.removesuffix("ن")
+    return SYNONYMS.get(stem, stem)
 
 
 def read_lexemes(words: Words, *, prepositions: bool = True) -> dict[str, Column]:
@@ -17,31 +57,29 @@ def read_lexemes(words: Words, *, prepositions: bool = True) -> dict[str, Column
 
     The parts are spelt as the layer `formal` has them or, without it, as the words are.
     """
-    lemmas, spellings = words.layers["lemma"], words.layers.get("formal", words.column)
-    parts, verbs = _parts_and_verbs(Trees(words), prepositions)
-    ids = lemmas.ids.astype(np.int64)
+    lemmas, finder = words.layers["lemma"], _PartFinder(words)
+    labels, ids = [*lemmas.labels, None], lemmas.ids.astype(np.int64)
+    verbs, lexemes, parts = [], [], []
+    for verb in finder.verbs():
+        if found := finder.parts_of(verb):
+            verbs.append(verb)
+            lexemes.append(_lexeme([*found.values()], finder.lemma(verb)))
+            parts += found
+    numbers = {lexeme: number for number, lexeme in enumerate(dict.fromkeys(lexemes), len(labels))}
+    ids[verbs] = [*map(numbers.get, lexemes)]
     ids[parts] = len(lemmas.labels)
-    order = np.lexsort((parts, verbs))
-    counts = np.bincount(verbs)
-    compounds = np.flatnonzero(counts)
-    sizes = counts[compounds]
-    spelt = spellings._replace(ids=spellings.ids[parts[order]]).compacted().to_arrow(pa.string())
-    openings = pc.binary_join(pa.ListArray.from_arrays(offsets_of(sizes), spelt), " ")
-    ends = lemmas._replace(ids=lemmas.ids[compounds]).compacted().to_arrow(pa.string())
-    joined = pc.binary_join_element_wise(openings, ends, " ").dictionary_encode("encode")
-    ids[compounds] = len(lemmas.labels) + 1 + joined.indices.to_numpy()
-    lexemes = [lexeme and _with_preverb_once(lexeme) for lexeme in joined.dictionary.to_pylist()]
-    return {"lexeme": Column([*lemmas.labels, None, *lexemes], ids)}
+    return {
+        "lexeme": Column([*labels, *numbers], ids),
+        "verb_part": Column([False, True], (ids == len(lemmas.labels)).view(np.int8)),
+    }
 
 
-def _parts_and_verbs(trees: Trees, prepositions: bool) -> tuple[Ints, Ints]:
-    """The place of each part of a compound verb, and that of its verb."""
+def parts_in_tree(trees: Trees) -> tuple[Ints, Ints]:
+    """The place of each word that the tree makes part of a verb, and that of its verb."""
     parents = trees.parents
     across = trees.verbal != trees.verbal[parents]
     under, light = (np.flatnonzero(across & x) for x in (trees.verb_parts(), trees.light_verbs()))
     parts, verbs = np.concatenate([under, parents[light]]), np.concatenate([parents[under], light])
-    if not prepositions:
-        return parts, verbs
     # A preposition counts if it stands just before a part that it governs.
     governs = trees.tagged("ADP") & trees.attached_as("case")
     governs &= parents == np.arange(1, len(parents) + 1)
@@ -49,9 +87,85 @@ def _parts_and_verbs(trees: Trees, prepositions: bool) -> tuple[Ints, Ints]:
     return np.concatenate([parts, parts[led] - 1]), np.concatenate([verbs, verbs[led]])
 
 
-def _with_preverb_once(lexeme: str) -> str:
+class _PartFinder:
+    def __init__(self, words: Words) -> None:
+        self._trees = trees = Trees(words)
+        self._lemmas = words.layers["lemma"]
+        self._spellings = words.layers.get("formal", words.column)
+        self._lemma_ids, self._spelling_ids = self._lemmas.ids.data, self._spellings.ids.data
+        self._places, self._parents = places(words.offsets).data, trees.parents.data
+        self._proposed: dict[int, list[int]] = defaultdict(list)
+        for part, verb in sorted(zip(*(x.tolist() for x in parts_in_tree(trees)), strict=True)):
+            self._proposed[verb].append(part)
+        is_noun, is_object = trees.tagged("NOUN"), trees.attached_as("obj")
+        # What may stand between a verb and its part: خواهد, or the pronoun of کمکم کن.
+        is_between = trees.attached_as("aux") | trees.tagged("PRON") & _flags(words, "clitic")
+        is_bare = ~trees.with_child(~is_between)
+        self._is_between = is_between.data
+        self._may_be_part = (is_bare & trees.attached_as("obj", "xcomp", "obl")).data
+        is_marked = trees.with_child(trees.attached_as("case"))
+        self._may_be_plain = (
+            is_noun & (is_marked | ~trees.with_child(is_object)[trees.parents])
+        ).data
+        self._is_passive = trees.attached_as("aux:pass").data
+
+    def verbs(self) -> list[int]:
+        return np.flatnonzero(self._trees.verbal).tolist()
+
+    def lemma(self, place: int) -> str:
+        return self._lemmas.labels[self._lemma_ids[place]] or self._spelling(place)
+
+    def _spelling(self, place: int) -> str:
+        return self._spellings.labels[self._spelling_ids[place]] or ""
+
+    def parts_of(self, verb: int) -> dict[int, str]:
+        """The place and the spelling of each part, in order."""
+        proposed, lemma = self._proposed.get(verb, []), self._lemmas.labels[self._lemma_ids[verb]]
+        # A treebank may have no lemmas, and then its trees alone decide.
+        if not lemma or not (proposed or listed_as(lemma) in _listed()):
+            return {x: self._spelling(x) for x in proposed}
+        parts = {} if self._is_plain(proposed, verb) else {x: self._spelling(x) for x in proposed}
+        last = verb - 1
+        while self._places[last] and self._is_between[last]:
+            last -= 1
+        if self._places[verb] and last not in proposed:
+            listed = self._listed_ending_at(last, verb)
+            is_bare = self._may_be_part[last] and self._parents[last] == verb and not proposed
+            if len(listed) > 1 or (listed and is_bare):
+                return listed
+        if proposed:
+            parts |= self._listed_ending_at(proposed[-1], verb)
+        return dict(sorted(parts.items()))
+
+    def _is_plain(self, proposed: list[int], verb: int) -> bool:
+        """Whether the tree's part is a plain object, complement or predicate, unless listed."""
+        if not proposed:
+            return False
+        lemma, part = listed_as(self.lemma(verb)), proposed[-1]
+        if self._parents[verb] == part:
+            return lemma == BECOME and not self._is_passive[verb]
+        return lemma not in PRODUCTIVE and self._may_be_plain[part]
+
+    def _listed_ending_at(self, last: int, verb: int) -> dict[int, str]:
+        """The longest listed compound. Its last part may be inflected: نیازی ندارد."""
+        listed = _listed().get(listed_as(self.lemma(verb)), {})
+        for spelling in (self._spelling(last), self.lemma(last)):
+            for earlier in listed.get(_folded(spelling), ()):
+                before = {x: self._spelling(x) for x in range(last - len(earlier), last) if x >= 0}
+                if len(earlier) <= self._places[last] and earlier == [
+                    *map(_folded, before.values())
+                ]:
+                    return before | {last: spelling}
+        return {}
+
+
+def _flags(words: Words, layer: str) -> Flags:
+    column = words.layers.get(layer)
+    return column.to_numpy(bool) if column else np.zeros(len(words), bool)
+
+
+def _lexeme(parts: list[str], lemma: str) -> str:
     """A preverb that is written apart is already in the lemma: بر خواهد گشت gives برگشت."""
-    *parts, lemma = lexeme.split(" ")
     if lemma in PREFIXED and lemma.startswith(parts[-1]):
         parts.pop()
     return " ".join([*parts, lemma])

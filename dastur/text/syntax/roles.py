@@ -7,36 +7,65 @@ from itertools import accumulate
 import numpy as np
 
 from dastur.text.arrays import Flags
+from dastur.text.syntax.lexemes import listed_as
 from dastur.text.syntax.trees import Trees
 from dastur.text.words import Column, Words
 
 NO_ROLE = "_"
+ROLE_NEEDS = ("upos", "head", "xpos", "lemma", "deprel", "verb_part")
+
+# The verbs that can have a predicate, which describes the subject or else the object.
+LINKING = frozenset(["است", "هست", "نیست", "بود", "باش", "شد", "ماند"])
+ASCRIBING = frozenset(
+    "کرد گرداند دانست نامید خواند شمرد پنداشت دید یافت داشت رسید آمد".split()  # noqa: SIM905
+)
 
 # A conjunct shares these roles with its head.
 SHARED_ROLES = ("subject", "object", "predicate", "complement")
 
 
 def read_roles(words: Words) -> dict[str, Column]:
-    """The layers `role` and `phrase_role`, from `upos`, `head` and `deprel`."""
+    """The layers `role` and `phrase_role`."""
     trees = Trees(words)
     has_light_child = trees.with_child(trees.light_verbs())
     predicative = has_light_child | trees.with_child(trees.attached_as("cop"))
+    # School grammar calls the adjective of تمام شد a predicate, though the two are one lexeme.
+    in_verb = words.layers["verb_part"].to_numpy(bool) & ~trees.tagged("ADP")
+    in_verb &= trees.tagged("NOUN") | ~has_light_child
+    in_verb |= trees.verbal | trees.attached_as("compound:prt")
+    is_manner = _of_manner(words, trees)
     return {
-        "role": _sentence_roles(trees, has_light_child, predicative),
-        "phrase_role": _phrase_roles(trees, predicative),
+        "role": _sentence_roles(trees, in_verb, predicative, is_manner),
+        "phrase_role": _phrase_roles(trees, predicative, is_manner),
     }
 
 
-def _sentence_roles(trees: Trees, has_light_child: Flags, predicative: Flags) -> Column:
+def _of_manner(words: Words, trees: Trees) -> Flags:
+    """UD Seraji has `xcomp` for the adjective of تند رفت, "went fast", too."""
+    lemmas, verbs = words.layers["lemma"], trees.parents
+    has_parts = trees.with_child(trees.verb_parts())
+    is_manner = trees.attached_as("xcomp") & trees.tagged("ADJ", "ADV") & trees.verbal[verbs]
+    tags = words.layers["xpos"]
+    for place in np.flatnonzero(is_manner).tolist():
+        verb, is_compared = verbs[place], tags.labels[tags.ids[place]] == "ADJ_CMPR"
+        lemma = listed_as(lemmas.labels[lemmas.ids[verb]] or "")
+        # بهتر کرد is "made better", but بهتر کار کرد is "worked better".
+        ascribes = lemma in ASCRIBING and not (is_compared and has_parts[verb])
+        is_manner[place] = bool(lemma) and not (lemma in LINKING or ascribes)
+    return is_manner
+
+
+def _sentence_roles(trees: Trees, in_verb: Flags, predicative: Flags, is_manner: Flags) -> Column:
     is_, tagged = trees.attached_as, trees.tagged
     has_adposition = trees.with_child(is_("case") & tagged("ADP"))
+    is_rejected_part = is_("compound:lvc") & tagged("NOUN") & trees.verbal[trees.parents]
     roles = _first_match(
         {
-            "verb": trees.verbal | trees.verb_parts() | tagged("NOUN") & has_light_child,
+            "verb": in_verb,
             "subject": is_("nsubj", "csubj"),
-            "object": is_("obj"),
-            "predicate": predicative | is_("xcomp"),
-            "complement": is_("iobj") | is_("obl", "nmod") & ~is_("nmod:poss") & has_adposition,
+            "object": is_("obj") | is_rejected_part & ~has_adposition,
+            "predicate": predicative | is_("xcomp") & ~is_manner,
+            "complement": is_("iobj") | has_adposition & ~is_("nmod:poss", "root") & ~tagged("ADP"),
             "particle": tagged("ADP", "CCONJ", "SCONJ", "PART"),
         }
     )
@@ -51,7 +80,7 @@ def _sentence_roles(trees: Trees, has_light_child: Flags, predicative: Flags) ->
     return roles._replace(ids=np.where(shared[source], roles.ids[source], roles.ids))
 
 
-def _phrase_roles(trees: Trees, predicative: Flags) -> Column:
+def _phrase_roles(trees: Trees, predicative: Flags, is_manner: Flags) -> Column:
     is_, verbal = trees.attached_as, trees.verbal
     dependents = {
         "vocative": is_("vocative"),
@@ -60,7 +89,7 @@ def _phrase_roles(trees: Trees, predicative: Flags) -> Column:
         "conjunct": is_("conj") & ~predicative,
         "adjective": is_("amod", "det", "nummod"),
         "genitive": is_("nmod:poss"),
-        "adverb": is_("advmod") | is_("obl") & ~trees.with_child(is_("case")),
+        "adverb": is_manner | is_("advmod") | is_("obl") & ~trees.with_child(is_("case")),
     }
     own = _first_match({role: matches & ~verbal for role, matches in dependents.items()})
     governors = {
