@@ -1,7 +1,10 @@
 """A model's taggers as processors."""
 
+import re
 from collections.abc import Callable, Collection
 from functools import partial
+
+import numpy as np
 
 from dastur.models.chain import Labeller, Processor
 from dastur.models.device import Place
@@ -9,9 +12,15 @@ from dastur.models.folder import Component, Location, ModelFolder, folders_of
 from dastur.models.settings import Settings
 from dastur.models.taggers import Tagger, layers_of
 from dastur.text.segmentation.clitics import with_clitics_spelt_out
+from dastur.text.words import Column, Words
 
 # The components that hold a model's taggers. A later one overrides an earlier one.
 TAGGERS = ("helper", "tagger")
+# Punctuation and emoji. The signs of percent, degree and money are read as nouns.
+_MARK = re.compile(r"(?:_|[^\w%٪°$€£﷼])+")
+_MARK_LABELS = {"tag": "PUNCT\tDELM\t_", "ezafe": False, "deprel": "punct"}
+# A mark may be the root, and a user's corpus may have tags of its own for marks.
+_FIT_FOR_MARKS = ("root", "PUNCT", "SYM")
 
 
 def tagger_processors(model: Location, device: Place) -> list[Processor]:
@@ -36,7 +45,22 @@ def tagger_processor(settings: Settings, read: Callable[[], Component], device: 
     def load(layers: Collection[str]) -> Labeller:
         wanted = [task for task in tasks if set(layers_of(task)) & set(layers)]
         tagger = Tagger.load(read(), device)
-        return lambda words: tagger.tag(with_clitics_spelt_out(words), wanted)
+        return lambda words: _with_marks(tagger.tag(with_clitics_spelt_out(words), wanted), words)
 
     gives = settings.get("gives") or [x for task in tasks for x in layers_of(task)]
     return Processor(settings["inputs"], gives, load)
+
+
+def _with_marks(columns: dict[str, Column], words: Words) -> dict[str, Column]:
+    """No corpus holds every mark, so each is given the labels that all marks have."""
+    marks = [not word.isalpha() and bool(_MARK.fullmatch(word)) for word in words.vocabulary]
+    at = np.flatnonzero(np.array(marks, bool)[words.ids])
+    for layer, label in _MARK_LABELS.items():
+        if layer in columns and label in (labels := columns[layer].labels):
+            ids = columns[layer].ids
+            unfit = [
+                i for i in {*ids[at].tolist()} if not str(labels[i]).startswith(_FIT_FOR_MARKS)
+            ]
+            if unfit := [i for i in unfit if labels[i] != label]:
+                ids[at[np.isin(ids[at], unfit)]] = labels.index(label)
+    return columns
