@@ -4,10 +4,12 @@ import shutil
 
 import pytest
 import torch
-from transformers import AutoModel
+from transformers import AutoModel, XLMRobertaConfig, logging
 
 import dastur
 from dastur.models.folder import ModelFolder
+from dastur.models.neural.pretrained.adapters import AdaptedEncoder
+from dastur.models.neural.pretrained.transformer import load_pretrained
 
 
 @pytest.fixture
@@ -31,11 +33,35 @@ def test_a_missing_encoder_gets_a_message_whose_cure_works(moved, monkeypatch):
     assert [word["xpos"] for word in words] == ["N_SING", "N_SING", "P", "V_PA"]
 
 
-def test_another_encoder_is_refused(moved, monkeypatch):
-    model, folder = moved
+def other_than(encoder, folder):
+    shutil.copytree(encoder, folder)
     other = AutoModel.from_pretrained(folder)
     torch.nn.init.normal_(other.embeddings.LayerNorm.bias)
     other.save_pretrained(folder)
-    monkeypatch.setenv("DASTUR_ENCODER", str(folder))
+    return str(folder)
+
+
+def test_another_encoder_is_refused(moved, monkeypatch, tmp_path):
+    model, folder = moved
+    monkeypatch.setenv("DASTUR_ENCODER", other_than(folder, tmp_path / "encoder"))
     with pytest.raises(dastur.DasturError, match="is not the encoder"):
         dastur.load(model)
+
+
+def test_the_environment_does_not_replace_a_recipes_encoder(toy_encoder, monkeypatch, tmp_path):
+    def prepared():
+        return AdaptedEncoder.prepare([], name=str(toy_encoder), kept_share=1)
+
+    undisturbed = prepared()
+    monkeypatch.setenv("DASTUR_ENCODER", other_than(toy_encoder, tmp_path / "other"))
+    assert prepared() == undisturbed
+
+
+def test_an_encoder_whose_tokenizer_never_arrived_is_refused(tmp_path):
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    config = XLMRobertaConfig(vocab_size=50, num_hidden_layers=1, **sizes)
+    AutoModel.from_config(config).save_pretrained(tmp_path)
+    verbosity = logging.get_verbosity()
+    with pytest.raises(dastur.DasturError, match="its tokenizer is missing"):
+        load_pretrained(str(tmp_path))
+    assert logging.get_verbosity() == verbosity

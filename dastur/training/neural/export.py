@@ -136,6 +136,11 @@ def _trace(owner: nn.Module, function: Callable[..., Any], *inputs: Tensor) -> b
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        yield
+    logger = logging.getLogger("torch.onnx")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logger.setLevel(level)

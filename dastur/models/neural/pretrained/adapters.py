@@ -4,6 +4,7 @@ A model holds only the adapters. The encoder's own weights come from the hub or 
 """
 
 import hashlib
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,6 +27,13 @@ from dastur.models.neural.pretrained.transformer import (
     load_pretrained,
 )
 from dastur.text.words import Words
+
+# What tells a copy of the encoder that our recipes name.
+CHECKSUMS = {
+    "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089": "b86646e66bf9bc13"
+}
+
+log = logging.getLogger(__name__)
 
 
 class Adapter(nn.Module):
@@ -66,10 +74,7 @@ class AdaptedEncoder(Block):
     ) -> None:
         super().__init__()
         self.size, self.mixed, self.dropout = width, mixed, dropout
-        source = os.environ.get(ENCODER_FOLDER) or name
-        tokenizer, model = load_pretrained(source, num_hidden_layers=layers)
-        if _checksum(model) != checksum:
-            raise DasturError(f"{source} is not the encoder {name} that the model was trained on.")
+        tokenizer, model = _load(name, checksum, num_hidden_layers=layers)
         self.transformer = Transformer(model, **described(tokenizer, model)).requires_grad_(False)
         self.adapters = nn.ModuleList(Adapter(x, rank) for x in self.transformer.linears().values())
         self.project = nn.Linear(self.transformer.size, width)
@@ -81,7 +86,7 @@ class AdaptedEncoder(Block):
         cls, corpora: Sequence[Words], *, name: str, kept_share: float, **options: Any
     ) -> Prepared:
         """Keep that share of the layers from the bottom."""
-        _, model = load_pretrained(os.environ.get(ENCODER_FOLDER) or name)
+        _, model = _load(name, CHECKSUMS.get(name))
         layers = max(1, round(kept_share * model.config.num_hidden_layers))
         name = str(Path(name).absolute()) if Path(name).is_dir() else name
         return {"name": name, "checksum": _checksum(model), "layers": layers} | options, {}
@@ -107,6 +112,19 @@ class AdaptedEncoder(Block):
                 quantised.load_state_dict(QuantisedLinear.weights_like(linear, adapter.spread))
                 self.transformer.set_submodule(name, quantised)
         del self.adapters[:]
+
+
+def _load(name: str, checksum: str | None, **config: Any) -> tuple[Any, Any]:
+    """The folder in the environment stands for an encoder only if it is known to be a copy."""
+    if checksum and (folder := os.environ.get(ENCODER_FOLDER)):
+        tokenizer, model = load_pretrained(folder, **config)
+        if _checksum(model) == checksum:
+            return tokenizer, model
+        log.warning("%s is not the encoder %s, so %s is ignored.", folder, name, ENCODER_FOLDER)
+    tokenizer, model = load_pretrained(name, **config)
+    if checksum and _checksum(model) != checksum:
+        raise DasturError(f"{name} is not the encoder that the model was trained on.")
+    return tokenizer, model
 
 
 def _checksum(model: nn.Module) -> str:

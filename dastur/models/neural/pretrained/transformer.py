@@ -3,8 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -41,15 +41,17 @@ def load_pretrained(name: str, **config: Any) -> tuple[Any, Any]:
 
     def load(*, download: bool) -> tuple[Any, Any]:
         place: Settings = {"revision": revision or None, "local_files_only": not download}
-        (logging.enable_progress_bar if download else logging.disable_progress_bar)()
         # Rows are sentences, too short for fused attention to pay.
         options = {"dtype": torch.float32, "attn_implementation": "eager", **place, **config}
-        model = transformers.AutoModel.from_pretrained(source, **options)
-        return transformers.AutoTokenizer.from_pretrained(source, **place), model
+        with _quietly(shows_progress=download):
+            tokenizer = transformers.AutoTokenizer.from_pretrained(source, **place)
+            # Without its files, transformers makes a tokenizer of special tokens alone.
+            if len(tokenizer) <= len(tokenizer.all_special_ids):
+                raise OSError("its tokenizer is missing")
+            return tokenizer, transformers.AutoModel.from_pretrained(source, **options)
 
-    logging.set_verbosity_error()
     try:
-        with suppress(OSError):
+        with suppress(OSError, ValueError):
             return load(download=False)
         return load(download=True)
     except (OSError, ValueError, RuntimeError) as error:
@@ -58,8 +60,23 @@ def load_pretrained(name: str, **config: Any) -> tuple[Any, Any]:
         raise DasturError(
             f"The encoder {source} could not be loaded: {reason}. With no network, run "
             f"`hf download {wanted} --local-dir FOLDER` elsewhere, and set {ENCODER_FOLDER} "
-            "to a copy of that folder."
+            "to a copy of that folder. To train, give the folder as --encoder."
         ) from None
+
+
+@contextmanager
+def _quietly(*, shows_progress: bool) -> Iterator[None]:
+    """The settings belong to the whole program, so they are put back."""
+    verbosity, showed_progress = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if not shows_progress:
+        logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if showed_progress:
+            logging.enable_progress_bar()
 
 
 def described(tokenizer: Any, model: Any) -> Settings:
