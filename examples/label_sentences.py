@@ -101,7 +101,7 @@ def shown(sentence: Sentence, rival: Sentence) -> str:
     return " ".join(words)
 
 
-def main(path: Path, lines: Iterable[str]) -> int:
+def main(path: Path, lines: Iterable[str], teacher: str = "accurate") -> int:
     stored = path.read_text("utf-8").splitlines() if path.exists() else []
     sentences = dict(enumerate(inline.read_inline(stored, str(path)), 1))
     count, status = len(sentences), 0
@@ -132,7 +132,7 @@ def main(path: Path, lines: Iterable[str]) -> int:
     rivals = {}
     if numbers := sorted((fresh | added.keys()) & sentences.keys()):
         unlabelled = [sentences[number] for number in numbers]
-        sentences |= zip(numbers, labelled(unlabelled, "accurate"), strict=True)
+        sentences |= zip(numbers, labelled(unlabelled, teacher), strict=True)
         rivals = dict(zip(numbers, labelled(unlabelled, "fast"), strict=True))
     blocks = (f"{x.text}\n{' '.join(inline.written_words(x))}".strip() for x in sentences.values())
     path.write_text("\n\n".join(blocks) + "\n", "utf-8")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import compress
 from statistics import fmean
 from typing import Any
 
@@ -84,7 +85,8 @@ def headline(gold: Sequence[Column], predicted: Sequence[Column]) -> float:
         [*zip(*map(Column.to_list, side), strict=True)] if len(side) > 1 else side[0].to_list()
         for side in (gold, predicted)
     )
-    pairs = [pair for pair in zip(wanted, given, strict=True) if pair[0] is not None]
+    known = (label is not None for label in gold[0].to_list())
+    pairs = [*compress(zip(wanted, given, strict=True), known)]
     # A gold tag may be a tuple of the prefixes that it allows.
     right = sum(
         bool(g) and (p.startswith(g) if isinstance(g, tuple) and isinstance(p, str) else g == p)

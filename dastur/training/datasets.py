@@ -11,6 +11,7 @@ from dastur.corpora.tagsets import Tagset
 from dastur.errors import DasturError
 from dastur.models.taggers import layers_of
 from dastur.text.spans import OUTSIDE
+from dastur.training.augmentation import renamed
 from dastur.training.recipe import CorpusEntry, Recipe
 from dastur.training.spelt_ezafe import raw_documents, spelt_ezafe
 
@@ -53,6 +54,8 @@ def _read(entry: CorpusEntry, folder: str, tagset: Tagset, standard: Sequence[Se
         sentences = with_ezafe(sentences, read_lines(f"{folder}/{entry.vowelled}"))
     elif entry.ezafe_from_trees:
         sentences = with_ezafe(sentences)
+    if entry.renamed:
+        sentences = [*sentences, *renamed(sentences, entry.renamed)]
     if entry.upos_only:
         sentences = with_agreed_upos(sentences, standard)
     if entry.types:

@@ -14,6 +14,7 @@ from dastur.models.folder import Location, ModelFolder, is_bundled
 from dastur.options import LAYER_COLUMNS, LAYERS, Device
 from dastur.text.spans import span_types
 from dastur.text.syntax.roles import NO_ROLE
+from dastur.training.everyday import sentence_scores
 
 SENTENCES_A_DOCUMENT = 10
 
@@ -34,6 +35,9 @@ def evaluate(
     corpus: Corpus, model: Location = None, device: Device = "auto", *, raw_text: bool = True
 ) -> dict[str, Scores]:
     """Scores by task, on the corpus's own words. A parser also gets `conll18`, from raw text."""
+    if corpus.format == "inline":
+        annotator = Annotator(model, device=device, layers=LAYERS, sentences="lines")
+        return {"sentences": sentence_scores(corpus.sentences, annotator)}
     folder = ModelFolder(model)
     tagger = folder.settings("tagger") if "tagger" in folder else {}
     tasks = [*tagger.get("tasks", ()), *["lemma"] * ("lemmas" in folder or is_bundled(model))]

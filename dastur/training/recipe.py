@@ -31,6 +31,8 @@ class CorpusEntry(Table):
     """It is raw text in JSON Lines, and teaches the ezafe that its plurals spell."""
     types: list[str] = []
     """The types of name to learn from it, if not all."""
+    renamed: int = 0
+    """How many copies to add of each sentence that names a person, each with other names."""
     upos_only: bool = False
     """Its tags are in a like scheme. Learn their UPOS, where the first corpus does not differ."""
 

@@ -23,6 +23,8 @@ class Schedule(Table):
     weight_decay: float = 0.01
     label_rate: PositiveFloat = 1
     """The learning rate of the weights that score each label, as a multiple of the others'."""
+    hold_old_labels: bool = True
+    """Whether fine-tuning leaves those weights alone for the labels that the model has."""
 
 
 class TaggerRecipe(Table):

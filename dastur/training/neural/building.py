@@ -33,7 +33,8 @@ def train_network(run: TrainingRun) -> Component:
         run, analogues = with_rehearsal(run, start)
         network = _extended(start, recipe, run)
         network.load_state_dict(extended_weights(network, start, analogues), strict=False)
-        hold_old_labels(network, start)
+        if run.recipe.schedule.hold_old_labels:
+            hold_old_labels(network, start)
     else:
         network = _new(recipe, run)
     config, labels = network.config, network.labels

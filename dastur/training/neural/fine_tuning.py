@@ -28,24 +28,30 @@ def with_rehearsal(run: TrainingRun, start: Component) -> tuple[TrainingRun, Ana
     """The model labels the corpora for its tasks that they lack, so that it keeps those too."""
     tagger, tasks = Tagger.load(start, run.device), start.settings["tasks"]
     confusions: dict[str, Counter[tuple[Any, Any]]] = {task: Counter() for task in tasks}
-    train = []
+    train, untaught = [], [task for task in tasks if task not in run.tasks]
     for examples in (_with_finer_tags_open(each, start) for each in run.train):
-        predicted = {
-            layer: _as_gold(column) for layer, column in tagger.tag(examples.words, tasks).items()
-        }
-        for task in set(tasks) & set(examples.tasks):
+        extended = [task for task in tasks if _has_new_labels(examples, task, start)]
+        asked = [*untaught, *extended]
+        tagged = tagger.tag(examples.words, asked) if asked else {}
+        predicted = {layer: _as_gold(column) for layer, column in tagged.items()}
+        for task in extended:
             layer, known = start.settings["labels"][task]
             pairs = zip(
                 *(x[layer].to_list() for x in (examples.words.layers, predicted)), strict=True
             )
             confusions[task].update(x for x in pairs if isinstance(x[0], str) and x[0] not in known)
-        untaught = [task for task in tasks if task not in run.tasks]
         train.append(_also(examples, untaught, predicted))
     analogues = {
         task: dict(pair for pair, _ in reversed(pairs.most_common()))
         for task, pairs in confusions.items()
     }
     return replace(run, train=train), analogues
+
+
+def _has_new_labels(examples: Examples, task: str, start: Component) -> bool:
+    layer, known = start.settings["labels"][task]
+    labels = examples.words.layers[layer].labels if task in examples.tasks else ()
+    return any(isinstance(label, str) and label not in known for label in labels)
 
 
 def _with_finer_tags_open(examples: Examples, start: Component) -> Examples:

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 class TrainingState:
     epoch: int = 0
     best_epoch: int = 0
-    best_score: float = -1
+    best_scores: dict[str, float] = field(default_factory=dict)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
 
@@ -57,8 +57,8 @@ def fit(network: Network, run: TrainingRun) -> None:
         loss = _run_epoch(network, optimiser, run, state.epoch)
         state.epoch += 1
         scores = _scores(network, run.dev)
-        if not scores or fmean(scores.values()) > state.best_score:
-            state.best_epoch, state.best_score = state.epoch, fmean(scores.values() or [0])
+        if not scores or fmean(scores.values()) > fmean(state.best_scores.values() or [-1]):
+            state.best_epoch, state.best_scores = state.epoch, scores
             state.best_weights = {name: value.detach().clone() for name, value in weights.items()}
         summary = f", {_described('dev', scores)}" if scores else ""
         seconds = time.monotonic() - started
@@ -70,7 +70,8 @@ def fit(network: Network, run: TrainingRun) -> None:
     network.load_state_dict(state.best_weights, strict=False)
     if run.start:
         log.info("Before fine-tuning: %s", before)
-        log.info("After fine-tuning:  %s", _described(shown[0], _scores(network, shown[1])))
+        after = state.best_scores or _scores(network, run.train)
+        log.info("After fine-tuning:  %s", _described(shown[0], after))
 
 
 def _optimiser(

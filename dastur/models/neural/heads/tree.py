@@ -47,7 +47,8 @@ class Biaffine(Head):
         heads = np.array([head or 0 for head in column.labels])[column.ids[batch.places]]
         first = words.offsets[np.searchsorted(words.offsets, windows.starts, side="right") - 1]
         heads = np.where(heads, first[:, None] + heads - 1, batch.places) - windows.starts[:, None]
-        inside = batch.labelled & (heads >= 0) & (heads < windows.lengths[:, None])
+        known = np.array([head is not None for head in column.labels])[column.ids[batch.places]]
+        inside = batch.labelled & known & (heads >= 0) & (heads < windows.lengths[:, None])
         relations = self._relations(dependents, governors, batch.tensor(heads * inside))
         gold_arcs = batch.tensor(np.where(inside, heads, UNKNOWN))
         gold_relations = batch.tensor(np.where(inside, self.gold(batch), UNKNOWN))
