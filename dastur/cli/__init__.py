@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from dastur import __version__
-from dastur.errors import DasturError
+from dastur.errors import DasturError, escaped
 
 COMMANDS = {
     "annotate": "annotate raw text into a Parquet dataset",
@@ -28,12 +28,21 @@ COMMANDS = {
     "export": "write a dataset as CoNLL-U, factored text, bulk lines or plain text",
     "detokenize": "turn the tokens of a factored export back into written Persian",
     "report": "describe a dataset on one web page",
+    "delete": "delete documents from a dataset, for good",
+    "repair": "go on without a dataset's lost parts or manifest",
 }
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+class _EscapingFormatter(logging.Formatter):
+    """A name from a user's file can neither forge a line of the log nor command the terminal."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return escaped(super().formatMessage(record))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -64,7 +73,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (DasturError, OSError) as error:
-        print(f"dastur: {error}", file=sys.stderr)
+        print(f"dastur: {escaped(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -73,11 +82,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _start_log(*, quiet: bool) -> None:
     """Without a terminal, lines carry their time and level, for a scheduler's log."""
     handler = logging.StreamHandler()
-    if not sys.stderr.isatty():
-        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    prefix = "" if sys.stderr.isatty() else "%(asctime)s %(levelname)s "
+    handler.setFormatter(_EscapingFormatter(f"{prefix}%(message)s"))
+    # Without its gcp extra, importing Beam warns about BigQuery, which no job here uses.
+    logging.getLogger().addFilter(_is_not_about_bigquery)
     log = logging.getLogger("dastur")
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+def _is_not_about_bigquery(record: logging.LogRecord) -> bool:
+    return not str(record.msg).startswith("apitools not found")
 
 
 def _overview() -> Parser:

@@ -3,7 +3,7 @@
 views:
   sentences  the dataset's rows
   words      a row for each word, with its fields, head_lemma and language
-  entities   a row for each name, with name and label (PER, LOC or ORG)
+  entities   a row for each name, with name and label, such as PER, LOC or ORG
   rejects    source, record, reason, bytes
 
 examples:
@@ -24,6 +24,8 @@ from dastur.errors import DasturError
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from dastur.storage.dataset.reader import Reader
+
 FORMATS = ("table", "jsonl", "csv", "parquet")
 
 
@@ -35,6 +37,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def add_dataset_argument(parser: ArgumentParser) -> None:
     parser.add_argument("dataset", metavar="OUT", help="a folder or URL that `annotate` wrote")
+
+
+def add_where_option(parser: ArgumentParser, *, required: bool = False) -> None:
+    parser.add_argument(
+        "--where",
+        required=required,
+        metavar="SQL",
+        help="a condition on a sentence's columns, such as \"meta['date'] >= '2026-12-25'\"",
+    )
+
+
+def reader_of(options: Namespace) -> Reader:
+    """Of the sentences that meet --where."""
+    from dastur.storage.dataset.reader import Reader
+
+    reader = Reader(options.dataset)
+    if options.where is None:
+        return reader
+    from dastur.explore.query import rows_where
+
+    return reader.only(rows_where(reader, options.where))
 
 
 def add_language_option(parser: ArgumentParser) -> None:

@@ -6,11 +6,12 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from dastur.cli.query import add_dataset_argument
+from dastur.cli.query import add_dataset_argument, add_where_option, reader_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_dataset_argument(parser)
+    add_where_option(parser)
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="a path or URL (default: standard output)"
     )
@@ -19,8 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from dastur.explore.output import open_output
     from dastur.explore.report import report
-    from dastur.storage.dataset.reader import Reader
 
-    reader = Reader(options.dataset)
+    reader = reader_of(options)
     with open_output(options.output) as file:
         file.write(report(reader).encode())

@@ -16,11 +16,19 @@ examples:
   dastur search out '[entity=B-PER] []{0,3} [lexeme="اعلام کردن"]'
   dastur search out '[lemma=کتاب] [upos=ADJ]+' --count --limit 20
   dastur search out 'رفتن' -o matches.csv
+  dastur search out '[upos=ADJ]' --where "meta['date'] >= '2026-12-25'" --show date
 """
 
 from argparse import ArgumentParser, Namespace
 
-from dastur.cli.query import add_dataset_argument, add_language_option, add_result_options, show
+from dastur.cli.query import (
+    add_dataset_argument,
+    add_language_option,
+    add_result_options,
+    add_where_option,
+    reader_of,
+    show,
+)
 from dastur.cli.values import count
 from dastur.errors import DasturError
 
@@ -35,7 +43,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--limit", type=count, metavar="N", help="stop after so many rows")
     add("--count", action="store_true", help="rank the matches by how often each occurs")
     add("--by", choices=COUNTED, help="with --count: the field that is counted (default: norm)")
+    add(
+        "--show",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        default=[],
+        metavar="FIELDS",
+        help="kept fields to show with each match, with commas",
+    )
     add_language_option(parser)
+    add_where_option(parser)
     add_result_options(parser)
 
 
@@ -43,14 +59,17 @@ def run(options: Namespace) -> None:
     from dastur.explore.search.concordance import concordance, frequencies
     from dastur.explore.search.patterns import Pattern
     from dastur.explore.selection import Selection
-    from dastur.storage.dataset.reader import Reader
 
     if options.by and not options.count:
         raise DasturError("--by says what --count counts. Add --count.")
-    reader = Reader(options.dataset)
-    selection, pattern = Selection(reader, options.language), Pattern(options.pattern, reader)
+    if options.show and options.count:
+        raise DasturError("--count gives no single matches, so there is nothing to --show.")
+    reader = reader_of(options)
+    selection, pattern = Selection(reader, options.language), Pattern(options.pattern, reader.whole)
     if options.count:
         rows = frequencies(selection, pattern, field=options.by or "norm", limit=options.limit)
     else:
-        rows = concordance(selection, pattern, context=options.context, limit=options.limit)
+        rows = concordance(
+            selection, pattern, context=options.context, limit=options.limit, shown=options.show
+        )
     show(rows, options)

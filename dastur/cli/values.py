@@ -1,4 +1,4 @@
-"""Parsers for the values of options."""
+"""Parsers for the values of options, and the wording of a count."""
 
 import math
 import re
@@ -28,3 +28,7 @@ def seconds(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise ArgumentTypeError(f"{text!r} is not a time above 0")
     return float(text)
+
+
+def many(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -48,8 +48,10 @@ def write_aligned(
     selection: Selection, format: SentenceFormat, folder: Folder, suffix: str
 ) -> None:
     """Line n of a source's file holds the sentences of its record n, if it had any."""
-    counts = {}
-    for source, held in sorted(selection.reader.manifest.sources.items()):
+    counts, reader = {}, selection.reader
+    if not reader.dataset:
+        raise DasturError(f"--aligned needs a dataset, and {reader.name} is only Parquet files.")
+    for source, held in sorted(reader.manifest.sources.items()):
         if (records := held.records) is None:
             raise DasturError(f"{source} is only partly annotated. Run `dastur annotate` again.")
         counts[source] = records
@@ -57,7 +59,7 @@ def write_aligned(
     batches = selection.map(partial(_placed, format), {"source", "record", *format.columns})
     by_source = groupby((row for batch in batches for row in batch), itemgetter(0))
     upcoming, rows = next(by_source, (None, iter(())))
-    for source, records in counts.items():
+    for source, records in ((name, counts[name]) for name in reader.sources):
         with open_output(folder.url_of(names[source] + suffix)) as file:
             file.writelines(_aligned_lines(rows if source == upcoming else (), records, format))
         if source == upcoming:

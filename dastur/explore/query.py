@@ -13,8 +13,9 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from dastur.errors import DasturError
-from dastur.explore.views import views_of
-from dastur.storage.dataset.reader import Reader
+from dastur.explore.views import NUMBERED, views_of
+from dastur.storage.dataset.reader import ROW_ID, Reader
+from dastur.text.arrays import Ints
 
 ROWS_AT_ONCE = 10_000
 # Past this, sorts, joins and groups spill to disk.
@@ -24,13 +25,30 @@ T = TypeVar("T")
 
 
 @contextmanager
-def query(reader: Reader, sql: str) -> Iterator[pa.RecordBatchReader]:
-    """The rows of the last statement, which may use the dataset's views."""
+def query(reader: Reader, sql: str, **tables: pa.Table) -> Iterator[pa.RecordBatchReader]:
+    """The rows of the last statement, which may use the dataset's views and these tables."""
     with TemporaryDirectory(prefix="dastur-") as spill, _connect(spill) as connection:
-        for name, view in views_of(reader).items():
+        connection.execute("set TimeZone = 'UTC'")
+        for name, view in (views_of(reader) | tables).items():
             connection.register(name, view)
         rows = _wait_for(partial(_start, connection, sql), connection)
         yield pa.RecordBatchReader.from_batches(rows.schema, _batches(rows, connection))
+
+
+def rows_where(reader: Reader, condition: str, **tables: pa.Table) -> Ints:
+    """The ids of the sentences that meet a condition in SQL, for `Reader.only`."""
+    try:
+        duckdb.SQLExpression(condition)  # It must not close our brackets, or be a statement.
+    except (duckdb.Error, TypeError) as error:
+        raise DasturError(f"--where takes one condition. {_in_one_line(str(error))}") from None
+    meta = reader.schema.field("meta").type
+    for name in meta.names if pa.types.is_struct(meta) else ():
+        # DuckDB tells a scan of a filter on meta."date", but not of the same on meta['date'].
+        quoted = name.replace('"', '""')
+        condition = condition.replace(f"meta['{name}']", f'meta."{quoted}"')
+    sql = f"select {ROW_ID} from {NUMBERED} as sentences where (\n{condition}\n)"
+    with query(reader, sql, **tables) as rows:
+        return rows.read_all()[ROW_ID].to_numpy()
 
 
 def _connect(spill: str) -> DuckDBPyConnection:

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jinja2 import PackageLoader
 
-from dastur.explore.words import WordColumns
+from dastur.explore.words import ENTITY_FIELDS, WordColumns
 from dastur.models.drawing import render
+from dastur.storage.dataset.manifest import Totals
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 from dastur.text.languages import PERSIAN
@@ -43,11 +44,17 @@ class Bar(NamedTuple):
 
 def report(reader: Reader) -> str:
     counts: Counts = defaultdict(Counter)
-    columns = [*LABELS, "ezafe", "confidence", "entity", "norm", "language"]
-    for batch in reader.map(_count, columns, ordered=False):
+    columns = [*LABELS, *ENTITY_FIELDS, "ezafe", "confidence", "language", "source", "record"]
+    totals, last = Totals(), None
+    for batch, documents in reader.map(lambda rows: (_count(rows), _documents(rows)), columns):
         for name, counter in batch.items():
             counts[name].update(counter)
-    totals = reader.manifest.totals(reader.manifest.sources)
+        totals.documents += len(documents) - (documents[0] == last)
+        last = documents[-1]
+    totals.sentences, totals.words = counts["length"].total(), counts["words"].total()
+    # A reject has no sentence that could meet a condition.
+    is_whole = reader is reader.whole
+    totals.rejects = reader.manifest.totals(reader.sources).rejects * is_whole
     charts = {
         "Languages, in sentences": _commonest(counts["language"], totals.sentences),
         **{title: _commonest(counts[name], totals.words) for name, title in LABELS.items()},
@@ -59,16 +66,16 @@ def report(reader: Reader) -> str:
     }
     rejects = [
         reject._replace(content=reject.content[:REJECT_BYTES])
-        for reject in islice(reader.dataset.rejects(), REJECTS_SHOWN)
+        for reject in islice(reader.rejects(), REJECTS_SHOWN * is_whole)
     ]
     return render(
         "report.html",
         PackageLoader("dastur.explore"),
-        name=reader.dataset.name.rpartition("/")[2],
+        name=reader.name.rpartition("/")[2],
         footer=reader.footer,
         layers=reader.layers,
-        complete=reader.dataset.is_complete(),
-        sources=len(reader.manifest.sources),
+        complete=not reader.dataset or reader.dataset.is_complete(),
+        sources=(is_whole and len(reader.sources)) or len(counts["source"]),
         totals=totals,
         charts={title: bars for title, bars in charts.items() if bars},
         sentences=list(_samples(reader)),
@@ -84,12 +91,19 @@ def _count(sentences: pa.Table) -> Counts:
         **{name: words[name] for name in LABELS},
         **{label: names.filter(pc.equal(labels, label)) for label in ENTITIES},
         "entity": labels,
+        "source": sentences["source"].combine_chunks(),
         "language": sentences["language"].combine_chunks(),
         "ezafe": words["upos"].filter(words["ezafe"]),
         "length": np.clip((np.diff(words.offsets) - 1) // LENGTH_STEP, 0, LONGEST_STEP),
         "confidence": np.minimum(hundredths * CONFIDENCE_STEPS // 100, CONFIDENCE_STEPS - 1),
     }
-    return {name: _tally(column) for name, column in columns.items()}
+    return {name: _tally(x) for name, x in columns.items()} | {"words": Counter(all=len(words))}
+
+
+def _documents(sentences: pa.Table) -> list[object]:
+    """In order, as the last may go on in the next table."""
+    places = zip(*(sentences[name].to_pylist() for name in ("source", "record")), strict=True)
+    return [*dict.fromkeys(places)]
 
 
 def _tally(column: pa.Array | np.ndarray) -> Counter[Any]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dastur.explore.words import LEXEME_SOURCES, OF_HEAD
+from dastur.explore.words import OF_HEAD
 from dastur.options import LAYER_COLUMNS
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import WORD
@@ -41,12 +41,11 @@ class Selection:
         """Refuse columns that were never filled, which would look as if no word had a value."""
         names, reader = self._stored_names(columns), self.reader
         for layer, filled in LAYER_COLUMNS.items():
-            # Where no lexemes are stored, the names hold the columns that they follow from.
-            if layer in reader.layers or layer == "lexeme" or names.isdisjoint(filled):
+            if layer in reader.layers or names.isdisjoint(filled):
                 continue
-            if not any(layer in each.footer.layers for each in reader.manifest.sources.values()):
+            if not any(layer in footer.layers for footer in reader.footers):
                 reader.require(layer)
-            log.warning("Some rows of %s do not have the layer %s yet.", reader.dataset.name, layer)
+            log.warning("Some rows of %s do not have the layer %s yet.", reader.name, layer)
 
     def _stored_names(self, columns: Iterable[str]) -> set[str]:
         names = set()
@@ -54,8 +53,6 @@ class Selection:
             names.add(name := column.removeprefix(OF_HEAD))
             if name != column:
                 names.add("head")
-        if "lexeme" in names and "lexeme" not in self.reader.layers:
-            names.update(LEXEME_SOURCES)
         return names
 
     def _map_languages(
@@ -71,7 +68,7 @@ class Selection:
 
         for results in self.reader.map(filtered, {*names, "language"}, ordered=ordered):
             yield from results
-        name = self.reader.dataset.name
+        name = self.reader.name
         if None in met:
             log.warning("%s has rows from before languages were marked. They count as fa.", name)
         held = sorted({language or PERSIAN for language in met})

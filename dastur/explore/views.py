@@ -14,51 +14,54 @@ import pyarrow.compute as pc
 from pyarrow.dataset import Dataset
 
 from dastur.explore.selection import Selection
-from dastur.explore.words import COLUMNS, PLACE, WordColumns
-from dastur.storage.dataset.reader import Reader
-from dastur.storage.schema import SCHEMA
+from dastur.explore.words import ENTITY_FIELDS, PLACE, WordColumns
+from dastur.storage.dataset.reader import ROW_ID, Reader
+from dastur.storage.schema import SCHEMA, WORD
 
-ENTITIES = pa.schema(
-    [
-        *map(COLUMNS.field, (*PLACE, "id")),
-        ("name", pa.string()),
-        ("label", pa.string()),
-        COLUMNS.field("meta"),
-    ]
-)
+# `sentences` with each row's id.
+NUMBERED = "_numbered_sentences"
 REJECTS = pa.schema(
     [*map(SCHEMA.field, ("source", "record")), ("reason", pa.string()), ("bytes", pa.binary())]
 )
 REJECTS_AT_ONCE = 100
 
-# Given the names of some columns, tables that hold at least those.
-Scan = Callable[[Sequence[str]], Iterator[pa.Table]]
+# Given the names of some columns and a filter, tables that hold at least those columns and rows.
+Scan = Callable[[Sequence[str], pc.Expression | None], Iterator[pa.Table]]
 
 
 def views_of(reader: Reader) -> dict[str, Dataset]:
+    place, meta = [*map(SCHEMA.field, PLACE)], reader.schema.field("meta")
+    words = pa.schema([*place, *WORD, ("head_lemma", pa.string()), meta, SCHEMA.field("language")])
+    names = [*place, WORD.field("id"), ("name", pa.string()), ("label", pa.string()), meta]
+    numbered = reader.schema.append(pa.field(ROW_ID, pa.int64()))
     return {
-        "sentences": _View(SCHEMA, partial(_sentences, reader)),
-        "words": _View(COLUMNS, partial(_words, reader)),
-        "entities": _View(ENTITIES, partial(_entities, reader)),
+        "sentences": _View(reader.schema, partial(_sentences, reader)),
+        NUMBERED: _View(numbered, partial(_sentences, reader)),
+        "words": _View(words, partial(_words, reader, words)),
+        "entities": _View(pa.schema(names), partial(_entities, reader)),
         "rejects": _View(REJECTS, partial(_rejects, reader)),
     }
 
 
-def _sentences(reader: Reader, names: Sequence[str]) -> Iterator[pa.Table]:
-    return reader.map(lambda table: table, names, ordered=False)
+def _sentences(
+    reader: Reader, names: Sequence[str], needed: pc.Expression | None
+) -> Iterator[pa.Table]:
+    return reader.map(lambda table: table, names, ordered=False, needed=needed)
 
 
-def _words(reader: Reader, names: Sequence[str]) -> Iterator[pa.Table]:
+def _words(
+    reader: Reader, schema: pa.Schema, names: Sequence[str], _: object
+) -> Iterator[pa.Table]:
     def flatten(sentences: pa.Table) -> pa.Table:
         words = WordColumns(sentences)
-        return pa.table({name: words[name].cast(COLUMNS.field(name).type) for name in names})
+        return pa.table({name: words[name].cast(schema.field(name).type) for name in names})
 
     return Selection(reader).map(flatten, names, ordered=False)
 
 
-def _entities(reader: Reader, names: Sequence[str]) -> Iterator[pa.Table]:
+def _entities(reader: Reader, names: Sequence[str], _: object) -> Iterator[pa.Table]:
     """A name has the place of its first word."""
-    places = [name for name in names if name in COLUMNS.names]
+    places = [name for name in names if name not in ("name", "label")]
 
     def flatten(sentences: pa.Table) -> pa.Table:
         words = WordColumns(sentences)
@@ -66,11 +69,11 @@ def _entities(reader: Reader, names: Sequence[str]) -> Iterator[pa.Table]:
         columns = {name: words[name].filter(entities.firsts) for name in places}
         return pa.table(columns | {"name": entities.names, "label": entities.labels})
 
-    return Selection(reader).map(flatten, ["entity", "norm", *places], ordered=False)
+    return Selection(reader).map(flatten, [*ENTITY_FIELDS, *places], ordered=False)
 
 
-def _rejects(reader: Reader, _: Sequence[str]) -> Iterator[pa.Table]:
-    rows = ((r.source, r.record, r.reason, r.content) for r in reader.dataset.rejects())
+def _rejects(reader: Reader, *_: object) -> Iterator[pa.Table]:
+    rows = ((r.source, r.record, r.reason, r.content) for r in reader.rejects())
     while some := list(islice(rows, REJECTS_AT_ONCE)):
         yield pa.Table.from_struct_array(pa.array(some, pa.struct(REJECTS)))
 
@@ -91,7 +94,7 @@ class _View(Dataset):
         wanted = pa.schema(map(self.schema.field, columns or self.schema.names))
         # An expression does not list its columns. A name that is only in a string does no harm.
         used = {*wanted.names, *re.findall(r"\w+", str(filter))}
-        tables = self._scan([name for name in self.schema.names if name in used])
+        tables = self._scan([name for name in self.schema.names if name in used], filter)
         return _Scanner(wanted, tables, filter)
 
 

@@ -8,25 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dastur.storage.schema import SCHEMA, WORD
+from dastur.storage.schema import WORD
 from dastur.text.arrays import Flags, Ints, offsets_of, owners
+from dastur.text.joining import JOINED_FIELDS, join_words
 from dastur.text.letters import HAMZA_ABOVE
-from dastur.text.syntax.lexemes import read_lexemes
-from dastur.text.words import Column, Words
 
 OF_HEAD = "head_"
 PLACE = ("source", "record", "doc_id", "sentence")
-COLUMNS = pa.schema(
-    [
-        *map(SCHEMA.field, PLACE),
-        *WORD,
-        ("head_lemma", pa.string()),
-        SCHEMA.field("meta"),
-        SCHEMA.field("language"),
-    ]
-)
-# A dataset without the layer `lexeme`, as every one of format 1 is, gets its lexemes from these.
-LEXEME_SOURCES = ("lemma", "norm", "upos", "head", "deprel")
+ENTITY_FIELDS = ("entity", *JOINED_FIELDS)
 
 
 class Entities(NamedTuple):
@@ -38,7 +27,7 @@ class Entities(NamedTuple):
 
 
 class WordColumns:
-    """By name: any of COLUMNS, and with `head_` before it, the same of each word's head."""
+    """By name: any field or column, and with `head_` before it, the same of each word's head."""
 
     def __init__(self, sentences: pa.Table) -> None:
         self.sentences = sentences
@@ -53,8 +42,6 @@ class WordColumns:
         if name.startswith(OF_HEAD):
             heads = pa.array(self._heads, mask=self._heads < 0)
             return self[name.removeprefix(OF_HEAD)].take(heads)
-        if name == "lexeme":
-            return self._lexemes
         if name in WORD.names:
             return self._words.field(name)
         return self.sentences[name].combine_chunks().take(self.owners)
@@ -83,10 +70,9 @@ class WordColumns:
         return pa.ListArray.from_arrays(offsets.astype(np.int32), values)
 
     def phrases(self, members: Flags, firsts: Flags) -> pa.Array:
-        """The norms of each run of `members` that opens with one of `firsts`, with spaces."""
+        """The norms of each run of `members` that opens with one of `firsts`, as running text."""
         bounds = np.append(offsets_of(members.view(np.int8))[:-1][firsts], members.sum())
-        norms = self["norm"].filter(members).cast(pa.string())
-        return pc.binary_join(pa.ListArray.from_arrays(bounds, norms), " ")
+        return join_words(pa.ListArray.from_arrays(bounds, self._words.filter(members)))
 
     @cached_property
     def entities(self) -> Entities:
@@ -102,27 +88,3 @@ class WordColumns:
         """The place of each word's head, or -1."""
         heads = self["head"].fill_null(0).to_numpy()
         return np.where(heads > 0, self.offsets[self.owners] + heads - 1, -1)
-
-    @cached_property
-    def _lexemes(self) -> pa.Array:
-        """The stored ones, except in a sentence that has none."""
-        stored = self._words.field("lexeme")
-        filled = np.diff(offsets_of(stored.is_valid().to_numpy(False))[self.offsets]) > 0
-        if filled.all() or not set(LEXEME_SOURCES).issubset(self._words.type.names):
-            return stored
-        return pc.if_else(filled[self.owners], stored.cast(pa.string()), self._derived_lexemes())
-
-    def _derived_lexemes(self) -> pa.Array:
-        """As they were before they were stored, without prepositions."""
-        layers = {name: _column(self[name]) for name in ("lemma", "upos", "deprel")}
-        heads = self["head"].fill_null(0).to_numpy()
-        layers["head"] = Column(range(heads.max(initial=0) + 1), heads)
-        norms = _column(self["norm"])
-        words = Words(norms.labels, norms.ids, self.offsets, layers)
-        return read_lexemes(words, prepositions=False)["lexeme"].to_arrow(pa.string())
-
-
-def _column(values: pa.Array) -> Column:
-    encoded = pc.dictionary_encode(values)
-    labels = [*encoded.dictionary.to_pylist(), None]
-    return Column(labels, encoded.indices.fill_null(len(labels) - 1).to_numpy())

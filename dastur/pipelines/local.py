@@ -6,7 +6,7 @@ from typing import Any, Self
 from dastur.errors import DasturError
 from dastur.models.device import gpu_seats
 from dastur.models.tagging import has_transformer
-from dastur.pipelines.phases import Parallel, Phases, advance
+from dastur.pipelines.phases import Parallel, Phases
 from dastur.pipelines.progress import Progress
 from dastur.pipelines.workers import Workers
 from dastur.transforms.labelling import ModelSpec
@@ -26,25 +26,27 @@ class LocalRunner:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, _: object, error: object, __: object) -> None:
         self.workers.stop()
+        if isinstance(error, MemoryError):
+            raise DasturError("Memory ran out. Run again with fewer --workers.") from None
 
     def run(self) -> Any:
         """The job's outcome."""
-        return self._phases.commit(self._job, self.carry_out(self._phases.plan(self._job)))
+        state, items = self._phases.plan(self._job)
+        for phase in self._phases.between:
+            if isinstance(phase, Parallel):
+                items = self.share(phase, items)
+            else:
+                state, items = phase.gather(self._job, state, items)
+        return self._phases.commit(self._job, state)
 
-    def carry_out(self, planned: tuple[Any, list[Any]]) -> Any:
-        """Do all that lies between a plan and its commit, and give the state to commit."""
-        try:
-            return advance(self._job, self._phases.between, planned, self._share)[0]
-        except MemoryError:
-            raise DasturError("Memory ran out. Run again with fewer --workers.") from None
-
-    def _share(self, phase: Parallel, tasks: list[Any]) -> list[Any]:
+    def share(self, phase: Parallel, tasks: list[Any]) -> list[Any]:
+        """Each task's result, in their order."""
         sizes = [phase.size(task) if phase.size else 1 for task in tasks]
         done: Iterable[tuple[int, Any]]
         if phase.size and len(tasks) == 1 and sizes[0] <= SMALL_TASK_BYTES and not self.workers:
-            done = [(0, phase.work(self._job, tasks[0]))]
+            done = enumerate(phase.work(self._job, task) for task in tasks)
         else:
             self.workers.start(max(len(tasks), sum(sizes) // SMALL_TASK_BYTES))
             done = self.workers.map(phase.work, tasks)

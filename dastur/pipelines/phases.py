@@ -36,19 +36,3 @@ class Phases(NamedTuple):
     plan: Callable[[Any], tuple[Any, list[Any]]]
     between: Sequence[Parallel | Gather]
     commit: Callable[[Any, Any], Any]
-
-
-def advance(
-    job: Any,
-    phases: Sequence[Parallel | Gather],
-    start: tuple[Any, list[Any]],
-    share: Callable[[Parallel, list[Any]], list[Any]],
-) -> tuple[Any, list[Any]]:
-    """Take a state and its tasks through the phases. `share` has the parallel ones done."""
-    state, items = start
-    for phase in phases:
-        if isinstance(phase, Parallel):
-            items = share(phase, items)
-        else:
-            state, items = phase.gather(job, state, items)
-    return state, items

@@ -1,6 +1,7 @@
 """Folders on any file system, and files that appear whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -8,11 +9,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, Self
+from typing import BinaryIO, Literal, Self
 
 from dastur.storage.urls import absolute, is_local, is_object_store, locate, reporting
 
-TEMPORARY_PATTERN = r"_draft-[0-9a-f]{16}"
+DRAFT = re.compile(r"_draft-[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -56,21 +57,38 @@ class Folder:
         return None
 
     def write(self, name: str, content: bytes) -> None:
-        url = self.url_of(name)
-        with reporting("write", url):
-            if is_object_store(url):
-                # An object store publishes an object only once it has all of it.
-                fs, path = locate(url)
-                fs.pipe_file(path, content)
-            else:
-                with atomic_write(url) as file:
-                    file.write(content)
+        with reporting("write", self.url_of(name)):
+            _put(self.url_of(name), content, "overwrite")
+
+    def create(self, name: str, content: bytes) -> bool:
+        """Write a file unless it exists, and say whether we did. Of two rivals, one does."""
+        with reporting("write", url := self.url_of(name)), suppress(FileExistsError):
+            fs, path = locate(url)
+            if not fs.exists(path):  # Some stores ignore the condition on the write.
+                _put(url, content, "create")
+                return True
+        return False
 
     def remove(self, name: str) -> None:
         """Remove a file if it is there."""
         with reporting("remove", self.url_of(name)), suppress(FileNotFoundError):
             fs, path = locate(self.url_of(name))
             fs.rm_file(path)
+
+
+def _put(url: str, content: bytes, mode: Literal["create", "overwrite"]) -> None:
+    if is_object_store(url):  # It publishes an object only once it has all of it.
+        fs, path = locate(url)
+        fs.pipe_file(path, content, mode=mode)
+        return
+    for is_last_try in (False, True):
+        try:
+            with _local(url, mode) if is_local(url) else _remote(url) as file:
+                file.write(content)
+            return
+        except FileNotFoundError:  # Another process has cleared drafts away, ours among them.
+            if is_last_try:
+                raise
 
 
 @contextmanager
@@ -86,7 +104,7 @@ def atomic_write(location: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _local(url: str) -> Iterator[BinaryIO]:
+def _local(url: str, mode: str = "overwrite") -> Iterator[BinaryIO]:
     path = Path(locate(url)[1])
     if path.exists() and not path.is_file():  # Such as a pipe, which must not be replaced.
         with path.open("wb") as file:
@@ -103,9 +121,21 @@ def _local(url: str) -> Iterator[BinaryIO]:
             # Without this, a power cut can leave a renamed file empty.
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        (_link if mode == "create" else os.replace)(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _link(finished: Path, path: Path) -> None:
+    """Unlike a rename, a link fails if the name is taken. FAT and some mounts have no links."""
+    try:
+        path.hardlink_to(finished)
+    except (FileExistsError, FileNotFoundError):
+        raise
+    except OSError:
+        if path.exists():
+            raise FileExistsError(path) from None
+        finished.rename(path)
 
 
 @contextmanager

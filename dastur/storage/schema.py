@@ -1,8 +1,21 @@
 """The columns of a dataset. docs/schema.md explains each."""
 
+from collections.abc import Mapping
+
 import pyarrow as pa
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+# Rows of a lower version are annotated again. `python tests/test_pinned_output.py` raises it.
+ANNOTATION_VERSION = 1
+
+META_TYPES = {
+    "string": pa.string(),
+    "int": pa.int64(),
+    "float": pa.float64(),
+    "bool": pa.bool_(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us", "UTC"),
+}
 
 WORD = pa.struct(
     [
@@ -32,6 +45,7 @@ WORD = pa.struct(
     ]
 )
 
+# The rows of the Python call and of `Annotate`, whose `meta` may have any keys.
 SCHEMA = pa.schema(
     [
         ("source", pa.string()),
@@ -43,5 +57,14 @@ SCHEMA = pa.schema(
         ("words", pa.list_(WORD)),
         ("meta", pa.map_(pa.string(), pa.string())),
         ("language", pa.string()),
+        ("added", META_TYPES["timestamp"]),
+        ("space_before", pa.string()),
     ]
 )
+
+
+def dataset_schema(kept: Mapping[str, str]) -> pa.Schema:
+    """With a field of `meta` for each kept path and its type. Parquet has no empty struct."""
+    fields = [(path, META_TYPES[kind]) for path, kind in sorted(kept.items())]
+    meta = pa.field("meta", pa.struct(fields) if fields else pa.null())
+    return SCHEMA.set(SCHEMA.get_field_index("meta"), meta)

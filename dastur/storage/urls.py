@@ -36,7 +36,15 @@ _LOCAL = fsspec.filesystem("file")
 _AZURE_CONTAINER = r"[\w$-]+@[\w.-]+\.(?:dfs|blob)\.[\w.-]+"
 _LOGIN = re.compile(rf"(?<=://)(?!{_AZURE_CONTAINER})(?:[^/\s:@\[]+:(?!\d*/)\S*?@|[^/\s@]+@)+")
 _QUERY = re.compile(r"(https?://[^\s?]+)\?([^\s'\"]*)")
-_SIGNING = re.compile(r"x-amz-|x-goog-|sig|token|key|secret|pass|auth|expires|policy", re.I)
+# The whole names of the parameters that sign a URL or log in, and so do not say what it leads to.
+_SIGNING = re.compile(
+    r"x-(?:amz|goog)-.*|(?:aws|google|oss)access(?:key)?id|key-pair-id|(?:api|access)[_-]?key"
+    r"|(?:access|auth|api|private|security)?[_-]?token|(?:client[_-]?)?secret|pass(?:word|wd)?"
+    r"|auth(?:orization)?|sig(?:nature)?|expires|policy",
+    re.I,
+)
+# Azure's signatures come with these, which are too short to be taken for one alone.
+_AZURE_SIGNING = re.compile(r"s(?:[vetprsi]|rt|pr|ip|k[tesv]|k[ot]id)")
 
 
 class StoreError(DasturError):
@@ -102,7 +110,10 @@ def redact(text: str) -> str:
 
 def _hide_query(match: re.Match[str]) -> str:
     """A digest tells `?page=1` from `?page=2`, but not one signature from the next."""
-    naming = [pair for pair in match[2].split("&") if not _SIGNING.search(pair.partition("=")[0])]
+    pairs = [(pair.partition("=")[0], pair) for pair in match[2].split("&")]
+    if {"sig", "sv"} <= dict(pairs).keys():
+        pairs = [(name, pair) for name, pair in pairs if not _AZURE_SIGNING.fullmatch(name)]
+    naming = [pair for name, pair in pairs if not _SIGNING.fullmatch(name)]
     digest = hashlib.sha256("&".join(naming).encode()).hexdigest()[:12]
     return f"{match[1]}#{digest}" if naming else match[1]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -35,7 +36,7 @@ ROWS_AT_ONCE = 64
 class Annotate(beam.PTransform):
     """Turns strings or `Document`s, bounded or not, into one dict a sentence.
 
-    A dict has the columns of `dastur.storage.schema.SCHEMA`, and its document's timestamp and
+    A dict has the columns of `dastur.SCHEMA`, and its document's timestamp and
     window. All arguments but the last are those of `dastur.load`. A dictionary is read here, so
     the workers need no copy of its file.
 
@@ -119,11 +120,23 @@ def _checked(element: Any) -> Document | Reject:
     document = Document(element) if isinstance(element, str) else element
     if not isinstance(document, Document) or not isinstance(document.text, str):
         raise TypeError(f"Annotate takes strings or Documents of strings, not {element!r:.80}.")
-    checked = check_unicode(document)
+    meta = document.meta and {
+        str(key): _as_text(value) for key, value in dict(document.meta).items()
+    }
+    checked = check_unicode(document._replace(doc_id=_as_text(document.doc_id), meta=meta))
     if isinstance(checked, Document) and len(document.text.encode()) > MAX_RECORD_BYTES:
         start = document.text[:SAMPLE_CHARS].encode()
         return Reject(TOO_LARGE, start, document.source, document.record)
     return checked
+
+
+def _as_text(value: object) -> str | None:
+    """A schema that fits every pipeline can hold only strings. Lists and truth values are JSON."""
+    if isinstance(value, bool | list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return None if value is None else str(value)
 
 
 def _refuse(reject: Reject) -> None:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import atexit
 import gc
-import hashlib
 import re
 import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from tempfile import TemporaryFile, gettempdir
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -25,13 +23,13 @@ from dastur.models.device import use_one_thread
 from dastur.models.folder import identify
 from dastur.options import LAYERS, Device, SentenceMode
 from dastur.storage.records import Reject
-from dastur.storage.schema import SCHEMA
+from dastur.storage.schema import ANNOTATION_VERSION, SCHEMA
 from dastur.storage.urls import describe, reporting
 
 if TYPE_CHECKING:
     from dastur.models.annotator import Annotator
     from dastur.models.dictionary import Dictionary
-    from dastur.storage.dataset.parts import Footer
+    from dastur.storage.dataset.manifest import Footer
 
 # The annotator is fastest on about this much text a call.
 CALL_BYTES = 1 << 20
@@ -39,9 +37,6 @@ CALL_BYTES = 1 << 20
 LARGE_DOCUMENT_BYTES = 2 << 20
 INHERITED = ("source", "record", "doc_id", "meta")
 HARMLESS_TEXT = "این جمله ساده است."
-# The code that decides what a row holds, and the code among it that does not.
-RULES = ("text/", "models/", "storage/inputs/readers/")
-NOT_RULES = ("text/search/", "models/embeddings/", "models/device.py")
 
 # ONNX Runtime and torch raise plain errors when memory runs out or a GPU fails.
 _OUT_OF_MEMORY = re.compile(r"out of memory|allocat(e|ion)|bad_alloc|start new thread", re.I)
@@ -71,22 +66,13 @@ class ModelSpec:
     def load_in_worker(self, footer: Footer | None = None) -> Annotator:
         """One copy for all of a process's threads. It must be the one that `footer` describes."""
         with _LOADING:
-            return _load_once(self, (footer.model["digest"], footer.rules) if footer else None)
-
-
-@cache
-def rules_digest() -> str:
-    """Changes with the code that reads and annotates, also between two releases."""
-    package, digest = Path(dastur.__file__).parent, hashlib.sha256()
-    for name in sorted(file.relative_to(package).as_posix() for file in package.rglob("*.py")):
-        if name.startswith(RULES) and not name.startswith(NOT_RULES):
-            digest.update((package / name).read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:16]
+            expected = (footer.model["digest"], footer.annotation_version) if footer else None
+            return _load_once(self, expected)
 
 
 @lru_cache(maxsize=1)
-def _load_once(spec: ModelSpec, digests: tuple[str, str] | None) -> Annotator:
-    if digests and digests != (identify(spec.model).digest, rules_digest()):
+def _load_once(spec: ModelSpec, expected: tuple[str, int] | None) -> Annotator:
+    if expected and expected != (identify(spec.model).digest, ANNOTATION_VERSION):
         raise DasturError(
             "A worker found another model or another dastur than the run began with. "
             "Give the workers the launcher's version of both."

@@ -1,14 +1,16 @@
 """Datasets whose labels are written out here, so that no test depends on a model."""
 
 import json
+from dataclasses import replace
 
 import pyarrow as pa
 
 from dastur.options import LAYERS
 from dastur.storage.dataset.dataset import Dataset
-from dastur.storage.dataset.parts import Footer, Part, PartWriter, Segment, stem_for
+from dastur.storage.dataset.manifest import Entry, Footer, Piece
+from dastur.storage.dataset.parts import PartWriter, part_name
 from dastur.storage.records import Reject
-from dastur.storage.schema import SCHEMA
+from dastur.storage.schema import dataset_schema
 
 FIELDS = ("form", "norm", "lemma", "upos", "head", "deprel", "role")
 
@@ -125,29 +127,40 @@ SPOKEN = sentence(
 ARABIC = foreign("ar", "ذهب الولد إلى المدرسة")
 
 
-def publish(location, sources, *, start=0, is_last=True, read_at="1", layers=LAYERS, **columns):
-    """Add one part. A record is a list of sentences, None if blank, or bytes if rejected."""
-    rows, segments, rejects = PartWriter(), [], []
+def publish(location, sources, *, is_whole=True, layers=LAYERS, meta=None, **columns):
+    """Commit a part. A record is a list of sentences, None if blank, or bytes if rejected."""
+    dataset, base = Dataset(location), Dataset(location).manifest()
+    kept = dict.fromkeys(meta or base.footer.meta, "string")
+    after, name = dataset.successor(base, settles=True), part_name(base.number, "0" * 16)
+    options = {"keep": [*kept], "sentences": "lines"}
+    footer = Footer({"name": "test", "digest": "0", "tagset": "ud"}, [*layers], options, meta=kept)
+    writer, entries, rows, row = PartWriter(schema := dataset_schema(kept)), {}, [], 0
     for source, records in sources.items():
         documents = [record for record in records if isinstance(record, list)]
-        for number, record in enumerate(records, start):
+        for number, record in enumerate(records):
             if isinstance(record, bytes):
-                rejects.append(Reject("not JSON", record, source, number))
+                writer.rejects.append(Reject("not JSON", record, source, number))
             elif record:
                 place = {"source": source, "record": number, "doc_id": f"{source[-5:]}#{number}"}
-                rows.add(pa.Table.from_pylist([*_document(record, place | columns)], SCHEMA))
+                rows += _document(record, place | {"meta": meta} | columns)
         counts = {
             "documents": len(documents),
             "rejects": sum(isinstance(record, bytes) for record in records),
             "sentences": sum(map(len, documents)),
             "words": sum(len(row["words"]) for document in documents for row in document),
         }
-        stop = start + len(records)
-        segments.append(Segment(source, read_at, read_at, start, stop, is_last, **counts))
-    footer = Footer({"name": "test", "digest": "0", "tagset": "ud"}, list(layers), {})
-    dataset = Dataset(location)
-    dataset.publish(Part(stem_for(segments), footer, tuple(segments)), rows, rejects)
-    dataset.mark_complete()
+        pieces = [Piece(0, len(records), name, row, **counts)]
+        entries[source] = Entry(
+            footer,
+            records=len(records) if is_whole else None,
+            changed=after.committed,
+            pieces=pieces,
+        )
+        row += counts["sentences"]
+    writer.add(pa.Table.from_pylist(rows, schema))
+    parts = {**base.parts, name: writer.publish(dataset.folder, name, footer, entries)}
+    dataset.commit(replace(after, footer=footer, parts=parts, sources={**base.sources, **entries}))
+    dataset.mark(complete=True)
     return location
 
 

@@ -123,7 +123,7 @@ def test_aligned_files_have_a_line_for_every_record(out, tmp_path, dastur):
 
 
 def test_a_half_annotated_source_cannot_be_aligned(tmp_path, dastur):
-    out = publish(tmp_path / "out", {"a": [[GOES]]}, is_last=False)
+    out = publish(tmp_path / "out", {"a": [[GOES]]}, is_whole=False)
     arguments = ["--format=factored", "--aligned", "-o", tmp_path / "lines"]
     assert "only partly annotated" in dastur("export", out, *arguments, fails=True)
 

@@ -13,6 +13,8 @@ import pytest
 
 from ..pipelines.support import Server, require
 
+pytestmark = pytest.mark.servers
+
 ROOT = Path(__file__).parents[2]
 EXAMPLE = runpy.run_path(str(ROOT / "examples/opensearch.py"))
 

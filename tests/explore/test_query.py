@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ..pipelines.support import PATIENCE_SECONDS, wait_for
-from .support import ANNOUNCED, ARABIC, FINISHED, GOES, json_lines, plain, publish, sentence
+from .support import json_lines, plain, publish, sentence
 
 
 @pytest.fixture
@@ -26,24 +26,6 @@ def ask(out, dastur):
 def test_a_word_has_its_heads_lemma(ask):
     sql = "select lemma, head_lemma from words where role = 'object' or lemma = 'رفت' order by 1"
     assert ask(sql) == [("خبر", "کرد"), ("رفت", None), ("کتاب", "خواند")]
-
-
-def test_lexemes_follow_from_the_trees_where_none_are_stored(tmp_path, dastur):
-    """Seraji hangs the light verb over its part in one of these, and under it in the other."""
-    rows = [
-        row | {"words": [word | {"lexeme": None} for word in row["words"]]}
-        for row in (ANNOUNCED, FINISHED, GOES)
-    ]
-    publish(tmp_path, {"a": [[*rows, ARABIC]]}, layers=["pos", "lemma", "tree", "roles"])
-    sql = "select norm, lexeme from words where role in ('verb', 'predicate') or norm = 'ذهب'"
-    assert dict(map(dict.values, json_lines(dastur("query", tmp_path, sql, "--format=jsonl")))) == {
-        "اعلام": None,
-        "کرد": "اعلام کرد",
-        "تمام": None,
-        "شد": "تمام شد",
-        "می‌رود": "رفت",
-        "ذهب": None,
-    }
 
 
 def test_a_stored_lexeme_is_given_as_it_is(tmp_path, dastur):

@@ -1,5 +1,7 @@
 import logging
 import random
+import shutil
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -8,6 +10,7 @@ import pytest
 from dastur.explore.counts import word_counts
 from dastur.storage.dataset import scanner
 from dastur.storage.dataset.dataset import Dataset, belongs_to_dataset, is_dataset
+from dastur.storage.dataset.parts import PartWriter
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA
 
@@ -24,6 +27,7 @@ def test_rows_come_once_and_in_order_however_files_share_parts(tmp_path, seed, m
     monkeypatch.setattr(scanner, "TASK_WORDS", 10**seed)
     monkeypatch.setattr(scanner, "MAX_TASK_WORDS", 5 * 10**seed)
     chance = random.Random(seed)
+    monkeypatch.setattr(PartWriter.__init__, "__defaults__", (3 + 4 * seed,))
     names = [f"file:///{n}.txt" for n in chance.sample(range(1000), 40)]
     for at in range(0, len(names), 8):
         sources = {
@@ -33,10 +37,6 @@ def test_rows_come_once_and_in_order_however_files_share_parts(tmp_path, seed, m
             for name in sorted(names[at : at + 8])
         }
         publish(tmp_path, sources)
-    for path in tmp_path.glob("*.parquet"):  # So that row groups start and end anywhere.
-        file = pq.ParquetFile(path)
-        table = file.read().replace_schema_metadata(file.metadata.metadata)
-        pq.write_table(table, path, row_group_size=chance.randint(1, 30))
 
     def place(row):
         return row["source"], row["record"], row["sentence"]
@@ -56,9 +56,6 @@ def test_files_that_alternate_between_parts_decode_each_row_group_once(tmp_path,
         return rows
 
     monkeypatch.setattr(pq.ParquetFile, "read_row_group", counting)
-    for path in tmp_path.glob("*.parquet"):
-        file = pq.ParquetFile(path)
-        pq.write_table(file.read().replace_schema_metadata(file.metadata.metadata), path)
     assert [row["source"] for row in read(tmp_path, ["source"])] == [f"{n:03}" for n in range(200)]
     assert len(decoded) == 20
 
@@ -74,8 +71,8 @@ def test_what_is_a_dataset_and_what_belongs_to_one(out, tmp_path):
 
 
 def test_rows_that_an_interrupted_run_left_behind_are_not_read(tmp_path):
-    publish(tmp_path, {"a": [[BOOKS]], "b": [[GOES]]}, read_at="1")
-    publish(tmp_path, {"a": [[FINISHED]]}, read_at="2")
+    publish(tmp_path, {"a": [[BOOKS]], "b": [[GOES]]})
+    publish(tmp_path, {"a": [[FINISHED]]})
     assert [row["text"] for row in read(tmp_path)] == [FINISHED["text"], GOES["text"]]
 
 
@@ -138,7 +135,6 @@ def test_a_folder_that_is_no_dataset(tmp_path, dastur):
 
 
 def test_a_damaged_list_of_sources_is_named(tmp_path, dastur):
-    out = publish(tmp_path, {"a": [[BOOKS]]})
-    (out / "_manifest.json.gz").unlink(missing_ok=True)
+    out = shutil.copytree(Path(__file__).parents[1] / "releases/0.1.0/dataset", tmp_path / "out")
     (out / "_sources.jsonl").write_text("{")
     assert "_sources.jsonl" in dastur("query", out, "from words", fails=True)

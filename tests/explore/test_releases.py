@@ -24,21 +24,20 @@ def either(request):
     return OLD if request.param == "old" else request.getfixturevalue("half_upgraded")
 
 
-def test_the_new_fields_are_null_and_lexemes_follow_from_the_trees(either, dastur):
+def test_the_new_fields_are_null(either, dastur):
     sql = """
-        select count(*) n, count(formal) + count(entity) + count(language) filled,
-        count(*) filter (lexeme = 'اعلام کرد') whole,
-        count(lexeme) filter (norm = 'اعلام') part from words where source <> 'a'
+        select count(*) n, count(formal) + count(entity) + count(language) + count(lexeme) filled
+        from words where source <> 'a'
     """
     [counts] = json_lines(dastur("query", either, sql, "--format=jsonl"))
-    assert counts == {"n": OLD_WORDS, "filled": 0, "whole": 1, "part": 0}
+    assert counts == {"n": OLD_WORDS, "filled": 0}
     assert len(json_lines(dastur("query", either, "from sentences", "--format=jsonl"))) >= len(
         OLD_ROWS
     )
 
 
-def test_search_finds_lexemes_and_takes_old_rows_for_persian(either, dastur):
-    pattern = '[upos=NOUN]{2} [] [lexeme="اعلام کردن"]'
+def test_search_takes_old_rows_for_persian(either, dastur):
+    pattern = "[upos=NOUN]{2} [] [lemma=کردن]"
     [row] = json_lines(dastur("search", either, pattern, "--language=fa", "--format=jsonl"))
     assert row["match"] == "سازمان هواشناسی اعلام کرد"
 
@@ -49,7 +48,6 @@ def test_every_export_and_the_report(either, dastur, tmp_path):
     assert "سازمان هواشناسی اعلام کرد که" in dastur("export", either, "--format=text")
     documents = json_lines(dastur("export", either, "--format=bulk"))[1::2]
     [rain] = [document for document in documents if document["doc_id"] == "rain"]
-    assert "اعلام کرد" in rain["lexemes"]
     assert "باران" in rain["terms"].split()
     assert "Parts of speech" in dastur("report", either)
 

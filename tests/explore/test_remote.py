@@ -10,6 +10,7 @@ from ..pipelines.test_object_stores import connect, minio  # noqa: F401
 from .support import BOOKS, GOES, json_lines, publish
 
 
+@pytest.mark.servers
 @pytest.mark.usefixtures("minio")
 def test_commands_work_between_buckets(dastur):
     s3 = connect("s3")

@@ -1,5 +1,7 @@
 """Small corpora, ways to run the command, and ways to look at its output."""
 
+import gzip
+import io
 import itertools
 import json
 import os
@@ -11,7 +13,7 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import partial
 
@@ -23,8 +25,8 @@ import pytest
 
 from dastur.cli import main
 from dastur.cli.annotate import add_arguments, job_of
-from dastur.errors import DasturError
 from dastur.pipelines.annotate import phases
+from dastur.pipelines.workers import Workers
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.folder import Folder
 
@@ -32,6 +34,7 @@ from dastur.storage.folder import Folder
 IN_PROCESS = ["--runner", "DirectRunner"]
 COMMAND = [sys.executable, "-m", "dastur", "annotate"]
 PATIENCE_SECONDS = 180
+_TIMES = itertools.count(1)
 
 SUBJECTS = ["دختر کوچک", "معلم مدرسه", "همسایه", "برادر من", "راننده"]
 OBJECTS = ["کتاب تازه", "نامه", "در خانه", "میز چوبی"]
@@ -50,6 +53,34 @@ def write_corpus(folder, *, files=3, lines=20, seed=0):
     return lines_of(folder)
 
 
+def numbered(start, stop):
+    """Texts that all differ."""
+    return [f"او {number} کتاب خرید." for number in range(start, stop)]
+
+
+def write_lines(path, lines):
+    """A dict is written as JSON. The timestamp is new however soon this is called again."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lines = (line if isinstance(line, str) else json.dumps(line) for line in lines)
+    path.write_text("".join(f"{line}\n" for line in lines))
+    os.utime(path, (0, next(_TIMES)))
+    return path
+
+
+def is_anywhere_in(out, text):
+    """Whether any file of a folder holds the text, however it is packed."""
+
+    def unpacked(path):
+        content = path.read_bytes()
+        if path.suffix == ".parquet":
+            return str(pq.ParquetFile(path).read().to_pydict()).encode() + content
+        if path.suffix in (".split", ".arrow"):
+            return str(pa.ipc.open_file(content).read_all().to_pydict()).encode()
+        return gzip.decompress(content) if path.suffix == ".gz" else content
+
+    return any(text.encode() in unpacked(path) for path in out.rglob("*") if path.is_file())
+
+
 def lines_of(folder):
     return sorted(
         (path.name, number, line)
@@ -59,7 +90,19 @@ def lines_of(folder):
 
 
 def annotate(*arguments):
-    return main(["annotate", *map(str, arguments), *IN_PROCESS])
+    """The command, with its workers' share done in this process too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Workers, "start", lambda *_: None)
+        patch.setattr(
+            Workers, "map", lambda x, work, tasks: enumerate(work(x._job, y) for y in tasks)
+        )
+        return main(["annotate", *map(str, arguments)])
+
+
+def command(*arguments):
+    """The exit status and the output of another command."""
+    with redirect_stdout(output := io.TextIOWrapper(io.BytesIO(), write_through=True)):
+        return main([*map(str, arguments)]), output.buffer.getvalue().decode()
 
 
 def job_for(*arguments, **changes):
@@ -83,8 +126,8 @@ def run_phases(job, planned=None, *, calls=None):
     return call(phases.commit, work)
 
 
-class MachineDown(DasturError):
-    pass
+class MachineDown(BaseException):
+    """No handler gets to clean up after it."""
 
 
 @contextmanager
@@ -96,13 +139,13 @@ def failing_after(steps):
         def wrapper(*arguments):
             if next(count) >= steps:
                 raise MachineDown("The machine went down.")
-            change(*arguments)
+            return change(*arguments)
 
         return wrapper
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Folder, "write", failing(Folder.write))
-        patch.setattr(Folder, "remove", failing(Folder.remove))
+        for name in ("write", "create", "remove"):
+            patch.setattr(Folder, name, failing(getattr(Folder, name)))
         yield
 
 
@@ -113,6 +156,11 @@ def read_rows(output):
         for file in files:
             rows += pq.ParquetFile(file).read().to_pylist()
     return sorted(rows, key=lambda row: (row["source"], row["record"], row["sentence"]))
+
+
+def labelled_rows(output):
+    """The same, but for when they were made."""
+    return [row | {"added": None} for row in read_rows(output)]
 
 
 def sentences(output):
@@ -146,11 +194,11 @@ def wait_for(condition, *, interval=0.02):
 @contextmanager
 def running(*arguments, **options):
     """The command in a process group of its own, as a shell would start it."""
-    command = [*COMMAND, *map(str, arguments)]
+    words = [*COMMAND, *map(str, arguments)]
     # The tests may themselves be a background job, whose children would ignore Ctrl-C.
     options["preexec_fn"] = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     options |= {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
-    with psutil.Popen(command, **options) as process:
+    with psutil.Popen(words, **options) as process:
         try:
             yield process
         finally:

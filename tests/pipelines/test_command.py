@@ -3,9 +3,9 @@
 import base64
 import gzip
 import json
-import re
 import subprocess
 import sys
+from datetime import datetime
 
 import duckdb
 import pyarrow.parquet as pq
@@ -15,7 +15,7 @@ import dastur
 from dastur.cli import main
 from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.dataset.reader import Reader
-from dastur.storage.schema import SCHEMA
+from dastur.storage.schema import dataset_schema
 
 from .support import (
     annotate,
@@ -25,7 +25,7 @@ from .support import (
     running,
     sentences,
     summaries,
-    write_corpus,
+    write_lines,
 )
 
 
@@ -41,12 +41,14 @@ def test_a_local_run_gives_the_rows_of_the_python_call(tmp_path, out):
 
     assert (status, len(log.splitlines())) == (0, 1), log
     assert "Annotated 2 documents (3 sentences" in log
-    inherited = {"source": f"file://{path}", "meta": [("year", "1399")]}
+    assert "and 1 blank record." in log
+    inherited = {"source": f"file://{path}", "meta": {"year": "1399"}}
+    inherited["added"] = datetime.fromisoformat(summaries(out)[0]["started"])
     assert read_rows(out) == [
         row | inherited | {"doc_id": f"n{row['record']}"}
         for row in dastur.load().annotate(texts).to_pylist()
     ]
-    assert pq.read_table(out).schema == SCHEMA
+    assert pq.read_table(out).schema == dataset_schema({"year": "string"})
     assert duckdb.sql(f"select count(*) from '{out}/*.parquet'").fetchall() == [(3,)]
     assert (out / "_SUCCESS").exists()
 
@@ -120,22 +122,10 @@ def test_a_dry_run_lists_the_work_and_does_none(inbox, out, capsys):
     (inbox / "1.txt").rename(inbox / "3.txt")
     before = {path: path.stat().st_mtime_ns for path in out.rglob("*")}
     assert annotate(inbox, "-o", out, "--dry-run", "--prune") == 0
-    *actions, _, total = capsys.readouterr().out.replace(f"file://{inbox}/", "").splitlines()
+    *actions, total = capsys.readouterr().out.replace(f"file://{inbox}/", "").splitlines()
     assert actions == ["replace\t0.txt", "add\t3.txt", "prune\t1.txt"]
     assert total.startswith("Would read 2 files")
     assert {path: path.stat().st_mtime_ns for path in out.rglob("*")} == before
-
-
-def test_a_dry_run_estimates_the_words_and_bytes_of_a_run(tmp_path, out, capsys, monkeypatch):
-    write_corpus(inbox := tmp_path / "in", files=40, lines=100)
-    monkeypatch.setattr("dastur.pipelines.annotate.estimate.SAMPLE_CHARACTERS", 16_000)
-    annotate(inbox, "-o", out, "--dry-run")
-    found = re.search(r"sample: (.+) words, (.+) core-hours, (.+) MB", capsys.readouterr().out)
-    words, hours, megabytes = (float(figure.replace(",", "")) for figure in found.groups())
-    annotate(inbox, "-o", out)
-    assert words == pytest.approx(summaries(out)[-1]["added"]["words"], rel=0.1)
-    assert 0.2 < sum(path.stat().st_size for path in out.glob("*.parquet")) / megabytes / 1e6 < 2
-    assert hours > 0
 
 
 def test_the_summary_counts_sentences_by_language(tmp_path, out, capsys):
@@ -145,3 +135,35 @@ def test_the_summary_counts_sentences_by_language(tmp_path, out, capsys):
     annotate(path, "-o", out)
     assert summaries(out)[-1]["languages"] == {"fa": 2, "en": 1}
     assert "Sentences by language: fa 2, en 1." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("lines", "options", "cause", "sample"),
+    [
+        (["باران آمد و هوا سرد شد."] * 3, ["--encoding=cp1256"], "drop --encoding", "ط¨ط§ط±ط§ظ†"),
+        (["The committee will publish its report on Friday."], [], "no Persian", "The committee"),
+        (["1399", "https://example.org/a"], [], "--text-field", "1399"),
+        (["", " "], [], "gives no text", ""),
+    ],
+)
+def test_a_file_with_no_persian_is_named_with_a_sample_and_a_cause(
+    inbox, out, capsys, lines, options, cause, sample
+):
+    annotate(inbox, "-o", out)
+    assert summaries(out)[-1]["files_doubtful"] == {}
+    assert annotate(path := write_lines(inbox / "odd.txt", lines), "-o", out, *options) == 0
+    [(name, doubt)] = summaries(out)[-1]["files_doubtful"].items()
+    assert (name, cause in doubt["cause"]) == (f"file://{path}", True)
+    assert doubt.get("sample", "").startswith(sample)
+    [warning] = (line for line in capsys.readouterr().err.splitlines() if "WARNING" in line)
+    assert all(words in warning for words in ("odd.txt", cause, sample))
+
+
+def test_names_from_files_reach_the_log_escaped(inbox, out, capsys):
+    (inbox / "a\x1b[2J\nERROR.pdf").touch()
+    write_lines(inbox / "b\u202e.txt", ["Red \x1b[31m is the colour of this whole line."])
+    annotate(inbox, "-o", out, "--dry-run")
+    annotate(inbox, "-o", out)
+    for stream in capsys.readouterr():
+        assert not {"\x1b", "\u202e"} & {*stream}
+        assert "a\\x1b[2J\\nERROR.pdf" in stream

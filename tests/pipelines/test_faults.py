@@ -45,8 +45,8 @@ def workers_of(process):
     return [child for child in process.children() if "spawn_main" in " ".join(child.cmdline())]
 
 
-def assert_finishes(inbox, out):
-    assert annotate(inbox, "-o", out) == 0
+def assert_finishes(inbox, out, *options):
+    assert annotate(inbox, "-o", out, *options) == 0
     assert sentences(out) == lines_of(inbox)
     assert Dataset(out).is_complete()
 
@@ -61,7 +61,7 @@ def test_sigkill_at_random_moments_and_reruns_with_other_workers(inbox, out):
             assert finish(process)[0] == -signal.SIGKILL
         assert not (out / "_SUCCESS").exists()
     done = len(sentences(out))
-    assert_finishes(inbox, out)
+    assert_finishes(inbox, out, *SMALL_SPLITS)
     assert summaries(out)[-1]["added"]["sentences"] == 3000 - done
 
 
@@ -121,13 +121,14 @@ def test_a_file_that_changes_during_a_run_is_never_mixed(inbox, out):
         write_corpus(inbox, files=1, seed=1)
         assert finish(process)[0] == 0
     assert sentences(out) == before
-    assert_finishes(inbox, out)
+    assert_finishes(inbox, out, "--overwrite")
 
 
 def test_a_model_that_fails_on_everything_rejects_nothing(inbox, out, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Annotator, "annotate", lambda self, texts: 1 / 0)
-        assert annotate(inbox, "-o", out) == 1
+        with pytest.raises(ZeroDivisionError):
+            annotate(inbox, "-o", out)
     assert_finishes(inbox, out)
 
 

@@ -39,6 +39,8 @@ from .support import (
     write_corpus,
 )
 
+pytestmark = pytest.mark.servers
+
 FLINK = Path(__file__).parents[2] / "deploy/flink"
 # The tests have a cache folder of their own, but Flink is fetched only once.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "dastur")

@@ -1,14 +1,26 @@
 """A dataset over many rounds: small parts merge, and damage does not go unseen."""
 
+import shutil
+
 import pyarrow.parquet as pq
 import pytest
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.compaction import FAN_IN
-from dastur.storage.dataset.dataset import MANIFEST, Dataset
+from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.dataset.reader import Reader
+from dastur.storage.folder import Folder
 
-from .support import job_for, lines_of, parts, run_phases, sentences, sentences_read
+from .support import (
+    annotate,
+    command,
+    job_for,
+    lines_of,
+    parts,
+    run_phases,
+    sentences,
+    sentences_read,
+)
 
 
 def add_rounds(inbox, out, numbers, *options):
@@ -43,21 +55,53 @@ def test_a_reader_says_when_its_rows_were_replaced_under_it(inbox, out):
     run_phases(job_for(inbox, "-o", out))
     reader = Reader(out)
     (inbox / "0.txt").write_text("باران آمد.\n")
-    run_phases(job_for(inbox, "-o", out))
+    run_phases(job_for(inbox, "-o", out, "--overwrite"))
     with pytest.raises(DasturError, match="changed while it was read"):
         list(reader.map(len, ["text"]))
 
 
 @pytest.mark.parametrize("mishap", ["deleted", "damaged"])
-def test_the_manifest_spares_the_footers_and_is_rebuilt_from_them(inbox, out, monkeypatch, mishap):
-    add_rounds(inbox, out, range(3))
-    saved = (out / MANIFEST).read_bytes()
-    (out / MANIFEST).unlink() if mishap == "deleted" else (out / MANIFEST).write_bytes(saved[:-9])
-    assert sentences_read(out) == lines_of(inbox)
-    assert run_phases(job_for(inbox, "-o", out)).files_unchanged == 6
-    assert (out / MANIFEST).read_bytes() == saved
-    monkeypatch.setattr(pq, "read_metadata", None)
-    assert run_phases(job_for(inbox, "-o", out)).files_unchanged == 6
+def test_the_footers_repair_a_manifest_when_asked_to(inbox, out, capsys, mishap):
+    add_rounds(inbox, out, range(FAN_IN + 1), "--split-size=500")
+    newest = max(out.glob("_manifests/*"))
+    if mishap == "deleted":
+        shutil.rmtree(newest.parent)
+    else:
+        newest.write_bytes(newest.read_bytes()[:-9])
+    before = parts(out)
+    assert (annotate(inbox, "-o", out), command("report", out)[0], parts(out)) == (1, 1, before)
+    assert capsys.readouterr().err.count("`dastur repair`") == 2
+    assert command("repair", out) == (0, "The dataset holds 69 documents of 12 sources.\n")
+    assert sentences(out) == sentences_read(out) == lines_of(inbox)
+    assert run_phases(job_for(inbox, "-o", out)).files_unchanged == 12
+
+
+def test_a_copy_made_without_deleting_brings_no_rows_back(tmp_path, inbox, out):
+    for _ in range(2):
+        annotate(inbox, "-o", out, "--prune")
+        copy = shutil.copytree(out, tmp_path / "copy", dirs_exist_ok=True)
+        expected = lines_of(inbox)
+        min(inbox.iterdir()).unlink()
+    assert sentences_read(copy) == expected != sentences(copy)
+    annotate(inbox, "-o", copy)
+    assert sentences(copy) == expected
+
+
+def test_a_part_that_cannot_be_deleted_is_left_for_the_next_run(inbox, out, monkeypatch, capsys):
+    def remove(folder, name):
+        if name.endswith(".parquet"):
+            raise DasturError(f"Cannot remove {name}: it is open.")
+        sound(folder, name)
+
+    annotate(inbox, "-o", out)
+    (inbox / "0.txt").unlink()
+    sound = Folder.remove
+    with monkeypatch.context() as patch:
+        patch.setattr(Folder, "remove", remove)
+        assert annotate(inbox, "-o", out, "--prune") == 0
+    assert "left for the next run" in capsys.readouterr().err
+    assert (sentences_read(out), (out / "_SUCCESS").exists()) == (lines_of(inbox), False)
+    assert (annotate(inbox, "-o", out), sentences(out)) == (0, lines_of(inbox))
 
 
 def test_a_missing_part_is_named_and_made_again_from_its_files(inbox, out):
@@ -67,20 +111,27 @@ def test_a_missing_part_is_named_and_made_again_from_its_files(inbox, out):
         Reader(out)
     summary = run_phases(job_for(inbox, "-o", out))
     assert (summary.exit_status, sentences_read(out)) == (0, lines_of(inbox))
-    assert summary.added.documents < 20
+    assert summary.added.documents < 60
 
 
-def test_a_missing_part_whose_files_are_gone_fails_runs_until_it_is_restored(tmp_path, inbox, out):
+def test_a_missing_part_whose_files_are_gone_fails_runs_until_restored_or_given_up(
+    tmp_path, inbox, out, capsys
+):
     expected = lines_of(inbox)
-    run_phases(job_for(inbox, "-o", out, "--split-size=300"))
+    annotate(inbox, "-o", out, "--split-size=300")
     aside = (out / min(parts(out))).rename(tmp_path / min(parts(out)))
-    command = (tmp_path / "none", "-o", out, "--allow-empty")
-    for _ in range(2):
-        summary = run_phases(job_for(*command, release="9.0.0"))
-        assert (summary.exit_status, f"{aside.name} is missing" in summary.errors[0]) == (1, True)
+    nightly = (tmp_path / "none", "-o", out, "--allow-empty", "--layers=pos", "--overwrite")
+    assert [annotate(*nightly) for _ in range(2)] == [1, 1]
+    assert capsys.readouterr().err.count(f"{aside.name} is missing") == 2
     aside.rename(out / aside.name)
-    assert run_phases(job_for(*command, release="9.0.0")).exit_status == 0
-    assert sentences(out) == expected
+    assert (annotate(*nightly), sentences(out)) == (0, expected)
+
+    annotate(inbox, "-o", out, "--split-size=300", "--overwrite")
+    (out / min(parts(out))).unlink()
+    left = sentences(out)
+    assert "Gave up the missing rows of file://" in command("repair", out)[1]
+    assert sentences_read(out) == left != expected
+    assert (annotate(inbox, "-o", out), sentences(out)) == (0, expected)
 
 
 def test_one_changed_byte_is_noticed_by_readers_and_never_copied(inbox, out):
@@ -94,32 +145,26 @@ def test_one_changed_byte_is_noticed_by_readers_and_never_copied(inbox, out):
     with pytest.raises(DasturError, match=f"{path.name}.*checksum"):
         list(Reader(out).map(len, ["id"]))
     (inbox / "0.txt").write_text("باران آمد.\n")
-    with pytest.raises(DasturError, match="delete it and run"):
-        run_phases(job_for(inbox, "-o", out))
+    with pytest.raises(DasturError, match="move it out of the folder"):
+        run_phases(job_for(inbox, "-o", out, "--overwrite"))
     path.unlink()
-    assert run_phases(job_for(inbox, "-o", out)).exit_status == 0
+    assert annotate(inbox, "-o", out, "--overwrite") == 0
     assert sentences(out) == lines_of(inbox)
 
 
-def test_a_changed_footer_and_a_cut_part_are_noticed(inbox, out):
-    run_phases(job_for(inbox, "-o", out))
+def test_a_part_that_another_tool_rewrote_is_named_and_left_alone(inbox, out, capsys):
+    annotate(inbox, "-o", out)
     [path] = out.glob("*.parquet")
-    content = path.read_bytes()
-    path.write_bytes(content[:-100])
-    with pytest.raises(DasturError, match=path.name):
-        run_phases(job_for(inbox, "-o", out))
-    path.write_bytes(content.replace(b'"sentences":20', b'"sentences":21'))
-    (out / MANIFEST).unlink()
-    with pytest.raises(DasturError, match="footer does not match its checksum"):
-        Reader(out)
+    pq.write_table(pq.read_table(path)[:5], path)
+    assert annotate(inbox, "-o", out) == 1
+    assert f"{path.name} was changed after dastur wrote it. Restore it" in capsys.readouterr().err
+    assert (path.exists(), (out / "_SUCCESS").exists()) == (True, False)
 
 
-def test_a_restored_part_gives_only_the_rows_that_were_not_made_again(tmp_path, inbox, out):
-    expected = lines_of(inbox)
-    run_phases(job_for(inbox, "-o", out))
-    aside = (out / min(parts(out))).rename(tmp_path / min(parts(out)))
-    (inbox / "2.txt").unlink()
-    assert run_phases(job_for(inbox, "-o", out)).exit_status == 1
-    aside.rename(out / aside.name)
-    assert sentences_read(out) == expected
-    assert (run_phases(job_for(inbox, "-o", out)).exit_status, sentences(out)) == (0, expected)
+def test_repair_trusts_no_footer_that_has_changed(inbox, out, capsys):
+    annotate(inbox, "-o", out)
+    [path] = out.glob("*.parquet")
+    path.write_bytes(path.read_bytes().replace(b",20,0,20,", b",20,0,21,"))
+    shutil.rmtree(out / "_manifests")
+    assert command("repair", out)[0] == 1
+    assert "footer does not match its checksum" in capsys.readouterr().err

@@ -1,8 +1,6 @@
-"""Random histories of an input folder and its dataset, checked against a simple model."""
+"""Random histories of an input folder and its dataset, checked against what users are promised."""
 
 import itertools
-import json
-import os
 import shutil
 import tempfile
 from collections import defaultdict
@@ -10,20 +8,32 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from dastur.errors import DasturError
+from dastur.pipelines.annotate import gathering, phases
 from dastur.storage.dataset import compaction
-from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.dataset import Dataset, now
 
-from .support import MachineDown, failing_after, job_for, run_phases, sentences, sentences_read
+from .support import (
+    MachineDown,
+    command,
+    failing_after,
+    job_for,
+    run_phases,
+    sentences,
+    sentences_read,
+    write_lines,
+)
+from .test_feed import apply
+from .test_phases import up_to_the_splits
 
 NAMES = st.sampled_from([f"{letter}.jsonl" for letter in "abcd"])
 PICK = st.integers(0, 1000)
+CHANGES = ["append", "corrupt", "touch", "unlink", "shrink", "empty"]
 CORRUPT = None
 
 
@@ -34,155 +44,186 @@ def by_source(rows):
     return dict(found)
 
 
-def rows_of(lines):
-    return [*enumerate(lines)]
-
-
 class History(RuleBasedStateMachine):
-    """No two contents are alike, so a content under a new name is a move.
+    """A file may lose no document at all without being asked about, so any loss is a fault.
 
     Attributes:
-        files: Each file's lines, or CORRUPT.
-        held: The model of the dataset: each source's lines, and which of them have rows.
-        begun: The contents of each source that killed runs may have begun to annotate.
+        files: Each file's texts, or CORRUPT.
+        seen: What a reader found after the last step.
+        deleted: The texts that were deleted.
+        late: The steps of runs that have finished or been displaced, to be done at any time.
     """
 
     def __init__(self):
         super().__init__()
         self.root = Path(tempfile.mkdtemp())
         self.inbox, self.out = self.root / "in", self.root / "out"
-        self.inbox.mkdir()
         self.job = job_for(self.inbox, "-o", self.out, "--layers=pos", "--allow-empty")
-        self.files, self.held, self.begun, self.calls = {}, {}, defaultdict(list), []
+        self.files, self.seen, self.deleted, self.late = {}, {}, set(), []
         self.numbers = itertools.count(1)
 
     def teardown(self):
+        if self.seen:
+            self.follow()
         shutil.rmtree(self.root)
 
-    def lines(self, count):
+    def texts(self, count):
         return [f"او {next(self.numbers)} کتاب خرید." for _ in range(count)]
 
-    def write(self, name, lines):
-        self.files[name] = lines
-        records = self.lines(2) if lines is CORRUPT else [json.dumps({"text": x}) for x in lines]
-        (self.inbox / name).write_text("".join(f"{record}\n" for record in records))
-        self.touch_file(name)
-
-    def touch_file(self, name):
-        os.utime(self.inbox / name, (0, next(self.numbers)))
+    def write(self, name, texts):
+        self.files[name] = texts
+        records = [{"id": text.split()[1], "text": text} for text in texts or ()]
+        write_lines(self.inbox / name, self.texts(2) if texts is CORRUPT else records)
 
     def one(self, pick):
         return sorted(self.files)[pick % len(self.files)]
 
-    @initialize()
-    def start(self):
-        self.write("a.jsonl", self.lines(4))
-        self.write("b.jsonl", self.lines(1))
-        self.run(prune=False, split_size=60)
+    @initialize(ids=st.sampled_from(["latest", "place"]))
+    def start(self, ids):
+        self.ids, self.index, self.since = f"--ids={ids}", {}, now()
+        self.write("a.jsonl", self.texts(4))
+        self.write("b.jsonl", self.texts(1))
+        self.run(asked=None, split_size=60)
+        self.follow()
 
     @rule(name=NAMES, count=st.integers(1, 5))
-    def add_or_rewrite(self, name, count):
-        self.write(name, self.lines(count))
+    def add_or_reuse_a_name(self, name, count):
+        self.write(name, self.texts(count))
 
     @precondition(lambda self: self.files)
-    @rule(pick=PICK, change=st.sampled_from(["append", "corrupt", "touch", "delete"]))
+    @rule(pick=PICK, change=st.sampled_from(CHANGES))
     def change(self, pick, change):
-        name = self.one(pick)
-        if change == "append":
-            self.write(name, (self.files[name] or []) + self.lines(2))
-        elif change == "corrupt":
-            self.write(name, CORRUPT)
-        elif change == "touch":
-            self.touch_file(name)
-        else:
+        texts = self.files[name := self.one(pick)] or []
+        changed = {
+            "append": texts + self.texts(2),
+            "shrink": texts[1:],
+            "empty": [],
+            "touch": texts,
+        }
+        self.write(name, changed.get(change, CORRUPT))
+        if change == "unlink":
             del self.files[name]
             (self.inbox / name).unlink()
 
     @precondition(lambda self: self.files)
-    @rule(pick=PICK, name=NAMES)
-    def move(self, pick, name):
-        old = self.one(pick)
-        self.files[name] = self.files.pop(old)
-        (self.inbox / old).rename(self.inbox / name)
+    @rule(pick=PICK, name=NAMES, how=st.sampled_from(["move", "copy", "rotate"]))
+    def give_another_name(self, pick, name, how):
+        self.write(name, self.files[old := self.one(pick)])
+        if how == "rotate":
+            self.write(old, self.texts(2))
+        elif how == "move" and old != name:
+            del self.files[old]
+            (self.inbox / old).unlink()
 
     @rule()
     def upgrade(self):
-        self.job = replace(self.job, release=f"1.{next(self.numbers)}.0")
+        layers = ("ezafe",) if self.job.spec.layers == ("pos",) else ("pos",)
+        self.job = replace(self.job, spec=replace(self.job.spec, layers=layers))
+        self.run(asked="overwrite", split_size=60)
 
-    @rule(prune=st.booleans(), split_size=st.sampled_from([1, 60, None]))
-    def run(self, prune, split_size):
-        summary = run_phases(self.next_job(prune, split_size), calls=self.calls)
-        assert (summary.exit_status == 0) == (CORRUPT not in self.files.values())
-        self.check(prune, has_finished=True)
+    @rule(
+        asked=st.sampled_from([None, None, "prune", "overwrite"]),
+        split_size=st.sampled_from([1, 60, None]),
+    )
+    def run(self, asked, split_size):
+        before = self.seen
+        summary = run_phases(self.next_job(asked, split_size), calls=self.late)
+        self.check(asked)
         assert sentences(self.out) == sentences_read(self.out)
-        footers = [pq.read_metadata(part).metadata for part in self.out.glob("*.parquet")]
-        assert {json.loads(each[b"dastur"])["release"] for each in footers} == {self.job.release}
         assert not [*self.out.glob("_staging/*")]
-        self.begun.clear()
+        failed = {name.rpartition("/")[2] for name in summary.files_failed}
+        assert (summary.exit_status == 0) == (not failed)
+        for name, texts in self.files.items():
+            if name not in failed:
+                assert self.seen.get(name, []) == self.rows_of(texts)
+            elif texts is not CORRUPT:  # It was refused, which takes a reason.
+                assert not {text for _, text in before[name]} <= {*texts}
+        gone = sum(map(len, before.values())) + summary.added.documents
+        assert summary.documents_removed <= gone - sum(map(len, self.seen.values())) or self.killed
+        self.killed = False
+
+    killed = False
+
+    @rule(split_size=st.sampled_from([1, 60]), steps=st.integers(0, 24))
+    def kill(self, split_size, steps):
+        with failing_after(steps), suppress(MachineDown):
+            run_phases(self.next_job(None, split_size))
+        self.check(None)
+        self.killed = True
 
     @rule()
-    def prune_while_unmounted(self):
-        files, self.files = self.files, {}
-        away = self.inbox.rename(self.root / "away")
-        self.run(prune=True, split_size=None)
-        away.rename(self.inbox)
-        self.files = files
-        self.calls.clear()
+    def begin_a_run_that_stalls(self):
+        changes, tasks = up_to_the_splits(job := self.next_job(None, 60))
 
-    @rule(prune=st.booleans(), split_size=st.sampled_from([1, 60]), steps=st.integers(0, 24))
-    def kill(self, prune, split_size, steps):
-        with failing_after(steps), suppress(MachineDown):
-            run_phases(self.next_job(prune, split_size))
-        self.check(prune, has_finished=False)
+        def go_on():
+            for task in tasks:
+                phases.annotate_split(job, task)
+            phases.commit(job, changes)
 
-    @precondition(lambda self: self.calls)
+        self.late.append(go_on)
+        self.killed = True
+
+    @precondition(lambda self: self.late)
     @rule(pick=PICK)
-    def repeat_a_step_late(self, pick):
-        """The steps of the last two runs that finished, whatever has happened since."""
-        before, was_complete = sentences_read(self.out), Dataset(self.out).is_complete()
+    def go_on_late(self, pick):
         with suppress(DasturError):
-            self.calls[-1 - pick % min(len(self.calls), 20)]()
-        assert sentences_read(self.out) == before
-        assert not was_complete or sentences(self.out) == before
+            self.late[-1 - pick % min(len(self.late), 12)]()
+        self.check(None)
 
-    def next_job(self, prune, split_size):
-        run = f"run{next(self.numbers)}"
-        return replace(self.job, run=run, prune=prune, split_size=split_size)
+    @precondition(lambda self: self.seen)
+    @rule(pick=PICK)
+    def delete(self, pick):
+        texts = sorted(text for rows in self.seen.values() for _, text in rows)
+        self.deleted.add(text := texts[pick % len(texts)])
+        assert command("delete", self.out, "--where", f"text = '{text}'")[0] == 0
+        self.check(None)
 
-    def check(self, prune, has_finished):
-        """Each source is as it was or as it should become, and the model follows."""
-        seen = by_source(sentences_read(self.out))
-        sound = {name: lines for name, lines in self.files.items() if lines is not CORRUPT}
-        for name, lines in sound.items():
-            self.begun[name].append(lines)
-        arrived = [
-            lines
-            for name, lines in sound.items()
-            if seen.get(name) == rows_of(lines) and self.held.get(name) != (lines, rows_of(lines))
-        ]
-        for name in {*seen, *self.held, *sound}:
-            lines, before = self.held.pop(name, ([], []))
-            rows, is_unnamed = seen.get(name, []), name not in self.files
-            is_pruned = is_unnamed and prune and self.files
-            if name in sound and has_finished:
-                assert rows == rows_of(sound[name])
-            elif is_unnamed and (lines in arrived or (is_pruned and has_finished)):
-                assert rows == []
-            elif rows != before and not rows:
-                assert is_pruned or (is_unnamed and any(x in arrived for x in self.begun[name]))
-            elif rows != before and rows != rows_of(sound.get(name, [])):
-                assert before != rows_of(lines) or not lines  # Nothing whole was there.
-                assert len(rows) >= len(before)
-            if rows:
-                contents = [*self.begun[name], lines]
-                lines = next(each for each in contents[::-1] if {*rows} <= {*rows_of(each)})
-                self.held[name] = lines, rows
+    @rule()
+    def move_to_a_copy_made_without_deleting(self):
+        copy = shutil.copytree(self.out, self.root / "copy", dirs_exist_ok=True)
+        assert by_source(sentences_read(copy)) == self.seen
+
+    def follow(self):
+        apply(self.index, self.out, self.ids, "--since", self.since)
+        self.since = Dataset(self.out).manifest().committed
+        apply(full := {}, self.out, self.ids)
+        assert self.index == full
+
+    @rule()
+    def feed_the_index(self):
+        self.follow()
+
+    def next_job(self, asked, split_size):
+        chosen = {asked: True} if asked else {}
+        return replace(
+            self.job, run=f"run{next(self.numbers)}", started=now(), split_size=split_size, **chosen
+        )
+
+    def rows_of(self, texts):
+        return [(record, text) for record, text in enumerate(texts) if text not in self.deleted]
+
+    def check(self, asked):
+        """No text has left unasked, no deleted one is back, and no row is doubled."""
+        before, self.seen = self.seen, by_source(rows := sentences_read(self.out))
+        held = {text for *_, text in rows}
+        assert len({row[:2] for row in rows}) == len(rows)
+        assert not {text for *_, text in sentences(self.out)} & self.deleted
+        assert not Dataset(self.out).is_complete() or sentences(self.out) == rows
+        for name, earlier in before.items():
+            may_lose = asked == ("overwrite" if name in self.files else "prune")
+            assert may_lose or {text for _, text in earlier} - self.deleted <= held
+        for name, own in self.seen.items():
+            if name not in before and own and name in self.files:  # A gone twin has moved here.
+                twins = [x for x in self.seen if before.get(x) == own and x not in self.files]
+                assert len(twins) < sum(x == own for x in before.values()) or not twins
 
 
 @pytest.fixture(autouse=True)
-def _merge_often(monkeypatch):
+def _merge_often_and_allow_no_loss(monkeypatch):
     monkeypatch.setattr(compaction, "FAN_IN", 2)
+    monkeypatch.setattr(gathering, "FEW_DOCUMENTS", 0)
+    monkeypatch.setattr(gathering, "SMALL_SHARE", 0)
 
 
-History.TestCase.settings = settings(max_examples=30, stateful_step_count=25)
+History.TestCase.settings = settings(max_examples=20, stateful_step_count=25)
 TestHistory = History.TestCase

@@ -17,6 +17,7 @@ from dastur.storage.folder import Folder, atomic_write
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers import read_records
 from dastur.storage.inputs.sources import list_sources
+from dastur.storage.urls import locate
 
 from .support import (
     Server,
@@ -29,6 +30,8 @@ from .support import (
     wait_for,
     write_corpus,
 )
+
+pytestmark = pytest.mark.servers
 
 SECRET = "not-a-real-secret"
 AZURE_CONTAINER = "abfss://corpus@dastur.dfs.core.windows.net"
@@ -115,7 +118,7 @@ def test_inputs_output_and_model_in_a_bucket(request, protocol, inbox, capsys):
 
     (inbox / "1.txt").write_text("هوا سرد شد.\n")
     store.pipe_file("corpus/in/1.txt", (inbox / "1.txt").read_bytes())
-    assert annotate(f"{bucket}/in/*.txt", *options) == 0
+    assert annotate(f"{bucket}/in/*.txt", *options, "--overwrite") == 0
     assert sentences(f"{bucket}/in/out") == lines_of(inbox) + news
     summary = json.loads(store.cat_file(max(store.ls("corpus/in/out/_runs"))))
     assert (summary["added"]["documents"], summary["files_unchanged"]) == (1, 2)
@@ -162,6 +165,13 @@ def test_a_store_behaves_as_a_folder_does(request, protocol):
     store, folder = request.getfixturevalue(protocol), Folder(f"{protocol}://corpus/news")
     assert (folder.names(), folder.sizes(), folder.read("a.txt")) == ([], {}, None)
     folder.remove("a.txt")
+    assert [(folder / "x").create("once", content) for content in (b"1", b"2")] == [True, False]
+    if protocol != "gs":  # The emulator ignores the condition, which Google's own store checks.
+        with pytest.MonkeyPatch.context() as patch:  # As if a rival came between look and write.
+            patch.setattr(locate(folder.url)[0], "exists", lambda *_: False)
+            assert not (folder / "x").create("once", b"3")
+    assert (folder / "x").read("once") == b"1"
+    (folder / "x").remove("once")
     store.pipe_file("corpus/news2/c.txt", b"other")
     with atomic_write(folder.url_of("a.txt")) as file:
         file.write(b"one")

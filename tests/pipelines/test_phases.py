@@ -2,7 +2,6 @@
 
 import itertools
 import json
-from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,16 +11,21 @@ from dastur.errors import DasturError
 from dastur.models.annotator import Annotator
 from dastur.pipelines.annotate import phases
 from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.folder import Folder
 from dastur.transforms import labelling
 
 from .support import (
+    annotate,
+    command,
     job_for,
     lines_of,
+    parts,
     run_phases,
     sentences,
     sentences_read,
     summaries,
     write_corpus,
+    write_lines,
 )
 
 SMALL_SPLITS = "--split-size=300"
@@ -32,7 +36,7 @@ def up_to_the_splits(job):
     return phases.gather(job, plan, [phases.stage(job, group) for group in groups])
 
 
-def test_readers_see_the_old_rows_until_all_the_new_ones_are_there(inbox, out):
+def test_readers_see_the_old_rows_until_the_commit(inbox, out):
     run_phases(job_for(inbox, "-o", out))
     old = lines_of(inbox)
     with (inbox / "0.txt").open("a") as file:
@@ -43,9 +47,9 @@ def test_readers_see_the_old_rows_until_all_the_new_ones_are_there(inbox, out):
         assert sentences_read(out) == old
         assert {*old} <= {*sentences(out)}
         phases.annotate_split(job, task)
-    assert sentences_read(out) == lines_of(inbox)
+    assert sentences_read(out) == old
     phases.commit(job, work)
-    assert sentences(out) == lines_of(inbox)
+    assert sentences(out) == sentences_read(out) == lines_of(inbox)
 
 
 def test_any_steps_can_be_repeated_after_the_commit(inbox, out):
@@ -53,7 +57,7 @@ def test_any_steps_can_be_repeated_after_the_commit(inbox, out):
     write_corpus(inbox, files=1, lines=3, seed=1)
     (inbox / "1.txt").rename(inbox / "moved.txt")
     (inbox / "2.txt").unlink()
-    first = run_phases(job_for(inbox, "-o", out, "--prune"), calls=(calls := []))
+    first = run_phases(job_for(inbox, "-o", out, "--prune", "--overwrite"), calls=(calls := []))
     for some in itertools.permutations(calls, 2):
         for call in some:
             call()
@@ -70,7 +74,7 @@ def test_a_summary_counts_the_whole_run_after_a_failover(inbox, out, has_committ
     for task in tasks[:-1]:
         phases.annotate_split(job, task)
     if has_committed:
-        assert phases.commit(job, work).exit_status == 1
+        assert phases.commit(job, work).exit_status == 0
     summary = run_phases(job)
     assert (summary.added.documents, summary.files_unchanged, summary.exit_status) == (60, 0, 0)
     assert summary.parts_added == sorted(path.name for path in out.glob("*.parquet"))
@@ -87,13 +91,53 @@ def test_a_restarted_job_does_not_take_the_output_back(inbox, out):
     assert run_phases(newest).exit_status == 0
 
 
-def test_rows_written_by_a_clock_that_was_ahead_are_still_replaced(inbox, out):
-    job = job_for(inbox, "-o", out)
-    plan, groups = phases.plan(job)
-    run_phases(job, (replace(plan, read_at="2999-01-01T00:00:00+00:00"), groups))
-    write_corpus(inbox, seed=1)
-    assert run_phases(job_for(inbox, "-o", out)).added.documents == 60
-    assert sentences(out) == lines_of(inbox)
+def test_a_clock_that_was_ahead_hinders_neither_runs_nor_the_feed(inbox, out, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("dastur.storage.dataset.dataset.now", lambda: "2999-01-01T00:00:00+00:00")
+        run_phases(job_for(inbox, "-o", out, SMALL_SPLITS))
+    (out / min(parts(out))).unlink()
+    assert run_phases(job_for(inbox, "-o", out)).exit_status == 0
+    since = Dataset(out).manifest().committed
+    write_lines(inbox / "new.txt", ["باران آمد."])
+    assert run_phases(job_for(inbox, "-o", out)).added.documents == 1
+    assert command("export", out, "--format=text", "--since", since) == (0, "باران آمد.\n")
+
+
+@pytest.mark.parametrize("steps", range(14))
+def test_a_displaced_run_that_goes_on_at_any_write_changes_nothing(inbox, out, monkeypatch, steps):
+    """Its checks of ownership pass, as they would if it stalled just after each."""
+    annotate(inbox, "-o", out)
+    write_lines(inbox / "0.txt", [*(inbox / "0.txt").read_text().splitlines(), "باران آمد."])
+    work, tasks = up_to_the_splits(late := job_for(inbox, "-o", out))
+    count, newer = itertools.count(), []
+
+    def stalling(change):
+        def wrapper(*arguments):
+            if not newer and next(count) == steps:
+                newer.append(True)
+                (inbox / "1.txt").unlink()
+                assert annotate(inbox, "-o", out, "--prune") == 0
+            return change(*arguments)
+
+        return wrapper
+
+    monkeypatch.setattr(Dataset, "check_ownership", lambda *_: None)
+    for name in ("write", "create", "remove"):
+        monkeypatch.setattr(Folder, name, stalling(getattr(Folder, name)))
+    for task in tasks:
+        phases.annotate_split(late, task)
+    phases.commit(late, work)
+    assert sentences(out) == sentences_read(out) == lines_of(inbox)
+
+
+def test_of_two_rival_commits_one_wins_however_late_the_other(inbox, out):
+    annotate(inbox, "-o", out)
+    dataset = Dataset(out)
+    rival = dataset.successor(dataset.manifest(), settles=True)
+    for _ in range(5):  # In the end its manifest's name is free again.
+        annotate(inbox, "-o", out)
+        with pytest.raises(DasturError, match="Another run has changed"):
+            dataset.commit(rival)
 
 
 def test_a_parquet_file_that_several_workers_read_is_one_source(tmp_path, out):
@@ -163,10 +207,3 @@ def test_a_large_document_gives_all_its_rows_or_none(tmp_path, out, monkeypatch)
     summary = run_phases(job_for(path, "-o", out, "--max-rejected=0.5"))
     assert (summary.added.documents, summary.added.rejects) == (3, 1)
     assert sentences(out) == [row for row in sentences(tmp_path / "small") if row[1] != 3]
-
-
-def test_a_part_too_large_for_memory_is_published_from_disk(inbox, out, monkeypatch):
-    for module in ("parts", "dataset"):
-        monkeypatch.setattr(f"dastur.storage.dataset.{module}.IN_MEMORY_BYTES", 1000)
-    run_phases(job_for(inbox, "-o", out))
-    assert sentences(out) == sentences_read(out) == lines_of(inbox)

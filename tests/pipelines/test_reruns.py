@@ -9,6 +9,7 @@ import pytest
 from dastur.storage.dataset.dataset import Dataset
 
 from .support import (
+    IN_PROCESS,
     MachineDown,
     annotate,
     failing_after,
@@ -32,7 +33,7 @@ def test_running_again_costs_only_new_and_changed_files(inbox, out):
 
     (inbox / "1.txt").write_text("باران آمد.\n")
     (inbox / "new.txt").write_text("هوا سرد شد.\n")
-    assert annotate(inbox, "-o", out) == 0
+    assert annotate(inbox, "-o", out, "--overwrite") == 0
     summary = summaries(out)[-1]
     assert sentences(out) == lines_of(inbox)
     assert (summary["added"]["documents"], summary["files_unchanged"]) == (2, 2)
@@ -54,7 +55,7 @@ def test_rows_and_rejects_of_a_vanished_file_are_carried_over_until_pruned(inbox
     (inbox / "gone.jsonl").unlink()
     (inbox / "0.txt").write_text("هوا سرد شد.\n")
 
-    assert annotate(inbox, "-o", out) == 0
+    assert annotate(inbox, "-o", out, "--overwrite") == 0
     assert sentences(out) == [*lines_of(inbox), ("gone.jsonl", 0, "باران آمد.")]
     assert [reject.content for reject in Dataset(out).rejects()] == [b"{"]
     assert summaries(out)[-1]["unnamed"]["sentences"] == 1
@@ -101,7 +102,7 @@ def test_files_that_dastur_did_not_write_are_left_alone(inbox, capsys):
 
 
 def test_bundles_that_run_twice_double_nothing(inbox, out):
-    options = ["--split-size", "500", "--direct_runner_bundle_repeat", "1"]
+    options = ["--split-size", "500", "--overwrite", "--direct_runner_bundle_repeat=1", *IN_PROCESS]
     for seed in (1, 2):
         write_corpus(inbox, files=2, seed=seed)
         assert annotate(inbox, "-o", out, *options) == 0

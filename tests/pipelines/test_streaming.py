@@ -8,7 +8,6 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing.test_stream import TestStream as Stream
 
 from dastur import DasturError
-from dastur.pipelines.annotate.run import PHASES
 from dastur.pipelines.annotate.streaming import Watch
 from dastur.pipelines.annotate.watching import Watcher
 
@@ -21,7 +20,7 @@ def watch(job, bundles, at_tick=lambda tick: None, stop_job=None):
         ticks.advance_watermark_to(bundle[0]).add_elements(bundle)
     with beam.Pipeline("BundleBasedDirectRunner", PipelineOptions([], streaming=True)) as pipeline:
         ticking = pipeline | ticks.advance_watermark_to_infinity() | beam.Map(at_tick)
-        ticking | Watch(job, PHASES, stop_job)
+        ticking | Watch(job, stop_job)
 
 
 def settle(*paths):
@@ -40,7 +39,7 @@ def test_what_arrives_between_ticks_is_annotated(inbox, out):
 
 def test_a_backlog_of_ticks_costs_one_look(inbox, out, monkeypatch):
     looks = []
-    monkeypatch.setattr(Watcher, "look", lambda *_: looks.append(1))
+    monkeypatch.setattr(Watcher, "_look", lambda *_: looks.append(1))
     watch(job_for(inbox, "-o", out, "--watch", "--poll=3600"), [range(500)])
     assert len(looks) == 1
 

@@ -14,11 +14,15 @@ from dastur.errors import DasturError
 from dastur.models.folder import identify
 from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.dataset.reader import Reader
+from dastur.storage.dataset.snapshot import read
 from dastur.storage.schema import SCHEMA
+from dastur.transforms import labelling
 
 from .support import (
     annotate,
+    command,
     job_for,
+    labelled_rows,
     lines_of,
     parts,
     read_rows,
@@ -26,11 +30,12 @@ from .support import (
     sentences,
     sentences_read,
     summaries,
+    write_lines,
 )
 
 RELEASE = Path(__file__).parents[1] / "releases/0.1.0"
 NIGHTLY = ("--id-field", "id", "--max-rejected", "0.5")
-PLACE = ("source", "record", "doc_id", "sentence", "doc_start", "text", "meta")
+PLACE = ("source", "record", "doc_id", "sentence", "doc_start", "text")
 
 
 def stored(name, out):
@@ -60,19 +65,79 @@ def test_format_1_reads_as_it_is_with_the_new_fields_null():
     new = dict.fromkeys(["formal", "lexeme", "entity"])
     assert rows.schema == SCHEMA
     assert rows.to_pylist() == [
-        row | {"language": None, "words": [word | new for word in row["words"]]}
+        row
+        | dict.fromkeys(["language", "added", "space_before"])
+        | {"words": [word | new for word in row["words"]]}
         for row in pq.ParquetFile(part).read().to_pylist()
     ]
     for name in ("language", "entity"):
         assert sum(reader.map(len, [name])) == 16
 
 
-def test_a_missing_part_of_format_1_is_noticed(out):
+def test_an_upgrade_from_format_1_hides_no_lost_part(inbox, out, capsys):
     stored("dataset", out)
     with (out / "_sources.jsonl").open("a") as counts:
         counts.write('{"source": "file:///in/a/deleted/part.txt", "records": 3}\n')
     with pytest.raises(DasturError, match="is missing, with rows of file:///in/a/deleted"):
         Reader(out)
+    assert [annotate(inbox, "-o", out) for _ in range(2)] == [1, 1]
+    assert not (out / "_SUCCESS").exists()
+    assert (command("repair", out)[0], annotate(inbox, "-o", out)) == (0, 0)
+    assert len(sentences(out)) == 76
+
+
+SECOND = RELEASE.with_name("0.2.0")
+COMMANDS = {
+    "dataset": ["texts", *NIGHTLY],
+    "dataset-keep": ["news", "--keep=date,views", "--sentences=unwrap"],
+    "dataset-dictionary": ["texts/library.txt", "--dictionary", SECOND / "terms.csv"],
+    "dataset-merged": ["days", "--max-rejected=0.5"],
+}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_format_2_reads_as_it_is(name):
+    rows = pa.concat_tables(Reader(SECOND / name).map(lambda table: table, SCHEMA.names))
+    new = dict.fromkeys(["added", "space_before"])
+    assert rows.to_pylist() == [row | new for row in read_rows(SECOND / name)]
+    assert read(SECOND / name).count_rows() == len(rows)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("has_files", [True, False])
+def test_the_nightly_command_upgrades_release_0_2_0(tmp_path, out, name, has_files):
+    inputs, *options = COMMANDS[name]
+    before = places(shutil.copytree(SECOND / name, out))
+    rejects = [reject[:2] for reject in Dataset(out).rejects()]
+    source = SECOND / inputs if has_files else tmp_path / "gone"
+    assert annotate(source, "-o", out, "--allow-empty", *options) == 0
+    assert annotate(SECOND / inputs, "-o", fresh := tmp_path / "fresh", *options) == 0
+    if has_files:
+        assert labelled_rows(out) == labelled_rows(fresh)
+    else:
+        assert places(out) == before
+        assert [row["meta"] for row in read_rows(out)] == [row["meta"] for row in read_rows(fresh)]
+    assert [reject[:2] for reject in Dataset(out).rejects()] == rejects
+    assert {path.name for path in out.glob("_*.*")} == {"_sources.jsonl"}
+
+
+def test_format_2_misses_a_lost_part_and_ignores_one_that_a_copy_brought_back(out):
+    shutil.copytree(SECOND / "dataset-merged", out)
+    shutil.copy(next(SECOND.glob("dataset/*.parquet")), out)
+    assert len(sentences_read(out)) == 9
+    (out / "part-1ec3b063e5bff621bf7fcc26.parquet").unlink()
+    with pytest.raises(DasturError, match=r"part-1ec3b063e5bff621bf7fcc26\.parquet is missing"):
+        Reader(out)
+
+
+def test_stored_strings_take_their_types_when_the_files_are_gone(tmp_path, out, capsys):
+    shutil.copytree(SECOND / "dataset-keep", out)
+    nightly = (tmp_path / "gone", "-o", out, "--allow-empty", "--keep")
+    assert annotate(*nightly, "date:int,views") == 1
+    assert "do not fit their new types" in capsys.readouterr().err
+    assert annotate(*nightly, "date:date,views:int") == 0
+    values = {tuple(map(str, row["meta"].values())) for row in read_rows(out)}
+    assert values == {("2026-12-24", "9"), ("2026-12-26", "1200"), ("2026-12-27", "None")}
 
 
 @pytest.mark.parametrize(
@@ -80,23 +145,23 @@ def test_a_missing_part_of_format_1_is_noticed(out):
     [
         ("dataset", []),
         ("dataset", ["--layers", "pos,lemma,morphology,ezafe,tree,roles"]),
-        ("dataset-open", ["--model", "open"]),
+        ("dataset-open", []),
     ],
 )
 def test_the_nightly_command_upgrades_release_0_1_0(out, capsys, name, options):
     """The files are at another path than that release read them from, and double nothing."""
-    command = (RELEASE / "texts", "-o", stored(name, out), *NIGHTLY, *options)
-    assert annotate(*command, "--dry-run") == 0
+    nightly = (RELEASE / "texts", "-o", stored(name, out), *NIGHTLY, *options)
+    assert annotate(*nightly, "--dry-run") == 0
     assert "Would upgrade the rows that were made with dastur 0.1.0" in capsys.readouterr().out
-    assert annotate(*command) == 0
+    assert annotate(*nightly) == 0
     assert f"Upgraded 2 files to dastur {dastur.__version__}" in capsys.readouterr().err
 
     fresh = out.with_name("fresh")
     annotate(RELEASE / "texts", "-o", fresh, *NIGHTLY, *options)
-    assert read_rows(out) == read_rows(fresh)
-    assert {(x["format_version"], x["release"]) for x in footers(out)} == {(2, dastur.__version__)}
+    assert labelled_rows(out) == labelled_rows(fresh)
+    assert {(x["format_version"], x["release"]) for x in footers(out)} == {(3, dastur.__version__)}
     upgraded = parts(out)
-    assert (annotate(*command), parts(out)) == (0, upgraded)
+    assert (annotate(*nightly), parts(out)) == (0, upgraded)
 
 
 def test_rows_whose_files_are_gone_are_upgraded_from_their_text(inbox, out):
@@ -113,16 +178,17 @@ def test_rows_whose_files_are_gone_are_upgraded_from_their_text(inbox, out):
 
 
 @pytest.mark.parametrize("mode", ["lines", "unwrap", "none"])
-def test_stored_text_gives_the_same_sentences_at_the_same_offsets(tmp_path, inbox, out, mode):
-    text = "  عنوان بی نقطه\r\n\r\nباران آمد.  هوا\nسرد شد. برف بارید.\u200f\n"
-    gone = tmp_path / "gone.jsonl"
-    gone.write_text("\n" + json.dumps({"id": "x", "text": text, "year": 1399}) + "\n\n")
-    annotate(gone, "-o", out, "--sentences", mode, "--keep", "year", "--layers", "pos")
-    before = places(out)
+def test_stored_text_gives_just_what_a_fresh_run_would(tmp_path, out, mode):
+    text = "  عنوان بی نقطه\r\n\r\nباران آمد.  هوا\nسرد شد.\r\nفصل دوم\nبرف بارید. \u200f او رفت.\n"
+    gone = write_lines(tmp_path / "gone.jsonl", ["", {"id": "x", "text": text, "year": 1399}, ""])
+    options = ("--sentences", mode, "--keep", "year:int", "--allow-empty", "--overwrite")
+    annotate(gone, "-o", fresh := tmp_path / "fresh", *options)
+    annotate(gone, "-o", out, *options, "--layers", "pos")
     gone.unlink()
-    assert annotate(inbox, "-o", out, "--overwrite") == 0
-    assert places(out)[: len(before)] == before
-    assert read_rows(out)[0]["words"][0]["lemma"]
+    for layers in (["--layers=ezafe"], []):
+        assert annotate(gone, "-o", out, *options, *layers) == 0
+    assert labelled_rows(out) == labelled_rows(fresh)
+    assert "".join(row["space_before"] + row["text"] for row in read_rows(out)) == text.rstrip()
     assert Dataset(out).manifest().sources[f"file://{gone}"].records == 3
 
 
@@ -139,20 +205,20 @@ def test_a_users_own_model_is_known_again_after_an_upgrade(inbox, out):
     assert {x["model"]["digest"] for x in footers(out)} == {identify(RELEASE / "models/mle").digest}
 
 
-def test_changed_rules_are_an_upgrade_and_a_newer_release_is_left_alone(inbox, out, monkeypatch):
+def test_the_annotation_version_and_not_the_release_says_when_to_upgrade(inbox, out, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("dastur.transforms.labelling.rules_digest", lambda: "older")
-        run_phases(job_for(inbox, "-o", out, rules="older"))
+        patch.setattr(labelling, "ANNOTATION_VERSION", 0)
+        run_phases(job_for(inbox, "-o", out, annotation_version=0))
     assert run_phases(job_for(inbox, "-o", out)).files_upgraded == 3
-    assert run_phases(job_for(inbox, "-o", out, release="10.0.0")).files_upgraded == 3
-    with pytest.raises(DasturError, match=r"made by dastur 10\.0\.0"):
-        run_phases(job_for(inbox, "-o", out, release="9.0.0"))
+    assert run_phases(job_for(inbox, "-o", out, release="10.0.0")).files_upgraded == 0
+    with pytest.raises(DasturError, match="whose labels are newer"):
+        run_phases(job_for(inbox, "-o", out, annotation_version=0))
     assert sentences(out) == lines_of(inbox)
 
 
-def test_a_worker_with_other_rules_annotates_nothing(inbox, out):
+def test_a_worker_of_another_version_annotates_nothing(inbox, out):
     with pytest.raises(DasturError, match="another dastur"):
-        run_phases(job_for(inbox, "-o", out, rules="the launcher's"))
+        run_phases(job_for(inbox, "-o", out, annotation_version=-1))
     assert sentences_read(out) == []
 
 
@@ -170,3 +236,5 @@ def test_a_changed_dictionary_updates_every_row(tmp_path, inbox, out):
         assert (lemmas(), sentences(out)) == ({lemma}, expected)
     annotate(inbox, "-o", out, "--dictionary", terms)
     assert summaries(out)[-1]["added"]["documents"] == 0
+    assert (annotate(inbox, "-o", out), lemmas()) == (1, {"رانندگی"})
+    assert (annotate(inbox, "-o", out, "--overwrite"), lemmas()) == (0, {"راننده"})

@@ -2,6 +2,8 @@ import errno
 import os
 import shutil
 import signal
+import time
+from functools import partial
 
 import pytest
 
@@ -25,20 +27,18 @@ from .support import (
 @pytest.fixture
 def look(inbox, out):
     """One look of a watch that prunes, and the summary of its round if it had one."""
-    job, watcher = job_for(inbox, "-o", out, "--watch", "--prune"), Watcher()
+    job, watcher = job_for(inbox, "-o", out, "--watch", "--prune", "--overwrite"), Watcher()
 
     def look():
-        if found := watcher.look(job):
-            plan, groups = found
-            work, tasks = phases.gather(job, plan, [phases.stage(job, each) for each in groups])
-            watcher.note_failures(groups, work)
-            for task in tasks:
-                phases.annotate_split(job, task)
-            look.commits.append(lambda: phases.commit(job, work))
-            return phases.commit(job, work)
-        return None
+        tasks = watcher.step(job, lambda some: [phases.stage(job, each) for each in some])
+        if not watcher.changes:
+            return None
+        for task in tasks:
+            phases.annotate_split(job, task)
+        look.commits.append(partial(phases.commit, job, watcher.changes))
+        return watcher.step(job, None)
 
-    look.commits = []
+    look.commits, look.watcher = [], watcher
     settle(inbox)
     look()
     return look
@@ -163,3 +163,9 @@ def test_rounds_merge_their_parts_and_a_late_commit_undoes_nothing(inbox, out, l
         commit()
     assert len(parts(out)) < FAN_IN
     assert sentences(out) == lines_of(inbox)
+
+
+def test_a_costly_look_is_followed_by_a_long_rest(look, monkeypatch):
+    assert (look(), look.watcher.rest) == (None, 2)
+    monkeypatch.setattr(time, "thread_time", iter([0, 1]).__next__)
+    assert (look(), look.watcher.rest > 20) == (None, True)

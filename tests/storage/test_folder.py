@@ -1,4 +1,7 @@
+import os
+
 import pytest
+from fsspec.implementations.local import LocalFileSystem
 
 from dastur.errors import DasturError
 from dastur.storage.folder import Folder, atomic_write
@@ -33,3 +36,16 @@ def test_only_a_failure_that_may_pass_is_worth_retrying(error, kind):
     with pytest.raises(DasturError) as raised, reporting("read", "s3://corpus/a"):
         raise error
     assert raised.type is kind
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+def test_a_file_is_created_once(tmp_path, monkeypatch, has_links):
+    def refuse(*_):
+        raise PermissionError
+
+    folder = Folder.at(tmp_path)
+    monkeypatch.setattr(LocalFileSystem, "exists", lambda *_: False)  # As if both looked at once.
+    if not has_links:
+        monkeypatch.setattr(os, "link", refuse)
+    assert [folder.create("a", content) for content in (b"one", b"two")] == [True, False]
+    assert (folder.names(), folder.read("a")) == (["a"], b"one")

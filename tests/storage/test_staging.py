@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.sources import list_sources
-from dastur.storage.inputs.splits import Extent, read_split
+from dastur.storage.inputs.splits import read_split
 from dastur.storage.inputs.staging import group_files, stage_files
-from dastur.storage.inputs.tally import Tally
+from dastur.storage.inputs.tally import Tally, key_of
 
 OPTIONS = ReadOptions()
 
@@ -43,22 +43,14 @@ def tally_of(path, split_size=None):
 
 @settings(max_examples=60)
 @given(lines=st.lists(st.text("ابپ ", max_size=9), max_size=25), size=st.integers(1, 60))
-def test_extents_account_for_every_record_once(tmp_path_factory, lines, size):
+def test_pieces_account_for_every_record_once(tmp_path_factory, lines, size):
     folder = tmp_path_factory.mktemp("staging")
     path = folder / "a.txt.gz"
     path.write_bytes(gzip.compress("".join(f"{line}\n" for line in lines).encode()))
     splits = splits_of(stage(path, folder, size))
     assert records(folder, splits) == [(n, line) for n, line in enumerate(lines) if line.strip()]
-    extents = sorted(extent for split in splits for extent in split.extents)
-    assert [n for each in extents for n in range(each.start, each.stop)] == [*range(len(lines))]
-
-
-def test_a_split_can_be_read_in_part(tmp_path):
-    (tmp_path / "a.txt").write_text("صفر\nیک\nدو\nسه\n")
-    [split] = splits_of(stage(tmp_path / "a.txt", tmp_path))
-    name = split.extents[0].source
-    narrowed = split._replace(extents=(Extent(name, 0, 1), Extent(name, 2, 3)))
-    assert records(tmp_path, [narrowed]) == [(0, "صفر"), (2, "دو")]
+    pieces = sorted(piece for split in splits for _, piece in split.pieces)
+    assert [n for each in pieces for n in range(each.start, each.stop)] == [*range(len(lines))]
 
 
 @pytest.mark.parametrize(("files", "lines"), [(1, 1000), (100, 10)])
@@ -113,10 +105,14 @@ def test_a_file_is_known_by_its_records(tmp_path):
     first, second = {"id": "1", "text": "باران آمد. برف آمد."}, {"text": "هوا سرد شد."}
     known = tally("a.jsonl", first, second)
     assert tally("b.jsonl.gz", first | {"unread": 1}, second).digest == known.digest
-    spaced = tally("a.jsonl", first | {"text": "\u200fباران آمد.\r\nبرف آمد. "}, second)
-    assert (spaced.digest == known.digest, spaced.fingerprint == known.fingerprint) == (False, True)
-    for others in ([second, first], [first], [first | {"id": "2"}, second], [first, first]):
-        assert tally("a.jsonl", *others).fingerprint != known.fingerprint
+    spaced = first | {"text": "باران آمد.\r\nبرف آمد."}
+    for others in ([second, first], [first], [first | {"id": "2"}, second], [spaced, second]):
+        assert tally("a.jsonl", *others).digest != known.digest
+
+
+def test_a_texts_key_ignores_the_kind_of_space_but_not_a_half_space():
+    assert key_of("\u200fباران آمد.\r\n\u200c برف آمد. ") == key_of("باران آمد. برف آمد.")
+    assert len({*map(key_of, ["کتاب‌ها", "کتاب ها", "کتابها"])}) == 3
 
 
 def test_stored_digests_depend_on_nothing_but_the_records(tmp_path):
@@ -128,4 +124,3 @@ def test_stored_digests_depend_on_nothing_but_the_records(tmp_path):
     (path := tmp_path / "a.jsonl").write_text('{"id": "7", "text": "باران آمد."}\n')
     tally = tally_of(path)
     assert tally.digest == f"{number('باران آمد.') + 1:064x}"[32:]
-    assert tally.fingerprint == f"{number('بارانآمد.'):064x}"[32:]

@@ -1,3 +1,6 @@
+import json
+from datetime import date
+
 import apache_beam as beam
 import pytest
 from apache_beam.metrics import MetricsFilter
@@ -8,7 +11,10 @@ from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.window import GlobalWindows, SlidingWindows, TimestampedValue
 
 import dastur
+from dastur.storage.schema import SCHEMA
 from dastur.transforms import Annotate, Document, Reject
+
+from ..pipelines.support import command
 
 RAIN, COLD = "باران آمد.", "هوا سرد شد."
 
@@ -31,6 +37,33 @@ def test_strings_and_documents_give_the_rows_of_the_python_call():
     ]
     with beam.Pipeline(FnApiRunner()) as pipeline:
         pipeline | beam.Create([COLD, " ", document]) | Annotate() | Expect(expected)
+
+
+def test_any_meta_goes_to_parquet_and_every_command_reads_the_shards(tmp_path):
+    meta = {"views": 9, "on": date(2026, 12, 25), "tags": ["خبر"], "by": None, 7: True}
+    documents = [Document(f"{RAIN} {COLD}", 1, meta), Document(COLD, "b"), f"{COLD} {RAIN}"]
+    with beam.Pipeline(FnApiRunner()) as pipeline:
+        rows = pipeline | beam.Create(documents[:2]) | Annotate()
+        rows | beam.io.WriteToParquet(f"{tmp_path}/named/rows", SCHEMA, num_shards=3)
+        plain = pipeline | "Plain" >> beam.Create(documents[2:] * 2) | "Again" >> Annotate()
+        plain | "Write" >> beam.io.WriteToParquet(
+            f"{tmp_path}/plain.parquet", SCHEMA, shard_name_template=""
+        )
+    lines = command("export", tmp_path / "named", "--format=bulk")[1].splitlines()
+    first, second = map(json.loads, lines[1::2])
+    assert (first["doc_id"], first["text"], second["text"]) == ("1", f"{RAIN} {COLD}", COLD)
+    assert first["meta"] == {
+        "views": "9",
+        "on": "2026-12-25",
+        "tags": '["خبر"]',
+        "by": None,
+        "7": "true",
+    }
+    assert command("export", tmp_path / "plain.parquet", "--format=conllu")[1].count("newdoc") == 2
+    assert (
+        command("search", f"{tmp_path}/named/rows-*", "باران", "--show=views")[1].count(" 9 ") == 1
+    )
+    assert '<dd id="documents">2</dd>' in command("report", tmp_path / "plain.parquet")[1]
 
 
 def test_rejects_go_to_their_transform_and_everything_is_counted():

@@ -1,7 +1,8 @@
 """The lines of Elasticsearch's and OpenSearch's bulk API, a pair for each document."""
 
-import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -11,85 +12,85 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dastur.errors import DasturError
+from dastur.explore.feed import Ids, for_index, index_id
 from dastur.explore.formats.text import text_columns, text_lines
-from dastur.explore.query import query
 from dastur.explore.selection import Selection
-from dastur.explore.words import WordColumns
+from dastur.explore.words import ENTITY_FIELDS, WordColumns
 from dastur.models.terms import search_terms
-from dastur.storage.dataset.reader import Reader
+from dastur.storage.schema import META_TYPES
 from dastur.text.arrays import previous, respelt
 
-LONGEST_ID_BYTES = 512
+# Every document has these types of name. A user's model or dictionary may add others.
 ENTITY_LABELS = ("PER", "LOC", "ORG")
 
 # Lucene refuses a whole document for one term that is too long.
 _KEYWORD = {"type": "keyword", "ignore_above": 1024}
 # Whole for filters and counts, and word by word in `.words`, so that a surname finds a full name.
 _NAME = _KEYWORD | {"fields": {"words": {"type": "text", "analyzer": "persian"}}}
-MAPPING = {
-    "mappings": {
-        "date_detection": False,
-        "dynamic_templates": [
-            {"meta": {"path_match": "meta.*", "match_mapping_type": "string", "mapping": _KEYWORD}}
-        ],
-        "properties": {
-            "source": _KEYWORD,
-            "record": {"type": "long"},
-            "doc_id": _KEYWORD,
-            "text": {"type": "text", "analyzer": "persian"},
-            "normalised": {"type": "text", "analyzer": "standard"},
-            # Their order means nothing, and positions would be much of the index.
-            "terms": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
-            "lexemes": _KEYWORD,
-            "ezafe_phrases": _KEYWORD,
-            "entities": {"properties": dict.fromkeys(ENTITY_LABELS, _NAME)},
-            "languages": _KEYWORD,
-            "meta": {"type": "object"},
-        },
-    }
+_TYPED = {
+    META_TYPES[kept]: {"type": indexed}
+    for kept, indexed in zip(
+        ("int", "float", "bool", "date", "timestamp"),
+        ("long", "double", "boolean", "date", "date"),
+        strict=True,
+    )
 }
-
 _DOCUMENT = ("source", "record", "doc_id", "meta")
-_CARRIED = (*_DOCUMENT, "doc_start", "text", "language")
+_CARRIED = (*_DOCUMENT, "doc_start", "space_before", "text", "language")
 
 Row = dict[str, Any]
 
 
-def bulk_lines(selection: Selection, *, own_ids: bool = True) -> Iterator[bytes]:
-    """A document with no id of its own gets one that is made of its source and record."""
-    if own_ids:
-        _check_ids(selection.reader)
-    batches = selection.map(_sentences, [*_CARRIED, *text_columns(), "lexeme", "upos", "entity"])
+def mapping(meta: pa.DataType) -> dict[str, Any]:
+    """That of an index, given the type of the column `meta`."""
+    kept = [field for field in meta if field.type in _TYPED] if pa.types.is_struct(meta) else []
+    templates = [
+        {name: {"path_match": f"{name}.*", "match_mapping_type": "string", "mapping": each}}
+        for name, each in {"meta": _KEYWORD, "entities": _NAME}.items()
+    ]
+    properties = {
+        "source": _KEYWORD,
+        "record": {"type": "long"},
+        "doc_id": _KEYWORD,
+        "text": {"type": "text", "analyzer": "persian"},
+        "normalised": {"type": "text", "analyzer": "standard"},
+        # Their order means nothing, and positions would be much of the index.
+        "terms": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
+        "lexemes": _KEYWORD,
+        "ezafe_phrases": _KEYWORD,
+        "entities": {"properties": dict.fromkeys(ENTITY_LABELS, _NAME)},
+        "languages": _KEYWORD,
+        "meta": {"type": "object", "properties": {x.name: _TYPED[x.type] for x in kept}},
+    }
+    return {
+        "mappings": {
+            "date_detection": False,
+            "dynamic_templates": templates,
+            "properties": properties,
+        }
+    }
+
+
+def bulk_lines(selection: Selection, ids: Ids = "own", since: str | None = None) -> Iterator[bytes]:
+    """With `since`, what changed after that time, and then a line for each id that is gone."""
+    reader, touched = for_index(selection.reader, ids, since)
+    columns = [*_CARRIED, *text_columns(), *ENTITY_FIELDS, "lexeme", "upos"]
+    batches = replace(selection, reader=reader).map(_sentences, columns)
     rows = (row for batch in batches for row in batch.to_pylist())
     for (source, record), sentences in groupby(rows, itemgetter("source", "record")):
         document = _document(list(sentences))
-        own = document["doc_id"] if own_ids else None
-        name = own or hashlib.sha256(f"{source}#{record}".encode()).hexdigest()[:32]
-        for line in ({"index": {"_id": name}}, document):
-            yield orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+        touched.discard(name := index_id(source, record, document["doc_id"], ids))
+        yield _line({"index": {"_id": name}}) + _line(document)
+    yield from (_line({"delete": {"_id": name}}) for name in sorted(touched))
 
 
-def _check_ids(reader: Reader) -> None:
-    """An index keeps only the last of the documents that share an id."""
-    sql = f"""
-        select doc_id, count(*) as documents from sentences
-        where sentence = 0 and doc_id <> '' group by doc_id
-        having documents > 1 or strlen(doc_id) > {LONGEST_ID_BYTES} limit 1
-    """
-    with query(reader, sql) as rows:
-        faults = rows.read_all().to_pylist()
-    for fault in faults:
-        why = f"is that of {fault['documents']} documents" if fault["documents"] > 1 else "is long"
-        raise DasturError(
-            f"The id {fault['doc_id'][:60]!r} {why}, so an index would lose some. "
-            "Add --ids place to name each document by its source and record."
-        )
+def _line(value: Row) -> bytes:
+    return orjson.dumps(value, default=str, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def _sentences(sentences: pa.Table) -> pa.Table:
     words = WordColumns(sentences)
-    lexemes = words["lexeme"]
+    lexemes, (firsts, names, labels) = words["lexeme"], words.entities
     kept = lexemes.is_valid().to_numpy(zero_copy_only=False) & ~words.among("upos", "PUNCT")
     return pa.table(
         {
@@ -97,7 +98,8 @@ def _sentences(sentences: pa.Table) -> pa.Table:
             "normalised": text_lines(sentences),
             "lexemes": _json_items(words.by_sentence(lexemes.filter(kept), kept)),
             "ezafe_phrases": _json_items(_ezafe_phrases(words)),
-            **{label: _json_items(_names(words, label)) for label in ENTITY_LABELS},
+            "names": words.by_sentence(names, firsts),
+            "labels": words.by_sentence(labels, firsts),
         }
     )
 
@@ -120,13 +122,12 @@ def _ezafe_phrases(words: WordColumns) -> pa.Array:
     return words.by_sentence(words.phrases(links | linked, firsts), firsts)
 
 
-def _names(words: WordColumns, label: str) -> pa.Array:
-    names = words.entities.names.filter(pc.equal(words.entities.labels, label))
-    return words.by_sentence(names, words.among("entity", f"B-{label}"))
-
-
 def _document(sentences: list[Row]) -> Row:
     text = "".join(_in_place(sentences))
+    entities = defaultdict[str, list[str]](list, {label: [] for label in ENTITY_LABELS})
+    for sentence in sentences:
+        for label, name in zip(sentence["labels"], sentence["names"], strict=True):
+            entities[label].append(name)
     return {name: sentences[0][name] for name in _DOCUMENT} | {
         "meta": dict(sentences[0]["meta"] or ()),
         "text": text,
@@ -134,14 +135,14 @@ def _document(sentences: list[Row]) -> Row:
         "terms": " ".join(search_terms(text)),
         "lexemes": _json_list(sentences, "lexemes"),
         "ezafe_phrases": _json_list(sentences, "ezafe_phrases"),
-        "entities": {label: _json_list(sentences, label) for label in ENTITY_LABELS},
+        "entities": entities,
         "languages": sorted({sentence["language"] for sentence in sentences} - {None}),
     }
 
 
 def _in_place(sentences: Iterable[Row]) -> Iterator[str]:
-    """Spaces fill the gaps between sentences, so that every offset is as in the original."""
+    """Spaces fill what is not stored or not chosen, so that every offset is as in the original."""
     end = 0
     for sentence in sentences:
-        yield " " * (sentence["doc_start"] - end) + sentence["text"]
+        yield (sentence["space_before"] or "").rjust(sentence["doc_start"] - end) + sentence["text"]
         end = sentence["doc_start"] + len(sentence["text"])

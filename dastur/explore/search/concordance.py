@@ -1,6 +1,6 @@
 """The matches of a pattern, each with the text on either side, or counted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dastur.errors import DasturError
 from dastur.explore.search.patterns import Pattern
 from dastur.explore.selection import Selection
 from dastur.explore.words import PLACE, WordColumns
@@ -26,12 +27,29 @@ ROWS_AT_ONCE = 10_000
 
 
 def concordance(
-    selection: Selection, pattern: Pattern, *, context: int, limit: int | None = None
+    selection: Selection,
+    pattern: Pattern,
+    *,
+    context: int,
+    limit: int | None = None,
+    shown: Sequence[str] = (),
 ) -> pa.RecordBatchReader:
-    """Matches in document order, each with up to `context` words of its sentence on each side."""
-    columns = [*PLACE, "text", "start_char", "end_char", *pattern.columns]
-    tables = selection.map(partial(_lines, pattern=pattern, context=context), columns)
-    return pa.RecordBatchReader.from_batches(CONCORDANCE, _up_to(limit, tables))
+    """Matches in document order, each with up to `context` words of its sentence on each side.
+
+    The kept fields that are `shown` come before the id of the first word.
+    """
+    meta = selection.reader.schema.field("meta").type
+    is_map = pa.types.is_map(meta)
+    kept = {x for footer in selection.reader.footers for x in footer.options.get("keep", shown)}
+    for name in shown:
+        if name not in (names := sorted(kept) if is_map else meta.names):
+            fields = f"It keeps {', '.join(names)}" if names else "Annotate with --keep"
+            raise DasturError(f"{selection.reader.name} has no kept field {name!r}. {fields}.")
+    extra = [(name, meta.item_type if is_map else meta.field(name).type) for name in shown]
+    schema = pa.schema([*list(CONCORDANCE)[: len(PLACE)], *extra, *list(CONCORDANCE)[len(PLACE) :]])
+    columns = [*PLACE, *["meta"] * bool(shown), "text", "start_char", "end_char", *pattern.columns]
+    tables = selection.map(partial(_lines, pattern, context, shown, schema), columns)
+    return pa.RecordBatchReader.from_batches(schema, _up_to(limit, tables))
 
 
 def frequencies(
@@ -72,11 +90,13 @@ def _counts(sentences: pa.Table, pattern: Pattern, field: str) -> pa.Table:
     return pa.table(pc.value_counts(matches).flatten(), schema=FREQUENCIES)
 
 
-def _lines(sentences: pa.Table, pattern: Pattern, context: int) -> pa.Table:
+def _lines(
+    pattern: Pattern, context: int, shown: Sequence[str], schema: pa.Schema, sentences: pa.Table
+) -> pa.Table:
     words = WordColumns(sentences)
     firsts, stops = pattern.matches(words)
     if not len(firsts):
-        return CONCORDANCE.empty_table()
+        return schema.empty_table()
     rows = np.searchsorted(words.offsets, firsts, "right") - 1
     low, high = words.offsets[rows], words.offsets[rows + 1]
     context = min(context, len(words))
@@ -90,7 +110,13 @@ def _lines(sentences: pa.Table, pattern: Pattern, context: int) -> pa.Table:
     hit, places = np.unique(rows, return_inverse=True)
     sides = _slices(sentences["text"].combine_chunks().take(hit), places, cuts)
     place = sentences.select(PLACE).take(rows).columns
-    return pa.table([*place, firsts - low + 1, *sides], schema=CONCORDANCE)
+    kept = (_kept(sentences["meta"].take(rows), name) for name in shown)
+    return pa.table([*place, *kept, firsts - low + 1, *sides], schema=schema)
+
+
+def _kept(meta: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
+    is_map = pa.types.is_map(meta.type)
+    return pc.map_lookup(meta, name, "first") if is_map else pc.struct_field(meta, [name])
 
 
 def _slices(texts: pa.Array, rows: Ints, cuts: tuple[Ints, ...]) -> Iterator[pa.Array]:

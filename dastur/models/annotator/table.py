@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from dastur.storage.schema import SCHEMA, WORD
-from dastur.text.arrays import Floats, owners, places
+from dastur.text.arrays import Floats, owners, places, previous
 from dastur.text.segmentation.splitter import Segmentation
 from dastur.text.syntax.roles import NO_ROLE
 from dastur.text.words import Column
@@ -18,11 +18,15 @@ _SENTENCE_FIELDS = list(SCHEMA)
 
 
 class Origin(NamedTuple):
-    """Where the first document starts among all the texts. It may be a section of one."""
+    """Where the first document starts among all the texts. It may be a section of one.
+
+    `space` is what followed the last sentence of the sections before.
+    """
 
     record: int
     sentence: int = 0
     character: int = 0
+    space: str = ""
 
 
 def sentence_table(
@@ -39,6 +43,10 @@ def sentence_table(
     ends[filled] = split.ends[offsets[1:][filled] - 1]
     documents = np.searchsorted(split.documents, starts, "right") - 1
     numbers = np.arange(len(starts)) - np.searchsorted(documents, documents)
+    gaps = np.maximum(previous(ends), split.documents[documents])
+    spaces = [split.text[a:b] for a, b in zip(gaps.tolist(), starts.tolist(), strict=True)]
+    if spaces:
+        spaces[0] = origin.space + spaces[0]
     columns = {
         "record": documents + origin.record,
         "sentence": numbers + origin.sentence,
@@ -48,6 +56,7 @@ def sentence_table(
             offsets.astype(np.int32), _words(split, layers, confidence)
         ),
         "language": languages,
+        "space_before": spaces,
     }
     return pa.Table.from_arrays(_arrays(columns, _SENTENCE_FIELDS, len(starts)), schema=SCHEMA)
 

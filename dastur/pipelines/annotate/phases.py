@@ -1,102 +1,117 @@
-"""The five phases of a run, as plain functions. Workers share the second and the fourth.
+"""The five phases of a round, as plain functions. Workers share the second and the fourth.
 
     plan -> stage each group -> gather -> annotate each split -> commit
 
-A batch run is one such round, and a watch is many. Any phase can be cut off, or done twice, or
-done again after later ones. Only the commit removes rows, and only those that no longer count.
+A batch run is one round, and a watch is many. Any phase can be cut off, or done twice, or done
+again after later ones. Only the commit changes what the dataset holds.
 """
 
 import logging
-from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 
 from dastur.errors import DasturError
-from dastur.pipelines.annotate.committing import commit
-from dastur.pipelines.annotate.gathering import Gatherer, Round, Task
+from dastur.pipelines.annotate.annotating import annotate_split
+from dastur.pipelines.annotate.committing import has_committed, try_to_commit
+from dastur.pipelines.annotate.comparing import SplitGone
+from dastur.pipelines.annotate.gathering import Changes, Task, decide, decide_stored, list_tasks
 from dastur.pipelines.annotate.job import AnnotateJob
 from dastur.pipelines.annotate.planning import (
-    Group,
     Plan,
-    StoredGroup,
+    Reading,
     check_output,
-    group_stored,
     list_inputs,
     make_plan,
+    stored_readings,
 )
-from dastur.pipelines.annotate.rounds import RoundState
-from dastur.storage.dataset.parts import Part, stem_for
-from dastur.storage.dataset.stored_text import stored_records
-from dastur.storage.inputs.splits import read_split
-from dastur.storage.inputs.staging import Staged, Stager, stage_files
-from dastur.transforms.splits import label_split
+from dastur.pipelines.annotate.summary import Summary
+from dastur.pipelines.phases import Gather, Parallel, Phases
+from dastur.storage.dataset.compaction import compact
+from dastur.storage.dataset.documents import stored_records
+from dastur.storage.dataset.manifest import Manifest
+from dastur.storage.inputs.staging import FileGroup, Staged, Stager
 
-__all__ = ["annotate_split", "commit", "gather", "open_round", "plan", "stage", "waiting_splits"]
+# How often a commit goes back to the plan, because a deletion or a rival got in its way.
+FRESH_STARTS = 3
 
 log = logging.getLogger(__name__)
 
 
-def plan(job: AnnotateJob) -> tuple[Plan, list[Group]]:
+def plan(job: AnnotateJob) -> tuple[Plan, list[Reading]]:
     """Take the dataset over and plan. A mistake in the command leaves the dataset untouched."""
-    listing = list_inputs(job)
-    check_output(job)
-    job.dataset.take_ownership(job.run)
-    found, groups = make_plan(job, listing)
-    if not found.round.parts:
-        job.dataset.publish_placeholder(job.footer)
-    return open_round(job, found), groups
+    dataset, listing = job.dataset, list_inputs(job)
+    check_output(job, listing)
+    dataset.take_ownership(job.run)
 
+    def on(manifest: Manifest) -> tuple[Plan, list[Reading]]:
+        if not manifest.number:
+            first = replace(dataset.successor(manifest, settles=True), footer=job.footer)
+            dataset.commit(manifest := compact(dataset.folder, first))
+        found, readings = make_plan(job, listing, manifest)
+        return found, [] if has_committed(job, manifest, manifest.number) else readings
 
-def open_round(job: AnnotateJob, found: Plan) -> Plan:
-    """A job that is restarted goes on with its round, so that its summary counts all of it."""
-    state = found.round
-    if (earlier := RoundState.load(job)) and (earlier.is_open or not job.watch):
-        if earlier.is_open or not found.has_work:
-            return replace(found, round=earlier)
-        state = replace(earlier, token=state.token, is_open=True)
-        job.dataset.mark_incomplete()
-    state.save(job)
-    if found.upgrade and found.has_work:
+    found, readings = dataset.with_newest(on)
+    if found.upgrade and readings:
         log.info("Upgrading the rows that were made with %s.", found.upgrade)
-    return replace(found, round=state)
+    return found, readings
 
 
-def stage(job: AnnotateJob, group: Group) -> Staged:
+def stage(job: AnnotateJob, reading: Reading) -> Staged:
     """Read some files, or the stored text of some sources, into splits."""
-    if isinstance(group, StoredGroup):
-        return _stage_stored(job, group)
-    return stage_files(job.dataset.staging, group, job.read_options, job.run)
+    new_stager = partial(Stager, job.dataset.staging, *reading[2:])
+    if isinstance(names := reading.group, FileGroup):
+        return new_stager().read(names, job.read_options)
+
+    def stored(manifest: Manifest) -> Staged:
+        stager = new_stager()
+        for name, piece, records in stored_records(
+            job.dataset.folder, manifest, [x for x in names if x in manifest.sources]
+        ):
+            stager.accept(*stager.cut(name, records, piece.start, piece.stop))
+        return stager.finish()
+
+    return job.dataset.with_newest(stored)
 
 
-def gather(job: AnnotateJob, plan: Plan, staged: Iterable[Staged]) -> tuple[Round, list[Task]]:
+def gather(job: AnnotateJob, plan: Plan, results: list[Staged]) -> tuple[Changes, list[Task]]:
     """Compare what was read with what the dataset holds. Nothing in the dataset changes."""
     job.dataset.check_ownership(job.run)
-    results = list(staged)
-    stored = _merged(each for each in results if each.is_stored)
-    gatherer = Gatherer(job, plan, stored)
-    gatherer.add_files(_merged(each for each in results if not each.is_stored))
-    # A file that fails keeps its rows, and they too must be of this annotator.
-    work, manifest = gatherer.round, job.dataset.manifest()
-    kept = (work.failed.keys() | work.refused.keys()) & manifest.sources.keys()
-    versions = {name: manifest.sources[name] for name in kept - manifest.lost_sources()}
-    outdated = {name: held for name, held in versions.items() if job.is_outdated(held)}
-    gatherer.add_stored(_merged([stored, *(stage(job, g) for g in group_stored(job, outdated))]))
-    # The small ones come last, so that the workers finish together.
-    return work, sorted(gatherer.tasks, key=lambda task: -task.size)
 
-
-def annotate_split(job: AnnotateJob, task: Task) -> Task:
-    """Publish a split's part, unless that has been done or its round is over."""
-    dataset = job.dataset
-    if content := read_split(dataset.staging, task.split):
-        spec = replace(job.spec, sentences=task.footer.options["sentences"])
-        rows, rejects, segments = label_split(
-            spec.load_in_worker(task.footer), content, task.segments
+    def on(manifest: Manifest) -> tuple[Changes, list[Task]]:
+        if manifest.settled > plan.manifest or has_committed(job, manifest, plan.manifest):
+            return Changes(plan), []
+        files, stored = Staged(), Staged()
+        for staged in results:
+            (files if staged.files or staged.failed else stored).add(staged)
+        changes = decide(job, plan, manifest, files)
+        tasks = list_tasks(job, files.splits, dict(changes.made), changes)
+        # A file that fails keeps its rows, and they too must be of this annotator.
+        left = manifest.sources.keys() - changes.replaced - stored.tallies.keys()
+        for reading in stored_readings(job, plan, manifest, left if plan.upgrade else ()):
+            stored.add(stage(job, reading))
+        tasks += list_tasks(
+            job, stored.splits, decide_stored(job, manifest, stored, changes), changes
         )
-        dataset.check_ownership(job.run)
-        if (state := RoundState.load(job)) and state.is_open and state.token == task.token:
-            dataset.publish(Part(stem_for(segments), task.footer, segments), rows, rejects)
-            dataset.staging.remove(task.name)
-    return task
+        # The small ones come last, so that the workers finish together.
+        return changes, sorted(tasks, key=lambda task: -task.size)
+
+    try:
+        return job.dataset.with_newest(on)
+    except SplitGone:
+        return Changes(plan), []
+
+
+def commit(job: AnnotateJob, changes: Changes) -> Summary:
+    """If it has to begin again, it does so alone, and keeps every part that is still good."""
+    for _ in range(FRESH_STARTS):
+        if summary := job.dataset.with_newest(partial(try_to_commit, job, changes)):
+            return summary
+        found, readings = plan(job)
+        changes, tasks = gather(job, found, [stage(job, reading) for reading in readings])
+        for task in tasks:
+            annotate_split(job, task)
+    raise DasturError(f"Something keeps changing {job.dataset.name}. Run again when it is still.")
 
 
 def waiting_splits(job: AnnotateJob) -> set[str]:
@@ -104,27 +119,6 @@ def waiting_splits(job: AnnotateJob) -> set[str]:
     return {name for name in job.dataset.staging.names() if name.endswith(".split")}
 
 
-def _stage_stored(job: AnnotateJob, group: StoredGroup) -> Staged:
-    sources = job.dataset.manifest().sources
-    placements = [p for name in group.names if name in sources for p in sources[name].placements]
-    stager = Stager(job.dataset.staging, group.size, group.split_size, job.run)
-    stager.staged.is_stored = True
-    try:
-        for (segment, *_), records in zip(
-            placements, stored_records(job.dataset, placements), strict=True
-        ):
-            stager.accept(*stager.cut(segment.source, records, segment.start, segment.stop))
-    except DasturError as error:
-        stager.staged.failed = dict.fromkeys(group.names, str(error))
-    return stager.finish()
-
-
-def _merged(results: Iterable[Staged]) -> Staged:
-    merged = Staged(0)
-    for staged in results:
-        merged.splits += staged.splits
-        merged.files |= staged.files
-        merged.failed |= staged.failed
-        for name, tally in staged.tallies.items():
-            merged.tallies[name] = merged.tallies[name] + tally if name in merged.tallies else tally
-    return merged
+READING = Parallel("Reading", stage, attrgetter("size"))
+ANNOTATING = Parallel("Annotating", annotate_split, attrgetter("size"))
+PHASES = Phases(plan, [READING, Gather("Gathering", gather), ANNOTATING], commit)

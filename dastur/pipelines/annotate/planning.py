@@ -1,60 +1,63 @@
-"""Compares the inputs with the dataset to find what a run has to do. It changes nothing."""
+"""Compares the inputs with the manifest to find what a run has to read. It changes nothing."""
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import accumulate
-from posixpath import basename
+from typing import NamedTuple
 
 from dastur.errors import DasturError
 from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.rounds import RoundState
-from dastur.storage.dataset.manifest import Manifest, Version
-from dastur.storage.dataset.parts import Footer, text_size_of
-from dastur.storage.inputs.sources import Listing, Source, list_sources
+from dastur.storage.dataset.compaction import text_size
+from dastur.storage.dataset.dataset import now
+from dastur.storage.dataset.manifest import Footer, Manifest
+from dastur.storage.inputs.kept import kept_types
+from dastur.storage.inputs.sources import Listing, list_sources
 from dastur.storage.inputs.staging import FileGroup, default_split_size, group_files, pack
 
 # A watched file that was written more recently is left for a later look.
 SETTLE_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class StoredGroup:
-    """Sources for one worker to read from their rows. All were read with the same options."""
+class Reading(NamedTuple):
+    """One worker's share: some files, or the names of sources to read from their own rows."""
 
-    names: list[str]
+    group: FileGroup | list[str]
     size: int
     split_size: int
-
-
-Group = FileGroup | StoredGroup
+    manifest: int
+    types: dict[str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """What a run found, apart from the groups to read.
+    """What a round found, apart from what it has to read. A batch run is one round.
 
     Attributes:
-        read_at: Orders what this plan reads after all that the dataset holds.
+        manifest: The number of the one that it was made on.
+        footer: That of the rows to be made.
         waiting: Files that need reading, but are still changing or have just failed.
         missing: Inputs and folders that gave no file.
         unnamed: Sources in the dataset that the inputs do not name.
         to_prune: Those of them to remove.
+        lost: By source, the error about its missing part.
         upgrade: What made the rows that are out of date, in words.
     """
 
-    round: RoundState
-    read_at: str
+    manifest: int
+    started: str
+    footer: Footer
     matched: int
     passed_over: dict[str, str]
     waiting: list[str]
     missing: list[str]
     unnamed: list[str]
     to_prune: list[str]
-    upgrade: str | None
-    has_work: bool
+    lost: dict[str, str]
+    upgrade: str
 
 
 def list_inputs(job: AnnotateJob, *, keep_going: bool = False) -> Listing:
@@ -67,158 +70,134 @@ def list_inputs(job: AnnotateJob, *, keep_going: bool = False) -> Listing:
     )
 
 
-def check_output(job: AnnotateJob) -> None:
+def check_output(job: AnnotateJob, listing: Listing) -> None:
     """Refuse to write beside another's files, or to replace what the user chose otherwise."""
-    name = job.dataset.name
+    name, manifest, new = job.dataset.name, job.dataset.manifest(), job.footer
     if foreign := job.dataset.foreign_files():
         raise DasturError(
             f"{name} holds {foreign[0]}, which dastur did not write. "
             "Choose an output folder with no other Parquet files."
         )
-    footers = _footers(job.dataset.manifest().sources.values())
-    for footer in [] if job.overwrite else footers:
-        if _numbers(footer.release) > _numbers(job.release):
+    footers = [] if job.overwrite else manifest.footers(manifest.sources)
+    for old in footers:
+        if old.annotation_version > new.annotation_version:
             raise DasturError(
-                f"{name} was made by dastur {footer.release}, and this is {job.release}. "
-                "Upgrade dastur, or add --overwrite."
+                f"{name} was made by dastur {old.release}, whose labels are newer than those of "
+                f"this {job.release}. Upgrade dastur, or add --overwrite."
             )
-        if not _is_same_choice(footer, job.footer):
-            model, layers = footer.model, ",".join(footer.layers)
-            raise DasturError(
-                f"{name} was made with model {model['name']} ({model['digest']:.12}) "
-                f"and --layers {layers}. Use the same, choose another output, or add --overwrite."
-            )
+        same_model = old.lineage == new.lineage or old.model["digest"] == new.model["digest"]
+        if not same_model or not _are_same_layers(old, new):
+            layers = ",".join(old.layers)
+            raise _refusal(job, f"model {_describe_model(old)} and --layers {layers}")
+        if old.dictionary and not new.dictionary:
+            raise _refusal(job, "a --dictionary")
+    # Several commands may feed one dataset, each with fields of its own.
+    named = manifest.footers(manifest.sources.keys() & listing.sources.keys()) if footers else []
+    lacking = [old for old in named or footers if not _keeps_all_of(job, old)]
+    if lacking and (named or lacking == footers):
+        keep = ",".join(each.removesuffix(":string") for each in lacking[0].options["keep"])
+        raise _refusal(job, f"--keep {keep}")
 
 
 def make_plan(
-    job: AnnotateJob, listing: Listing, *, skip: Collection[str] = ()
-) -> tuple[Plan, list[Group]]:
-    """`skip` names sources to leave alone for now."""
-    manifest, now = job.dataset.manifest(), datetime.now(UTC)
-    files, waiting = [], []
+    job: AnnotateJob, listing: Listing, manifest: Manifest, *, skip: Collection[str] = ()
+) -> tuple[Plan, list[Reading]]:
+    """`skip` names files to leave alone for now."""
+    held, lost = manifest.sources, job.dataset.lost_sources(manifest)
+    unnamed = sorted(held.keys() - listing.sources.keys())
+    others = manifest.footers(unnamed if job.overwrite else held)
+    kept = [item for old in others for item in kept_types(old.options["keep"]).items()]
+    kept = sorted([*kept, *job.types.items()], key=lambda item: item[1] != "string")
+    footer = replace(job.footer, meta=dict(kept) | (job.types if job.overwrite else {}))
+    files, waiting = {}, []
     for name, source in listing.sources.items():
-        if _is_done(job, manifest, name, source):
+        entry = held.get(name)
+        # A file with no timestamp, as some web servers give, is read once in each run.
+        is_unchanged = entry and entry.stamp == source.state and (source.stamp or job.watch)
+        if entry and is_unchanged and entry.footer.key == footer.key and name not in lost:
             continue
         if name in skip or (job.watch and source.changed_within(SETTLE_SECONDS)):
             waiting.append(name)
         else:
-            files.append(source)
-    lost = manifest.lost_sources()
-    unnamed = sorted((manifest.sources.keys() | lost) - listing.sources.keys())
-    to_prune = _safe_to_prune(unnamed, listing) if job.prune else []
-    outdated = {name: held for name, held in manifest.sources.items() if job.is_outdated(held)}
-    # A source that lacks a part stays as it is, so that the part can still be restored.
-    stored = outdated.keys() - listing.sources.keys() - {*to_prune, *lost, *skip}
-    file_groups = group_files(files, job.read_options, split_size=job.split_size)
-    groups: list[Group] = [
-        *_with_namesakes(file_groups, manifest, unnamed),
-        *group_stored(job, {name: outdated[name] for name in stored}),
-    ]
-    read_at = _after_all(manifest, now)
-    state = RoundState(
-        started=now.isoformat(timespec="microseconds"),
-        since=read_at,
-        token=read_at,
-        parts=[part.name for part in manifest.parts],
-        unnamed=len(unnamed),
-        outdated=len(outdated),
-    )
+            files[name] = source
+    may_prune = job.prune and not listing.missing and held.keys() >= {*waiting}
     plan = Plan(
-        round=state,
-        read_at=read_at,
+        manifest=manifest.number,
+        started=now() if job.watch else job.started,
+        footer=footer,
         matched=len(listing.sources),
         passed_over=listing.passed_over,
         waiting=waiting,
         missing=listing.missing,
         unnamed=unnamed,
-        to_prune=to_prune,
-        upgrade=_describe_upgrade(_footers(outdated.values()), job.footer),
-        has_work=bool(groups or to_prune) or manifest.has_stale_rows(),
+        to_prune=_safe_to_prune(job, unnamed, listing) if may_prune else [],
+        lost=lost,
+        upgrade=_describe_upgrade(manifest.footers(held), footer),
     )
-    return plan, groups
+    groups = group_files([*files.values()], job.read_options, split_size=job.split_size)
+    readings = [Reading(x, x.size, x.split_size, manifest.number, footer.meta) for x in groups]
+    stored = held.keys() - files.keys() - {*plan.to_prune} if plan.upgrade else ()
+    return plan, readings + stored_readings(job, plan, manifest, stored)
 
 
-def group_stored(job: AnnotateJob, versions: dict[str, Version]) -> list[StoredGroup]:
+def stored_readings(
+    job: AnnotateJob, plan: Plan, manifest: Manifest, names: Collection[str]
+) -> list[Reading]:
+    """For those of the sources that are out of date. A worker's have the same options."""
     alike = defaultdict(list)
-    for name, version in sorted(versions.items()):
-        alike[version.footer.key].append((name, text_size_of(version.segments)))
+    for name in sorted(names):
+        entry = manifest.sources[name]
+        if entry.footer.annotator != plan.footer.annotator and name not in plan.lost:
+            alike[entry.footer.key].append((name, text_size(entry.pieces)))
     total = sum(size for sized in alike.values() for _, size in sized)
     split_size = job.split_size or default_split_size(total)
     packs = [each for sized in alike.values() for each in pack(sized, split_size)]
-    return [StoredGroup(names, size, split_size) for names, size in packs]
+    return [Reading(*each, split_size, plan.manifest, plan.footer.meta) for each in packs]
 
 
-def _with_namesakes(
-    groups: list[FileGroup], manifest: Manifest, unnamed: list[str]
-) -> Iterator[FileGroup]:
-    """A file that has moved and grown begins with the records of an unnamed one of its name."""
-    fingerprints = defaultdict(set)
-    for name in manifest.sources.keys() & unnamed:
-        fingerprints[basename(name)].add(manifest.sources[name].latest.fingerprint)
-    for group in groups:
-        filenames = {basename(file.name) for file in group.files}
-        yield replace(group, earlier=frozenset().union(*map(fingerprints.__getitem__, filenames)))
+def _safe_to_prune(job: AnnotateJob, unnamed: list[str], listing: Listing) -> list[str]:
+    """Not what lies under a link that leads nowhere, or under what may be a bare mount point."""
+    roots = tuple(f"file://{re.split(r'[*?[]', url)[0]}" for url in job.inputs)
 
+    @cache
+    def hides_files(url: str) -> bool:
+        path = url.removeprefix("file://")
+        is_empty = url.startswith(roots) and os.path.isdir(path) and not os.listdir(path)  # noqa: PTH112, PTH208
+        return is_empty or url in listing.passed_over
 
-def _is_done(job: AnnotateJob, manifest: Manifest, name: str, source: Source) -> bool:
-    """A file with no timestamp, as some web servers give, is read once in each run."""
-    held = manifest.sources.get(name)
-    if not held or not held.is_whole or (source.stamp is None and not job.watch):
-        return False
-    return manifest.stamp_of(held) == job.stamp_of(source) and not job.is_outdated(held)
-
-
-def _safe_to_prune(unnamed: list[str], listing: Listing) -> list[str]:
-    """An input that gave nothing may be unmounted or misspelt, and stand for any source.
-
-    So may one that was passed over, such as a link that leads nowhere, for those under it.
-    """
-    if listing.missing:
-        return []
     return [
-        name
-        for name in unnamed
-        if listing.passed_over.keys().isdisjoint(accumulate(name.split("/"), "{}/{}".format))
+        x for x in unnamed if not any(map(hides_files, accumulate(x.split("/"), "{}/{}".format)))
     ]
 
 
-def _after_all(manifest: Manifest, now: datetime) -> str:
-    """The time, unless a clock that was ahead has written to the dataset."""
-    times = (segment.read_at for part in manifest.parts for segment in part.segments)
-    if latest := max(times, default=None):
-        now = max(now, datetime.fromisoformat(latest) + timedelta(microseconds=1))
-    return now.isoformat(timespec="microseconds")
+def _refusal(job: AnnotateJob, choice: str) -> DasturError:
+    cure = "Use the same, choose another output, or add --overwrite."
+    return DasturError(f"{job.dataset.name} was made with {choice}. {cure}")
 
 
-def _footers(versions: Iterable[Version]) -> list[Footer]:
-    return list({version.footer.annotator: version.footer for version in versions}.values())
-
-
-def _is_same_choice(old: Footer, new: Footer) -> bool:
-    """Whether the command that made the old rows would make the new ones today."""
-    same_model = old.lineage == new.lineage or old.model["digest"] == new.model["digest"]
-    return same_model and _are_same_layers(old, new)
+def _keeps_all_of(job: AnnotateJob, old: Footer) -> bool:
+    """A field that was a string may be given a type."""
+    kept = kept_types(old.options["keep"]).items()
+    return all(path in job.types and kind in ("string", job.types[path]) for path, kind in kept)
 
 
 def _are_same_layers(old: Footer, new: Footer) -> bool:
     return old.layers == new.layers or (old.all_layers and new.all_layers)
 
 
-def _describe_upgrade(old: list[Footer], new: Footer) -> str | None:
-    if not old:
-        return None
-    first = old[0]
+def _describe_model(footer: Footer) -> str:
+    return f"{footer.model['name']} ({footer.model['digest']:.12})"
+
+
+def _describe_upgrade(footers: list[Footer], new: Footer) -> str:
+    if not (old := next((x for x in footers if x.annotator != new.annotator), None)):
+        return ""
     differences = {
-        f"dastur {first.release}": first.release != new.release,
-        f"model {first.model['name']} ({first.model['digest']:.12})": first.model != new.model,
-        "other rules": first.release == new.release and first.rules != new.rules,
-        "other layers": not _are_same_layers(first, new),
-        "another dictionary" if first.dictionary else "no dictionary": (
-            first.dictionary != new.dictionary
+        f"dastur {old.release}": old.annotation_version != new.annotation_version,
+        f"model {_describe_model(old)}": old.model["digest"] != new.model["digest"],
+        "other layers": not _are_same_layers(old, new),
+        "another dictionary" if old.dictionary else "no dictionary": (
+            old.dictionary != new.dictionary
         ),
     }
-    return ", ".join(words for words, differs in differences.items() if differs)
-
-
-def _numbers(release: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", release)[:3]]
+    return ", ".join(words for words, differs in differences.items() if differs) or "other --keep"

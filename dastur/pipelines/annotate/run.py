@@ -1,4 +1,4 @@
-"""The annotate job's diagram, and running it here or on one of Beam's runners."""
+"""Running the annotate job here or on one of Beam's runners."""
 
 from __future__ import annotations
 
@@ -6,16 +6,14 @@ import logging
 import time
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from dastur.errors import DasturError
-from dastur.pipelines.annotate import phases
 from dastur.pipelines.annotate.job import AnnotateJob
+from dastur.pipelines.annotate.phases import ANNOTATING, PHASES, READING, waiting_splits
 from dastur.pipelines.annotate.summary import Summary
 from dastur.pipelines.annotate.watching import Watcher
 from dastur.pipelines.local import LocalRunner
-from dastur.pipelines.phases import Gather, Parallel, Phases
 
 if TYPE_CHECKING:
     import apache_beam as beam
@@ -23,15 +21,6 @@ if TYPE_CHECKING:
 
     from dastur.pipelines.graph import StopJob
 
-PHASES = Phases(
-    phases.plan,
-    [
-        Parallel("Reading", phases.stage, attrgetter("size")),
-        Gather("Gathering", phases.gather),
-        Parallel("Annotating", phases.annotate_split, attrgetter("size")),
-    ],
-    phases.commit,
-)
 RUN_HAD_ERRORS = "The run had errors. Its summary in _runs/ lists them."
 
 log = logging.getLogger(__name__)
@@ -58,11 +47,11 @@ def _watch(job: AnnotateJob, runner: LocalRunner) -> Iterator[Summary]:
     watcher = Watcher()
     runner.workers.start()
     while True:
-        if planned := watcher.look(job):
-            work = runner.carry_out(planned)
-            watcher.note_failures(planned[1], work)
-            yield PHASES.commit(job, work)
-        time.sleep(job.poll_seconds)
+        if isinstance(outcome := watcher.step(job, partial(runner.share, READING)), Summary):
+            yield outcome
+        elif outcome:
+            runner.share(ANNOTATING, outcome)
+        time.sleep(watcher.rest)
 
 
 def _run_on_beam(job: AnnotateJob, options: PipelineOptions) -> Iterator[Summary]:
@@ -93,7 +82,7 @@ def _build(job: AnnotateJob, pipeline: beam.Pipeline, stop_job: StopJob | None) 
     from dastur.pipelines.graph import RunPhases
 
     if job.watch:
-        pipeline | "Tick" >> ticks(job.poll_seconds) | Watch(job, PHASES, stop_job)
+        pipeline | "Tick" >> ticks(job.poll_seconds) | Watch(job, stop_job)
     else:
         pipeline | "Annotate" >> RunPhases(job, PHASES) | "Check" >> beam.Map(_fail_on_errors)
 
@@ -106,7 +95,7 @@ def _fail_on_errors(summary: Summary) -> None:
 
 def _describe_progress(job: AnnotateJob, seen: set[str]) -> str | None:
     """`seen` gathers the splits of the round under way."""
-    seen |= (waiting := phases.waiting_splits(job))
+    seen |= (waiting := waiting_splits(job))
     if waiting:
         return f"Annotating: {len(seen) - len(waiting):,} of {len(seen):,} splits"
     seen.clear()

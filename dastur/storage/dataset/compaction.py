@@ -1,26 +1,25 @@
-"""Copies rows into new parts: to drop stale rows, to merge small parts, and to rename a source."""
+"""Copies rows into new parts: to drop rows, to merge small parts, and to rename a source."""
 
+import secrets
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from dastur.storage.dataset.dataset import Dataset
-from dastur.storage.dataset.parts import (
-    Part,
-    PartWriter,
-    Placement,
-    Segment,
-    stem_for,
-    text_size_of,
-)
-from dastur.storage.dataset.scanner import Scanner
-from dastur.storage.schema import SCHEMA
+from dastur.storage.dataset.manifest import Entry, Manifest, Part, Piece
+from dastur.storage.dataset.parts import PartWriter, open_part, part_name, read_rejects
+from dastur.storage.dataset.scanner import Scanner, rows_of
+from dastur.storage.folder import Folder
+from dastur.storage.schema import dataset_schema
+from dastur.text.arrays import offsets_of, owners
 
 # Parts merge when this many are in one tier, so a row is copied once for each tier at most.
 FAN_IN = 8
@@ -29,54 +28,80 @@ TIERS = (8 << 10, 64 << 10, 512 << 10, 4 << 20)
 MERGED_BYTES = FAN_IN * TIERS[-1]
 # Merged parts interleave by source, and reading them in order decodes a row group of each.
 MERGED_ROW_GROUP_WORDS = 25_000
+WORD_BYTES = 10
+# What a piece or a reject counts for, so that a merged part's footer and rejects stay bounded.
+ENTRY_BYTES = 1000
 COPY_THREADS = 2
 
 
-class Contents(NamedTuple):
-    """The segments that count of one part, or of several that are to become one."""
+class _Contents(NamedTuple):
+    """The pieces that are to be one part, and that part's name if it exists already."""
 
-    placements: list[Placement]
+    pieces: list[tuple[str, Piece]]
     size: int
-    unchanged: Part | None = None
+    existing: str | None = None
+
+
+def text_size(pieces: Iterable[Piece]) -> int:
+    """About the bytes of input that they stand for."""
+    return sum(WORD_BYTES * piece.words + ENTRY_BYTES * (1 + piece.rejects) for piece in pieces)
 
 
 def compact(
-    dataset: Dataset,
-    kept: Mapping[Part, list[Placement]],
+    folder: Folder,
+    manifest: Manifest,
     *,
+    origins: Mapping[str, str] = {},
+    without: Mapping[str, Collection[int]] = {},
     below: int = TIERS[-1],
     spared: Collection[str] = (),
-) -> list[Part]:
-    """Parts that hold just the segments that are kept of these. New ones are published.
+) -> Manifest:
+    """The manifest, with parts that hold just its sources' rows. The new ones are published.
 
-    Only parts with less than `below` bytes of text are merged, and none that `spared` names.
+    Args:
+        origins: The names that the rows of moved sources still bear.
+        without: By source, the records to leave out.
+        below: Only parts with fewer bytes of text are merged.
+        spared: Parts to leave as they are if they are of a split's size.
     """
-    final: list[Contents] = []
-    small: dict[str, list[Contents]] = defaultdict(list)
-    for part, held in kept.items():
-        contents = Contents(held, part.text_size, unchanged=part)
-        if len(held) < len(part.segments):
-            contents = Contents(held, text_size_of(placed.segment for placed in held))
-        is_small = contents.size < min(below, TIERS[-1]) and part.name not in spared
-        (small[part.footer.key] if is_small else final).append(contents)
+    held = defaultdict(list)
+    for source, piece in manifest.pieces(manifest.sources):
+        held[piece.part].append((source, piece))
+    stale = {piece.part for _, piece in manifest.pieces(origins)} | {
+        piece.part
+        for source, piece in manifest.pieces(without)
+        if any(piece.start <= record < piece.stop for record in without[source])
+    }
+    final: list[_Contents] = []
+    small: dict[str, list[_Contents]] = defaultdict(list)
+    for name, pieces in held.items():
+        is_sound = name not in stale and len(pieces) == manifest.parts[name].pieces
+        contents = _Contents(pieces, text_size(x for _, x in pieces), name if is_sound else None)
+        is_small = contents.size < min(below, TIERS[-2] if name in spared else TIERS[-1])
+        footer = manifest.sources[pieces[0][0]].footer
+        (small[footer.key] if is_small else final).append(contents)
     for alike in small.values():
         final += _merged_by_tier(alike, below)
-    changed = [contents.placements for contents in final if not contents.unchanged]
-    return [each.unchanged for each in final if each.unchanged] + _copy_all(dataset, changed, {})
+
+    parts = {each.existing: manifest.parts[each.existing] for each in final if each.existing}
+    copied: dict[str, list[Piece]] = defaultdict(list)
+    with ThreadPoolExecutor(COPY_THREADS) as threads:
+        copy = partial(_copy, folder, manifest, origins, without)
+        for name, part, entries in threads.map(copy, (x.pieces for x in final if not x.existing)):
+            parts[name] = part
+            for source, entry in entries.items():
+                copied[source] += entry.pieces
+    sources = dict(manifest.sources)
+    for source, new in copied.items():
+        kept = (piece for piece in sources[source].pieces if piece.part in parts)
+        sources[source] = sources[source]._replace(pieces=sorted([*kept, *new]))
+    if not parts:  # One with no rows, so that the dataset still opens and has a schema.
+        name, footer = _copy_name(manifest), manifest.footer
+        parts[name] = PartWriter(dataset_schema(footer.meta)).publish(folder, name, footer, {})
+    return replace(manifest, parts=parts, sources=sources)
 
 
-def copy_moved(dataset: Dataset, moves: Iterable[tuple[Sequence[Placement], Segment]]) -> None:
-    """Publish the rows of each version under the name that a segment of its new source gives."""
-    renamed, alike = {}, defaultdict(list)
-    for placements, model in moves:
-        renamed[model.replaces] = model
-        for placed in placements:
-            alike[placed.part.footer.key].append(Contents([placed], text_size_of([placed.segment])))
-    packs = [pack.placements for contents in alike.values() for pack in _packed(contents)]
-    _copy_all(dataset, packs, renamed)
-
-
-def _merged_by_tier(small: list[Contents], below: int) -> Iterator[Contents]:
+def _merged_by_tier(small: list[_Contents], below: int) -> Iterator[_Contents]:
     tiers = defaultdict(list)
     for contents in small:
         tiers[bisect_right(TIERS, contents.size)].append(contents)
@@ -92,53 +117,59 @@ def _merged_by_tier(small: list[Contents], below: int) -> Iterator[Contents]:
                 yield pack
 
 
-def _packed(contents: list[Contents]) -> Iterator[Contents]:
+def _packed(contents: list[_Contents]) -> Iterator[_Contents]:
     """As few as will hold them, with neighbours by name together."""
-    packs: list[list[Contents]] = []
+    packs: list[list[_Contents]] = []
     room = 0
-    for each in sorted(contents, key=lambda each: _place(each.placements[0])):
+    for each in sorted(contents, key=lambda each: min(each.pieces)):
         if not packs or each.size > room:
             packs.append([])
             room = MERGED_BYTES
         packs[-1].append(each)
         room -= each.size
     for pack in packs:
-        placements = [placed for each in pack for placed in each.placements]
-        yield Contents(placements, sum(each.size for each in pack)) if pack[1:] else pack[0]
+        pieces = [piece for each in pack for piece in each.pieces]
+        yield _Contents(pieces, sum(each.size for each in pack)) if pack[1:] else pack[0]
 
 
-def _copy_all(
-    dataset: Dataset, packs: list[list[Placement]], renamed: Mapping[str, Segment]
-) -> list[Part]:
-    with ThreadPoolExecutor(COPY_THREADS) as threads:
-        return list(threads.map(partial(_copy, dataset, renamed=renamed), packs))
+def _copy(
+    folder: Folder,
+    manifest: Manifest,
+    origins: Mapping[str, str],
+    without: Mapping[str, Collection[int]],
+    pieces: list[tuple[str, Piece]],
+) -> tuple[str, Part, dict[str, Entry]]:
+    """Rows keep the schema that they have, which may be that of an earlier format."""
+    pieces, name = sorted(pieces), _copy_name(manifest)
+    with open_part(folder.url_of(pieces[0][1].part)) as file:
+        schema = pq.read_schema(file).remove_metadata()
+    writer = PartWriter(schema, MERGED_ROW_GROUP_WORDS)
+    sources = pa.array([source for source, _ in pieces])
+    piece_of = owners(offsets_of([piece.sentences for _, piece in pieces]))
+    counts = np.array([(piece.documents, piece.sentences, piece.words) for _, piece in pieces])
+    dropped = [n << 40 | x for n, (source, _) in enumerate(pieces) for x in without.get(source, ())]
+    at = 0
+    for rows in Scanner(folder.url_of, manifest.parts, schema).tables(
+        rows_of(pieces), schema.names
+    ):
+        indices = piece_of[at : (at := at + len(rows))]
+        rows = rows.set_column(schema.get_field_index("source"), "source", sources.take(indices))
+        if dropped and (gone := np.isin(indices << 40 | rows["record"].to_numpy(), dropped)).any():
+            words = pc.list_value_length(rows["words"]).to_numpy()
+            each = np.column_stack([rows["sentence"].to_numpy() == 0, gone, words])
+            np.subtract.at(counts, indices[gone], each[gone])
+            rows = rows.filter(~gone)
+        writer.add(rows)
+    new_names = {origins.get(source, source): source for source, _ in pieces}
+    rejects = read_rejects(folder, [(origins.get(source, source), x) for source, x in pieces])
+    writer.rejects += (each._replace(source=new_names[each.source or ""]) for each in rejects)
+    placed, row = defaultdict(list), 0
+    for (source, old), (documents, sentences, words) in zip(pieces, counts.tolist(), strict=True):
+        placed[source].append(Piece(*old[:2], name, row, documents, old.rejects, sentences, words))
+        row += sentences
+    entries = {x: manifest.sources[x]._replace(pieces=own) for x, own in placed.items()}
+    return name, writer.publish(folder, name, entries[pieces[0][0]].footer, entries), entries
 
 
-def _copy(dataset: Dataset, placements: list[Placement], renamed: Mapping[str, Segment]) -> Part:
-    placements = sorted(placements, key=_place)
-    segments = [_renamed(placed.segment, renamed) for placed in placements]
-    names = pa.array([segment.source for segment in segments])
-    owners = np.repeat(np.arange(len(segments)), [segment.sentences for segment in segments])
-    rows, at = PartWriter(MERGED_ROW_GROUP_WORDS), 0
-    for table in Scanner(dataset, placements).tables(SCHEMA.names):
-        sources = names.take(owners[at : (at := at + table.num_rows)])
-        rows.add(table.set_column(SCHEMA.get_field_index("source"), "source", sources))
-    now_named: dict[str | None, str] = {
-        old.segment.source: new.source for old, new in zip(placements, segments, strict=True)
-    }
-    rejects = [each._replace(source=now_named[each.source]) for each in dataset.rejects(placements)]
-    generation = 1 + max(placed.part.generation for placed in placements)
-    footer = placements[0].part.footer
-    part = Part(stem_for(segments, generation), footer, tuple(segments), generation)
-    return dataset.publish(part, rows, rejects)
-
-
-def _renamed(segment: Segment, renamed: Mapping[str, Segment]) -> Segment:
-    if not (model := renamed.get(segment.source)):
-        return segment
-    fields = ("source", "version", "read_at", "stamp", "replaces")
-    return segment._replace(is_copy=True, **{name: getattr(model, name) for name in fields})
-
-
-def _place(placed: Placement) -> tuple[str, int]:
-    return placed.segment.source, placed.segment.start
+def _copy_name(manifest: Manifest) -> str:
+    return part_name(manifest.number - 1, f"copy-{secrets.token_hex(8)}")

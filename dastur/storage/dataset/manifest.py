@@ -1,12 +1,109 @@
-"""Which records of which sources a dataset holds, worked out from its parts' footers alone."""
+"""A dataset's state, as one of its manifests writes it down."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from operator import attrgetter
-from typing import Self
+import gzip
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
-from dastur.storage.dataset.parts import Footer, Part, Placement, Segment
+import orjson
+
+from dastur.errors import DasturError
+from dastur.storage.schema import FORMAT_VERSION
+
+
+def digest_of(*values: Any) -> str:
+    """A name for some JSON values."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Footer:
+    """What made some rows, as their part's footer also says. The names of the fields are stored.
+
+    Attributes:
+        model: Its name, the digest of its weights, and its tag set.
+        options: How the input was read, and `sentences`.
+        lineage: Is the same for a model in every release.
+        all_layers: Whether `layers` were all that the release had.
+        dictionary: The digest of the user's dictionary, if there was one.
+        meta: The type of each field that any source of the dataset keeps.
+    """
+
+    model: dict[str, str]
+    layers: list[str]
+    options: dict[str, Any]
+    format_version: int = FORMAT_VERSION
+    release: str = ""
+    annotation_version: int = 0
+    lineage: str = ""
+    all_layers: bool = False
+    dictionary: str = ""
+    meta: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def annotator(self) -> str:
+        """Is equal for rows that belong in one dataset."""
+        versions = self.format_version, self.annotation_version
+        return digest_of(self.model["digest"], versions, self.dictionary, self.layers, self.meta)
+
+    @cached_property
+    def key(self) -> str:
+        """Is equal for rows that can share a part."""
+        return digest_of(self.options, self.annotator)
+
+
+class Piece(NamedTuple):
+    """A source's records from `start` up to `stop`, whose sentences begin at `row` of `part`."""
+
+    start: int
+    stop: int
+    part: str = ""
+    row: int = 0
+    documents: int = 0
+    rejects: int = 0
+    sentences: int = 0
+    words: int = 0
+
+
+class Entry(NamedTuple):
+    """What a dataset holds of one source. The order of the fields is stored.
+
+    Attributes:
+        stamp: The file's size and timestamp. While they stay the same, it need not be read.
+        digest: Of its records. It is empty if they are known only from the rows.
+        head: The key of its first text, which it still has when it has moved and grown.
+        records: Their count, or None if an earlier release left the source unfinished.
+        read: When this content was first read. Moves and upgrades keep it.
+        changed: When its rows were committed under this name.
+    """
+
+    footer: Footer
+    stamp: str = ""
+    digest: str = ""
+    head: int = 0
+    records: int | None = None
+    read: str = ""
+    changed: str = ""
+    pieces: Sequence[Piece] = ()
+
+    @property
+    def documents(self) -> int:
+        return sum(piece.documents for piece in self.pieces)
+
+    @classmethod
+    def decode(cls, footer: Footer, stored: list[Any]) -> Self:
+        return cls._make([footer, *stored[:-1], [*map(Piece._make, stored[-1])]])
+
+
+class Part(NamedTuple):
+    """A file's bytes, how many pieces it holds, and the rows and words of each row group."""
+
+    size: int
+    pieces: int
+    groups: Sequence[Sequence[int]]
 
 
 @dataclass
@@ -17,154 +114,67 @@ class Totals:
     words: int = 0
 
     @classmethod
-    def of(cls, segments: Iterable[Segment]) -> Self:
-        totals = cls()
-        for segment in segments:
-            totals.documents += segment.documents
-            totals.rejects += segment.rejects
-            totals.sentences += segment.sentences
-            totals.words += segment.words
-        return totals
+    def of(cls, pieces: Iterable[Piece]) -> Self:
+        return cls(*map(sum, zip(*(piece[4:] for piece in pieces), strict=True)))
 
 
-class Version:
-    """One content of a source, by one annotator: segments that do not overlap, in order.
-
-    Attributes:
-        latest: The segment that was read last. It speaks for the whole source.
-        records: The source's record count, or None until all of it is there.
-    """
-
-    __slots__ = ("latest", "placements", "records")
-
-    def __init__(self, candidates: list[Placement]) -> None:
-        """Of two copies of a segment, the earlier candidate counts."""
-        candidates = sorted(candidates, key=lambda placed: placed.segment.start)
-        whole = _whole(candidates)
-        self.placements = whole or _without_overlaps(candidates)
-        self.records = whole[-1].segment.stop if whole else None
-        self.latest = max(self.segments, key=attrgetter("read_at"))
-
-    @property
-    def segments(self) -> list[Segment]:
-        return [placed.segment for placed in self.placements]
-
-    @property
-    def footer(self) -> Footer:
-        return self.placements[0].part.footer
-
-    @property
-    def is_whole(self) -> bool:
-        return self.records is not None
-
-
+@dataclass(frozen=True, kw_only=True)
 class Manifest:
-    """Settles which rows count.
-
-    New rows are published before old ones are removed, so the parts can hold several versions of
-    a source. The newest whole one counts or, if none is whole, the fullest. A source that has
-    moved counts under its old name until it is whole under the new one.
+    """One snapshot of a dataset. An empty folder's has the number 0.
 
     Attributes:
-        sources: The version that counts, by the name of its source.
-        versions: The same, with the versions that do not count.
-        stamps: By version, for files that were touched since, and found unchanged.
-        missing: The parts that have vanished, each with the segments that nothing has replaced.
-            Their size is 0, so the footer of one that is restored is read again.
+        settled: The number of the last manifest that a run committed, as against a deletion.
+            A file that was made on an earlier one can never be listed again, once it is not.
+        committed: Its time, which is later than that of every earlier manifest.
+        footer: That of the last run.
+        deleted: By source, the keys by which its deleted documents are known.
+        summary: That of the last run, which a restarted job could not work out again.
     """
 
-    def __init__(
-        self,
-        parts: Iterable[Part],
-        *,
-        vanished: Iterable[Part] = (),
-        stamps: Mapping[str, str] | None = None,
-    ) -> None:
-        self.parts = list(parts)
-        self.stamps = stamps or {}
-        versions = _versions_in(self.parts)
-        self._moved_at: dict[str, str] = {}
-        self._first_read_at: dict[str, str] = {}
-        for version in sorted(versions, key=attrgetter("latest.read_at")):
-            self._first_read_at.setdefault(version.latest.source, version.latest.read_at)
-            if version.is_whole:
-                self._moved_at[version.latest.replaces] = version.latest.read_at
-        self.versions: dict[str, list[Version]] = {}
-        for version in versions:
-            if not self._has_moved(version.latest):
-                self.versions.setdefault(version.latest.source, []).append(version)
-        self.sources = {
-            name: max(arrived, key=_rank)
-            for name, rivals in self.versions.items()
-            if (arrived := [version for version in rivals if not self._is_moving(version)])
-        }
-        self.missing = [
-            replace(part, segments=lost, size=0)
-            for part in vanished
-            if (lost := tuple(filter(self._is_lost, part.segments)))
-        ]
+    number: int = 0
+    settled: int = 0
+    committed: str = ""
+    footer: Footer = field(default_factory=lambda: Footer({"digest": "", "tagset": "ud"}, [], {}))
+    parts: Mapping[str, Part] = field(default_factory=dict)
+    sources: Mapping[str, Entry] = field(default_factory=dict)
+    deleted: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    summary: Mapping[str, Any] = field(default_factory=dict)
 
-    def placements(self) -> list[Placement]:
-        """The segments that count."""
-        return [placed for version in self.sources.values() for placed in version.placements]
+    def pieces(self, sources: Iterable[str]) -> list[tuple[str, Piece]]:
+        return [(name, piece) for name in sources for piece in self.sources[name].pieces]
 
     def totals(self, sources: Iterable[str]) -> Totals:
-        return Totals.of(segment for name in sources for segment in self.sources[name].segments)
+        return Totals.of(piece for name in sources for piece in self.sources[name].pieces)
 
-    def stamp_of(self, version: Version) -> str:
-        return self.stamps.get(version.latest.version, version.latest.stamp)
+    def footers(self, sources: Iterable[str]) -> list[Footer]:
+        """The distinct ones of these sources."""
+        footers = (self.sources[name].footer for name in sources)
+        return [*{footer.key: footer for footer in footers}.values()]
 
-    def lost_sources(self) -> set[str]:
-        return {segment.source for part in self.missing for segment in part.segments}
+    def encode(self) -> bytes:
+        footers = [self.footer, *self.footers(self.sources)]
+        stored = {
+            "format_version": FORMAT_VERSION,
+            **vars(self),
+            "footer": self.footer.key,
+            "parts": sorted(self.parts),
+            "layouts": self.parts,
+            "footers": {footer.key: asdict(footer) for footer in reversed(footers)},
+            "sources": [(name, x.footer.key, *x[1:]) for name, x in self.sources.items()],
+        }
+        return gzip.compress(orjson.dumps(stored, default=tuple), compresslevel=1, mtime=0)
 
-    def has_stale_rows(self) -> bool:
-        return len(self.placements()) < sum(len(part.segments) for part in self.parts)
-
-    def _has_moved(self, segment: Segment) -> bool:
-        return segment.read_at < self._moved_at.get(segment.source, "")
-
-    def _is_moving(self, version: Version) -> bool:
-        """Whether it is unfinished, and the rows that it is to replace are still there."""
-        origin, read_at = version.latest.replaces, version.latest.read_at
-        return not version.is_whole and self._first_read_at.get(origin, read_at) < read_at
-
-    def _is_lost(self, segment: Segment) -> bool:
-        held = self.sources.get(segment.source)
-        is_replaced = held and held.is_whole and held.latest.read_at >= segment.read_at
-        return not (is_replaced or self._has_moved(segment))
-
-
-def _versions_in(parts: list[Part]) -> list[Version]:
-    """All runs prefer the same copy, so two never each remove the one that the other keeps."""
-    candidates = defaultdict(list)
-    for part in sorted(parts, key=lambda part: (-part.generation, len(part.segments), part.stem)):
-        for placed in part.placements:
-            candidates[placed.segment.source, placed.segment.version].append(placed)
-    return [Version(placements) for placements in candidates.values()]
+    @classmethod
+    def decode(cls, content: bytes) -> Self:
+        stored = orjson.loads(gzip.decompress(content))
+        check_format(stored.pop("format_version"))
+        footers = {key: Footer(**footer) for key, footer in stored.pop("footers").items()}
+        stored["footer"] = footers[stored["footer"]]
+        stored["parts"] = {name: Part(*part) for name, part in stored.pop("layouts").items()}
+        stored["sources"] = {x[0]: Entry.decode(footers[x[1]], x[2:]) for x in stored["sources"]}
+        return cls(**stored)
 
 
-def _whole(candidates: list[Placement]) -> list[Placement]:
-    """Segments that lead from the first record to the last. Two runs may have cut differently."""
-    leading_to: dict[int, Placement] = {}
-    for placed in candidates:
-        if placed.segment.start == 0 or placed.segment.start in leading_to:
-            if placed.segment.is_last:
-                chain = [placed]
-                while start := chain[-1].segment.start:
-                    chain.append(leading_to[start])
-                return chain[::-1]
-            leading_to.setdefault(placed.segment.stop, placed)
-    return []
-
-
-def _without_overlaps(candidates: list[Placement]) -> list[Placement]:
-    chosen = candidates[:1]
-    for placed in candidates[1:]:
-        if placed.segment.start >= chosen[-1].segment.stop:
-            chosen.append(placed)
-    return chosen
-
-
-def _rank(version: Version) -> tuple[bool, int, str]:
-    held = 0 if version.is_whole else sum(each.stop - each.start for each in version.segments)
-    return version.is_whole, held, version.latest.read_at
+def check_format(version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise DasturError(f"The dataset is in format {version}. Upgrade dastur to read it.")

@@ -1,204 +1,148 @@
-"""A part is one Parquet file of a dataset. Its footer says which records it accounts for."""
+"""A part is one Parquet file of a dataset, with its rejects in a file of the same stem."""
 
-import hashlib
+import base64
 import json
 import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property
-from itertools import accumulate
-from tempfile import SpooledTemporaryFile, gettempdir
-from typing import IO, Any, NamedTuple, Self
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import IO, Any, TypeVar
 
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from dastur.storage.dataset.format1 import migrate_footer
-from dastur.storage.schema import FORMAT_VERSION, SCHEMA
-from dastur.storage.urls import reporting
+from dastur.errors import DasturError
+from dastur.storage.dataset.manifest import Entry, Footer, Part, Piece
+from dastur.storage.folder import Folder
+from dastur.storage.records import Reject
+from dastur.storage.urls import StoreError, describe, locate, redact, reporting
 
-STEM_PATTERN = r"part-[0-9a-f]{24}"
-PART_NAME = re.compile(rf"{STEM_PATTERN}\.parquet")
+# The number of the manifest that a file was made on, and a digest. Formats 1 and 2 have no number.
+STEM = r"part-(?:(?P<number>\d{6,})-(?P<copy>copy-)?(?P<digest>[0-9a-f]{16})|[0-9a-f]{24})"
+PART_NAME = re.compile(rf"{STEM}\.parquet")
+REJECTS = "_rejects"
 FOOTER_KEY = b"dastur"
 CHECKSUM_KEY = b"dastur.crc32"
 ROW_GROUP_WORDS = 150_000
-# A larger part is built in the temporary folder.
-IN_MEMORY_BYTES = 32 << 20
-WORD_BYTES = 10
-# What a segment or a reject counts for, so that a merged part's footer and rejects stay bounded.
-ENTRY_BYTES = 1000
+FOOTER_THREADS = 16
+CURE = "Restore it, or move it out of the folder and run `dastur annotate` to make its rows again."
+
+T = TypeVar("T")
 
 
-class Segment(NamedTuple):
-    """The records from `start` up to `stop` of one version of one source.
-
-    The names of the fields are stored. The counts and `languages` describe the segment, and
-    the other attributes below its whole source.
-
-    Attributes:
-        read_at: When the source was read, which orders its versions.
-        stamp: Stands for the file's size and timestamp, and the options that it was read with.
-        digest: Of all the source's records, exactly as they were read.
-        fingerprint: The same without white space, so that stored rows give it too.
-        replaces: The name that the source had before it moved.
-        is_copy: Whether the rows were copied from that name, and not annotated.
-        languages: Each language's code and its count of sentences.
-    """
-
-    source: str
-    version: str
-    read_at: str
-    start: int
-    stop: int
-    is_last: bool
-    documents: int = 0
-    rejects: int = 0
-    sentences: int = 0
-    words: int = 0
-    stamp: str = ""
-    digest: str = ""
-    fingerprint: str = ""
-    replaces: str = ""
-    is_copy: bool = False
-    languages: Sequence[tuple[str, int]] = ()
+class PartGone(DasturError):
+    """A part that was listed is no longer there."""
 
 
-def text_size_of(segments: Iterable[Segment]) -> int:
-    """About the bytes of input that they stand for."""
-    return sum(WORD_BYTES * each.words + ENTRY_BYTES * (1 + each.rejects) for each in segments)
+def part_name(number: int, digest: str) -> str:
+    return f"part-{number:06}-{digest}.parquet"
 
 
-def digest_of(*values: Any, length: int = 16) -> str:
-    """A name for some JSON values."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:length]
+@contextmanager
+def open_part(url: str) -> Iterator[IO[bytes]]:
+    """Any fault in the block is worded as this part's."""
+    fs, path = locate(url)
+    try:
+        with fs.open(path, "rb", cache_type="none") as file:
+            yield file
+    except (MemoryError, DasturError):
+        raise
+    except Exception as error:
+        cause = f"Cannot read {redact(url)}: {describe(error)}."
+        if isinstance(error, FileNotFoundError):
+            raise PartGone(cause) from None
+        raise StoreError(f"{cause} {CURE}" if PART_NAME.search(url) else cause) from None
 
 
-def stem_for(segments: Sequence[Segment], generation: int = 0) -> str:
-    """Work that is done twice gets the same name, so it overwrites itself."""
-    return f"part-{digest_of([segment[:6] for segment in segments], generation, length=24)}"
+def read_each(urls: Iterable[str], read: Callable[[pq.FileMetaData, int], T]) -> list[T]:
+    """What `read` makes of each file's metadata and size."""
+
+    def one(url: str) -> T:
+        with open_part(url) as file:
+            return read(pq.read_metadata(file), file.seek(0, 2))
+
+    with ThreadPoolExecutor(FOOTER_THREADS) as threads:
+        return [*threads.map(one, urls)]
 
 
-@dataclass(frozen=True)
-class Footer:
-    """What made a part's rows. The names of the fields are stored.
-
-    Attributes:
-        model: Its name, the digest of its weights, and its tag set.
-        options: How the input was read, and `sentences`.
-        rules: The digest of the code that reads and annotates.
-        lineage: Is the same for a model in every release.
-        all_layers: Whether `layers` were all that the release had.
-        dictionary: The digest of the user's dictionary, if there was one.
-    """
-
-    model: dict[str, str]
-    layers: list[str]
-    options: dict[str, Any]
-    format_version: int = FORMAT_VERSION
-    release: str = ""
-    rules: str = ""
-    lineage: str = ""
-    all_layers: bool = False
-    dictionary: str = ""
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        if (version := stored["format_version"]) > FORMAT_VERSION:
-            raise NewerFormat(f"it is in format {version}. Upgrade dastur to read it")
-        return cls(**stored if "release" in stored else migrate_footer(stored))
-
-    def to_json(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    @cached_property
-    def annotator(self) -> tuple[str, ...]:
-        """Is equal for rows that belong in one finished dataset."""
-        return self.model["digest"], self.release, self.rules, self.dictionary, *self.layers
-
-    @cached_property
-    def key(self) -> str:
-        """Is equal for rows that can share a part."""
-        return digest_of(self.options, self.annotator)
+def read_footer(metadata: pq.FileMetaData, size: int) -> tuple[Part, dict[str, Any]]:
+    """A part's layout, and what dastur wrote in its footer."""
+    if not (content := (metadata.metadata or {}).get(FOOTER_KEY)):
+        raise ValueError("another program has rewritten it")
+    if metadata.metadata.get(CHECKSUM_KEY) not in (None, _checksum(content)):
+        raise ValueError("its footer does not match its checksum")
+    stored = orjson.loads(content)
+    pieces = stored.get("segments") or [x for each in stored.get("sources", ()) for x in each[-1]]
+    return Part(size, len(pieces), row_groups(metadata)), stored
 
 
-class NewerFormat(Exception):
-    """A later release wrote the dataset."""
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """`generation` counts how often its rows have been copied, and `size` is its file's."""
-
-    stem: str
-    footer: Footer
-    segments: tuple[Segment, ...]
-    generation: int = 0
-    size: int = 0
-
-    @property
-    def name(self) -> str:
-        return f"{self.stem}.parquet"
-
-    @cached_property
-    def placements(self) -> list["Placement"]:
-        """A part holds its segments' sentences in their order."""
-        rows = accumulate((segment.sentences for segment in self.segments), initial=0)
-        return [Placement(each, self, row) for each, row in zip(self.segments, rows, strict=False)]
-
-    @cached_property
-    def text_size(self) -> int:
-        return text_size_of(self.segments)
-
-    @classmethod
-    def from_metadata(cls, stem: str, metadata: Mapping[bytes, bytes], size: int) -> Self:
-        content = metadata[FOOTER_KEY]
-        if metadata.get(CHECKSUM_KEY) not in (None, _checksum(content)):
-            raise ValueError("its footer does not match its checksum")
-        stored = json.loads(content)
-        segments, generation = stored.pop("segments"), stored.pop("generation", 0)
-        footer = Footer.from_json(stored)
-        return cls(stem, footer, tuple(Segment(**each) for each in segments), generation, size)
-
-
-class Placement(NamedTuple):
-    """A segment, the part that holds it, and its first row there."""
-
-    segment: Segment
-    part: Part
-    row: int
+def row_groups(metadata: pq.FileMetaData) -> list[tuple[int, int]]:
+    """The rows and the words of each."""
+    leaf = [column.path.partition(".")[0] for column in metadata.schema].index("words")
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return [(group.num_rows, group.column(leaf).num_values) for group in groups]
 
 
 class PartWriter:
     """Builds a part aside, so that a failure cannot publish half of it."""
 
-    def __init__(self, row_group_words: int = ROW_GROUP_WORDS) -> None:
+    def __init__(self, schema: pa.Schema, row_group_words: int = ROW_GROUP_WORDS) -> None:
+        self.rejects: list[Reject] = []
         self._row_group_words = row_group_words
-        self._sink = SpooledTemporaryFile(IN_MEMORY_BYTES, prefix="dastur-")  # noqa: SIM115
+        self._sink = pa.BufferOutputStream()
         self._writer = pq.ParquetWriter(
-            self._sink, SCHEMA, compression="zstd", write_page_checksum=True
+            self._sink, schema, compression="zstd", write_page_checksum=True
         )
 
     def add(self, rows: pa.Table) -> None:
         if rows.num_rows:
             words = pc.sum(pc.list_value_length(rows["words"])).as_py()
             groups = words // self._row_group_words + 1
-            with reporting("write in", gettempdir()):
-                self._writer.write_table(rows, row_group_size=-(-rows.num_rows // groups))
+            self._writer.write_table(rows, row_group_size=-(-rows.num_rows // groups))
 
-    def finish(self, footer: Footer, segments: Iterable[Segment], generation: int = 0) -> IO[bytes]:
-        """The part's file, at its end. The caller closes it."""
-        stored = footer.to_json() | {
-            "format_version": FORMAT_VERSION,
-            "generation": generation,
-            "segments": [segment._asdict() for segment in segments],
-        }
-        content = json.dumps(stored, separators=(",", ":")).encode()
-        self._writer.add_key_value_metadata({FOOTER_KEY: content, CHECKSUM_KEY: _checksum(content)})
-        with reporting("write in", gettempdir()):
-            self._writer.close()
-        return self._sink
+    def publish(
+        self, folder: Folder, name: str, footer: Footer, sources: Mapping[str, Entry], **notes: Any
+    ) -> Part:
+        """The entries have this part's pieces alone. A part that exists is never written again."""
+        stored = asdict(footer) | notes | {"sources": [(x, *y[1:]) for x, y in sources.items()]}
+        text = orjson.dumps(stored, default=tuple)
+        self._writer.add_key_value_metadata({FOOTER_KEY: text, CHECKSUM_KEY: _checksum(text)})
+        self._writer.close()
+        content = self._sink.getvalue()
+        if self.rejects:  # They come first, as the part is what says that the work is done.
+            (folder / REJECTS).write(_rejects_name(name), b"".join(map(_line, self.rejects)))
+        folder.create(name, content.to_pybytes())
+        return read_footer(pq.read_metadata(pa.BufferReader(content)), len(content))[0]
+
+
+def read_rejects(folder: Folder, pieces: Sequence[tuple[str, Piece]]) -> Iterator[Reject]:
+    wanted: dict[str, dict[str, list[range]]] = defaultdict(lambda: defaultdict(list))
+    for source, piece in pieces:
+        if piece.rejects:
+            wanted[_rejects_name(piece.part)][source].append(range(piece.start, piece.stop))
+    for name, sources in wanted.items():
+        with reporting("read", (folder / REJECTS).url_of(name)):
+            rows = [*map(json.loads, ((folder / REJECTS).read(name) or b"").splitlines())]
+        for row in rows:
+            if any(row["record"] in records for records in sources.get(row["source"], ())):
+                content = base64.b64decode(row["bytes"])
+                yield Reject(row["reason"], content, row["source"], row["record"])
+
+
+def _rejects_name(part: str) -> str:
+    return part.replace(".parquet", ".jsonl")
+
+
+def _line(reject: Reject) -> bytes:
+    reason, content, source, record = reject
+    row = {"source": source, "record": record, "reason": reason}
+    line = json.dumps(row | {"bytes": base64.b64encode(content).decode()}, ensure_ascii=False)
+    return f"{line}\n".encode(errors="backslashreplace")
 
 
 def _checksum(content: bytes) -> bytes:

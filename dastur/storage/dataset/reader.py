@@ -1,23 +1,34 @@
-"""The one reader of datasets. It gives one version of each source, on all cores."""
+"""The one reader of dastur's rows, from a snapshot of a dataset or from any Parquet files."""
 
+import copy
 import logging
-from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from os import PathLike
-from typing import TypeVar
+from contextlib import suppress
+from os import PathLike, fspath
+from typing import Self, TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.dataset as ds
 
 from dastur.errors import DasturError
-from dastur.storage.dataset.dataset import MANIFEST, Dataset
+from dastur.storage.dataset.dataset import Dataset, is_dataset
+from dastur.storage.dataset.documents import scanner_of
+from dastur.storage.dataset.loose import loose_files
 from dastur.storage.dataset.manifest import Manifest
-from dastur.storage.dataset.parts import ROW_GROUP_WORDS
-from dastur.storage.dataset.scanner import Scanner, ScanTask
+from dastur.storage.dataset.parts import ROW_GROUP_WORDS, PartGone, open_part, read_rejects
+from dastur.storage.dataset.scanner import RowGroup, Rows, ScanTask, rows_of
+from dastur.storage.records import Reject
+from dastur.storage.urls import redact
+from dastur.text.arrays import Ints, spans
 
-__all__ = ["Reader", "ScanTask", "describe_missing"]
+__all__ = ["ROW_ID", "Reader", "ScanTask"]
 
+# A column that can be asked for, which tells the rows of one reader apart.
+ROW_ID = "_row"
 # Python's lock leaves more threads than this with nothing to do.
 MOST_THREADS = 8
 
@@ -33,36 +44,66 @@ class Reader:
     The fields come inside the column `words`, with their strings dictionary-encoded.
 
     Attributes:
+        dataset: None for files that are no dataset. Their manifest has parts and no sources.
         footer: What made the newest rows.
         layers: The layers that all rows have.
+        whole: The reader that this one was narrowed from, or else itself.
     """
 
     def __init__(self, location: str | PathLike[str]) -> None:
-        self.dataset = Dataset(location)
-        self.manifest = self.dataset.manifest()
-        if self.manifest.missing:
-            raise DasturError(describe_missing(self.dataset, self.manifest))
-        if not self.manifest.parts:
-            raise DasturError(
-                f"{self.dataset.name} is not a dataset. Make one with `dastur annotate`."
-            )
-        self._check_finished()
-        versions = sorted(self.manifest.sources.values(), key=lambda each: each.latest.read_at)
-        footers = [version.footer for version in versions] or [self.manifest.parts[0].footer]
-        self.footer = footers[-1]
-        distinct = {tuple(footer.layers) for footer in footers}
-        self.layers = [name for name in self.footer.layers if all(name in x for x in distinct)]
-        self._scanner = Scanner(self.dataset, self.manifest.placements())
+        self.dataset = dataset = Dataset(location) if is_dataset(fspath(location)) else None
+        self.name = dataset.name if dataset else redact(fspath(location))
+        if dataset:
+            self.manifest = manifest = dataset.with_newest(dataset.check_whole)
+            if not dataset.is_complete():
+                log.warning("%s may be incomplete: its last run has not succeeded.", self.name)
+            self._scanner = scanner_of(dataset.folder, manifest)
+            self._rows = [*rows_of(manifest.pieces(sorted(manifest.sources)))]
+        else:
+            self.manifest, self._scanner, self._rows = loose_files(fspath(location))
+        self.schema, self.footer = self._scanner.schema, self.manifest.footer
+        self.footers = self.manifest.footers(self.manifest.sources) or [self.footer]
+        self.layers = [x for x in self.footer.layers if all(x in y.layers for y in self.footers)]
+        parts = self.manifest.parts
+        groups = ((name, index) for name in parts for index in range(len(parts[name].groups)))
+        self._group_ids = {group: number << 32 for number, group in enumerate(groups)}
+        self._chosen: Ints | None = None
+        self.sources, self.whole = sorted(self.manifest.sources), self
 
     def require(self, *layers: str) -> None:
         for layer in layers:
             if layer not in self.layers:
-                raise DasturError(f"{self.dataset.name} was annotated without the layer {layer}.")
+                raise DasturError(f"{self.name} was annotated without the layer {layer}.")
+
+    def only(self, row_ids: Ints) -> Self:
+        """A reader of these rows, which decodes no row group that has none of them."""
+        narrower = copy.copy(self)
+        earlier = self._chosen
+        narrower._chosen = np.sort(row_ids) if earlier is None else np.intersect1d(earlier, row_ids)
+        return narrower
+
+    def of_sources(self, sources: Iterable[str]) -> Self:
+        narrower = copy.copy(self)
+        narrower.sources = sorted(sources)
+        narrower._rows = [*rows_of(self.manifest.pieces(narrower.sources))]
+        return narrower
+
+    def rejects(self) -> Iterable[Reject]:
+        pieces = self.manifest.pieces(self.manifest.sources)
+        return read_rejects(self.dataset.folder, pieces) if self.dataset else ()
 
     def map(
-        self, function: Callable[[pa.Table], T], names: Collection[str], *, ordered: bool = True
+        self,
+        function: Callable[[pa.Table], T],
+        names: Collection[str],
+        *,
+        ordered: bool = True,
+        needed: pc.Expression | None = None,
     ) -> Iterator[T]:
-        """The function's result for each table of sentences, in document order if `ordered`."""
+        """The function's result for each table of sentences, in document order if `ordered`.
+
+        A row group is skipped if its statistics show that no row is `needed`.
+        """
 
         def results(task: ScanTask) -> list[T]:
             return [function(table) for table in _bounded(self.read(task, names))]
@@ -70,50 +111,80 @@ class Reader:
         count = min(pa.cpu_count(), MOST_THREADS)
         ahead: deque[Future[list[T]]] = deque()
         with ThreadPoolExecutor(count) as threads:
-            for task in self.scan_tasks(ordered=ordered):
+            for task in self.scan_tasks(ordered=ordered, needed=needed):
                 ahead.append(threads.submit(results, task))
                 if len(ahead) > count:
                     yield from ahead.popleft().result()
             while ahead:
                 yield from ahead.popleft().result()
 
-    def scan_tasks(self, *, ordered: bool = True) -> Iterator[ScanTask]:
+    def scan_tasks(
+        self, *, ordered: bool = True, needed: pc.Expression | None = None
+    ) -> Iterator[ScanTask]:
         """Shares of the rows, each of which any process can `read`."""
-        placements = self.manifest.placements()
-        if ordered:
-            placements.sort(key=lambda placed: (placed.segment.source, placed.segment.start))
-        else:
-            placements.sort(key=lambda placed: (placed.part.stem, placed.row))
-        return self._scanner.tasks(placements)
+        groups = {*self._group_ids}
+        if self._chosen is not None:
+            used = {*np.unique(self._chosen >> 32 << 32).tolist()}
+            groups = {group for group in groups if self._group_ids[group] in used}
+        if needed is not None:
+            groups &= {
+                x for part in {x[0] for x in groups} for x in self._groups_with(part, needed)
+            }
+        rows = self._rows if ordered else sorted(self._rows)
+        return self._scanner.tasks(rows, skipped=lambda group: group not in groups)
 
     def read(self, task: ScanTask, names: Collection[str]) -> pa.Table:
-        return self._scanner.read(task, names)
+        stored = [name for name in names if name != ROW_ID] or ["sentence"]
+        try:
+            table = self._scanner.read(task, stored)
+        except PartGone:
+            if not self.dataset:
+                raise
+            table = self.dataset.with_newest(lambda newer: self._read_from(newer, task, stored))
+        if ROW_ID in names or self._chosen is not None:
+            firsts, counts = np.array([(self._group_ids[x] + a, b - a) for x, a, b in task]).T
+            ids = spans(firsts, counts)
+            table = table.append_column(ROW_ID, pa.array(ids)) if ROW_ID in names else table
+            if self._chosen is not None:
+                at = self._chosen.searchsorted(ids)
+                table = table.filter(self._chosen.take(at, mode="clip") == ids)
+        return table
 
-    def _check_finished(self) -> None:
-        name = self.dataset.name
-        if not self.dataset.is_complete():
-            log.warning("%s may be incomplete: its last run has not succeeded.", name)
-        elif not self.dataset.has_saved_manifest():
-            for source in self.dataset.finished_sources():
-                if not (held := self.manifest.sources.get(source)) or not held.is_whole:
-                    raise DasturError(
-                        f"A part of {name} is missing, with rows of {source}. "
-                        "Restore it, or run `dastur annotate` again."
-                    )
+    def _groups_with(self, part: str, needed: pc.Expression) -> list[RowGroup]:
+        """All of them, if the file cannot tell, as when it lacks a column."""
+        with suppress(DasturError), open_part(self._scanner.url_of(part)) as file:
+            found = ds.ParquetFileFormat().make_fragment(file).subset(needed).row_groups
+            return [(part, group.id) for group in found]
+        return [(part, index) for index in range(len(self.manifest.parts[part].groups))]
 
-
-def describe_missing(dataset: Dataset, manifest: Manifest) -> str:
-    first, others = manifest.missing[0], len(manifest.missing) - 1
-    return (
-        f"{dataset.name}/{first.name} is missing, with rows of {first.segments[0].source}"
-        f"{f', and so are {others:,} more parts' if others else ''}. Restore it, or annotate its "
-        f"files again. To go on without those rows, delete {MANIFEST} and _sources.jsonl."
-    )
+    def _read_from(self, newer: Manifest, task: ScanTask, names: Collection[str]) -> pa.Table:
+        """A run merges parts while we read, so find the task's rows where they are now."""
+        assert self.dataset
+        pieces = defaultdict(list)
+        for name, entry in self.manifest.sources.items():
+            for index, piece in enumerate(entry.pieces):
+                pieces[piece.part].append((piece.row, piece.sentences, name, index))
+        changed = DasturError(f"{self.name} changed while it was read. Try again.")
+        moved: list[Rows] = []
+        for (part, group), start, stop in task:
+            if part not in pieces:
+                raise changed
+            start, stop = (self._scanner.bounds(part)[group] + at for at in (start, stop))
+            for row, count, name, index in sorted(x for x in pieces[part] if x[0] < stop):
+                if (low := max(start - row, 0)) < (high := min(stop - row, count)):
+                    now = newer.sources.get(name)
+                    if not now or now.changed != self.manifest.sources[name].changed:
+                        raise changed
+                    if (piece := now.pieces[index]).sentences != count:
+                        raise changed
+                    moved.append((piece.part, piece.row + low, piece.row + high))
+        scanner = scanner_of(self.dataset.folder, newer)
+        return scanner.read([*scanner.cut(moved)], names)
 
 
 def _bounded(table: pa.Table) -> Iterator[pa.Table]:
     """Slices of about one row group, as a function may need many times their memory."""
-    has_words = "words" in table.schema.names
+    has_words = "words" in table.schema.names and len(table)
     words = pc.sum(pc.list_value_length(table["words"])).as_py() if has_words else 0
     step = -(-table.num_rows // (words // ROW_GROUP_WORDS + 1))
-    return (table.slice(at, step) for at in range(0, table.num_rows, step))
+    return (table.slice(at, step) for at in range(0, table.num_rows, step or 1))

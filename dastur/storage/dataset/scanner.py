@@ -1,20 +1,19 @@
-"""Reads the rows of chosen segments in a chosen order, and only the fields that are asked for."""
+"""Reads chosen rows of Parquet files in a chosen order, and only the fields that are asked for."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dastur.errors import DasturError
-from dastur.storage.dataset.dataset import Dataset, PartGone
-from dastur.storage.dataset.parts import Placement
-from dastur.storage.schema import SCHEMA, WORD
+from dastur.storage.dataset.manifest import Part, Piece
+from dastur.storage.dataset.parts import open_part
+from dastur.storage.schema import WORD
 from dastur.storage.urls import is_local
+from dastur.text.arrays import Ints, spans
 
 # A task ends at this size, unless it has begun a row group that it has not finished.
 TASK_WORDS = 50_000
@@ -24,189 +23,139 @@ MAX_TASK_WORDS = 500_000
 MAX_TASK_GROUPS = 256
 CACHED_FOOTERS = 256
 
-_FIELD_PATH = "words.list.element.{}"
 _ENCODED = pa.dictionary(pa.int32(), pa.string())
 
-# A segment's source, version and first record, which stay the same when it changes parts.
-SegmentKey = tuple[str, str, int]
+# A part, and a range of its rows.
+Rows = tuple[str, int, int]
+# A part, and the index of one of its row groups.
+RowGroup = tuple[str, int]
+# Row groups, each with a range of rows within it.
+ScanTask = list[tuple[RowGroup, int, int]]
 
 
-class RowRange(NamedTuple):
-    """Some sentences of a segment."""
-
-    segment: SegmentKey
-    start: int
-    stop: int
-
-
-ScanTask = list[RowRange]
-
-
-class _Layout(NamedTuple):
-    """A part's row groups: the first row of each and the end, and each one's words a row."""
-
-    bounds: list[int]
-    row_words: list[float]
+def rows_of(pieces: Iterable[tuple[str, Piece]]) -> Iterator[Rows]:
+    return ((piece.part, piece.row, piece.row + piece.sentences) for _, piece in pieces)
 
 
 class Scanner:
     """The `names` that `read` takes are those of the schema's columns and of a word's fields.
 
     The fields come inside the column `words`. Those that are named have their strings
-    dictionary-encoded. What format 1 lacks is null.
+    dictionary-encoded. What a file lacks of the schema is null.
     """
 
-    def __init__(self, dataset: Dataset, placements: Iterable[Placement]) -> None:
-        self._dataset = dataset
-        self._placements = _by_key(placements)
+    def __init__(
+        self, url_of: Callable[[str], str], parts: Mapping[str, Part], schema: pa.Schema
+    ) -> None:
+        self.url_of, self._parts, self.schema = url_of, parts, schema
         self._metadata = lru_cache(CACHED_FOOTERS)(self._read_metadata)
-        self._layout = cache(self._read_layout)
+        self.bounds = cache(self._bounds)
 
-    def tables(self, names: Collection[str]) -> Iterator[pa.Table]:
-        return (self.read(task, names) for task in self.tasks())
+    def tables(self, wanted: Iterable[Rows], names: Collection[str]) -> Iterator[pa.Table]:
+        return (self.read(task, names) for task in self.tasks(wanted))
 
-    def tasks(self, placements: Iterable[Placement] | None = None) -> Iterator[ScanTask]:
-        """Shares of these segments, or of all, in their order. Each can be read on its own."""
+    def tasks(
+        self, wanted: Iterable[Rows], skipped: Callable[[RowGroup], bool] = lambda _: False
+    ) -> Iterator[ScanTask]:
+        """Shares of these rows, in their order. Each can be read on its own."""
         task: ScanTask = []
-        words, begun, unfinished = 0.0, set(), set()
-        wanted = self._placements if placements is None else _by_key(placements)
-        for key, placed in wanted.items():
-            start = 0
-            for part, group, low, high in self._locate(RowRange(key, 0, placed.segment.sentences)):
-                bounds, row_words = self._layout(part)
-                task.append(RowRange(key, start, start := start + high - low))
-                words += (high - low) * row_words[group]
-                begun.add((part, group))
-                unfinished.add((part, group))
-                if bounds[group] + high == bounds[group + 1]:
-                    unfinished.remove((part, group))
-                enough = MAX_TASK_WORDS if unfinished else TASK_WORDS
-                if words >= enough or len(begun) == MAX_TASK_GROUPS:
-                    yield task
-                    task, words, begun, unfinished = [], 0.0, set(), set()
+        words, unfinished = 0.0, {}
+        for group, start, stop in self.cut(wanted):
+            if skipped(group):
+                continue
+            rows, group_words = self._parts[group[0]].groups[group[1]]
+            task.append((group, start, stop))
+            words += (stop - start) * group_words / rows
+            unfinished[group] = stop < rows
+            is_full = words >= MAX_TASK_WORDS or len(unfinished) == MAX_TASK_GROUPS
+            if is_full or (words >= TASK_WORDS and stop == rows and not any(unfinished.values())):
+                yield task
+                task, words, unfinished = [], 0.0, {}
         if task:
             yield task
 
-    def read(self, task: ScanTask, names: Collection[str]) -> pa.Table:
-        while True:
-            try:
-                return self._read(task, names)
-            except PartGone as gone:
-                self._follow(gone)
+    def cut(self, wanted: Iterable[Rows]) -> Iterator[tuple[RowGroup, int, int]]:
+        for part, start, stop in _joined(wanted):
+            bounds = self.bounds(part)
+            while start < stop:
+                first = bounds[group := bisect_right(bounds, start) - 1]
+                yield (part, group), start - first, (start := min(stop, bounds[group + 1])) - first
 
-    def _read(self, task: ScanTask, names: Collection[str]) -> pa.Table:
-        rows: dict[tuple[str, int], list[np.ndarray]] = {}
-        places: dict[tuple[str, int], list[np.ndarray]] = {}
-        at = 0
-        for span in task:
-            for part, group, low, high in self._locate(span):
-                rows.setdefault((part, group), []).append(np.arange(low, high))
-                places.setdefault((part, group), []).append(np.arange(at, at := at + high - low))
-        tables = [
-            _take(self._read_group(*group, names), np.concatenate(rows[group])) for group in rows
-        ]
-        order = np.argsort(np.concatenate([each for some in places.values() for each in some]))
+    def read(self, task: ScanTask, names: Collection[str]) -> pa.Table:
+        groups = {group: index for index, group in enumerate(dict.fromkeys(x[0] for x in task))}
+        owners, starts, stops = np.array([(groups[x[0]], *x[1:]) for x in task]).T
+        rows, owners = spans(starts, stops - starts), np.repeat(owners, stops - starts)
+        tables = [_take(self._read_group(x, names), rows[owners == n]) for x, n in groups.items()]
+        order = np.argsort(np.argsort(owners, kind="stable"))
         return _take(pa.concat_tables(tables).combine_chunks(), order)
 
-    def _locate(self, span: RowRange) -> list[tuple[str, int, int, int]]:
-        """Each row group that a span lies in, as its part, its index, and the rows within it."""
-        while span.start < span.stop:
-            if not (placed := self._placements.get(span.segment)):
-                raise DasturError(
-                    f"{self._dataset.name} changed while it was read: a run has replaced or "
-                    f"removed the rows of {span.segment[0]}. Try again."
-                )
-            try:
-                bounds = self._layout(placed.part.name).bounds
-            except PartGone as gone:
-                self._follow(gone)
-                continue
-            start, stop = placed.row + span.start, placed.row + span.stop
-            return [
-                (placed.part.name, group, max(start - first, 0), min(stop, end) - first)
-                for group in range(bisect_right(bounds, start) - 1, bisect_right(bounds, stop - 1))
-                for first, end in [bounds[group : group + 2]]
-            ]
-        return []
-
-    def _follow(self, gone: PartGone) -> None:
-        """A run merges parts while we read, so look where their rows are now."""
-        manifest = self._dataset.manifest()
-        if any(part.name == gone.part for part in (*manifest.parts, *manifest.missing)):
-            raise gone
-        versions = [version for rivals in manifest.versions.values() for version in rivals]
-        self._placements = _by_key(placed for version in versions for placed in version.placements)
+    def _bounds(self, part: str) -> list[int]:
+        """The first row of each row group, and then the end."""
+        return [*accumulate((rows for rows, _ in self._parts[part].groups), initial=0)]
 
     def _read_metadata(self, part: str) -> pq.FileMetaData:
-        with self._dataset.open_part(part) as file:
+        with open_part(self.url_of(part)) as file:
             return pq.read_metadata(file)
 
-    def _read_layout(self, part: str) -> _Layout:
-        metadata = self._metadata(part)
-        ids = [column.path for column in metadata.schema].index(_FIELD_PATH.format("id"))
-        groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
-        return _Layout(
-            [*accumulate((group.num_rows for group in groups), initial=0)],
-            [group.column(ids).num_values / max(group.num_rows, 1) for group in groups],
-        )
-
-    def _read_group(self, part: str, group: int, names: Collection[str]) -> pa.Table:
-        schema = _schema_for(frozenset(names))
-        encoded = [_FIELD_PATH.format(name) for name in names if name in WORD.names]
-        metadata = self._metadata(part)
-        stored = {column.path for column in metadata.schema}
+    def _read_group(self, group: RowGroup, names: Collection[str]) -> pa.Table:
+        url, metadata = self.url_of(group[0]), self._metadata(group[0])
+        schema = self._schema_for(names)
+        leaves = [column.path for column in metadata.schema if column.path.startswith("words.")]
+        encoded = [path for path in leaves if path.rpartition(".")[2] in names]
         paths = [name for name in names if name not in WORD.names] + encoded
-        if encoded and stored.isdisjoint(encoded):  # Only a field tells a sentence's length.
-            paths.append(_FIELD_PATH.format("id"))
-        with self._dataset.open_part(part) as file:
+        if "words" in schema.names and not encoded:  # Only a field tells a sentence's length.
+            paths.append(leaves[0])
+        with open_part(url) as file:
             rows = pq.ParquetFile(
                 file,
                 metadata=metadata,
-                read_dictionary=stored.intersection(encoded),
-                pre_buffer=not is_local(self._dataset.folder.url),
+                read_dictionary=encoded,
+                pre_buffer=not is_local(url),
                 page_checksum_verification=True,
-            ).read_row_group(group, paths, use_threads=False)
-        if rows.schema == schema:
-            return rows
-        count = metadata.row_group(group).num_rows
-        return pa.table([_filled(rows, field, count) for field in schema], schema)
+            ).read_row_group(group[1], paths, use_threads=False)
+            if rows.schema == schema:
+                return rows
+            count = metadata.row_group(group[1]).num_rows
+            columns = {name: rows[name].combine_chunks() for name in rows.schema.names}
+            return pa.table([_filled(columns.get(x.name), x.type, count) for x in schema], schema)
+
+    def _schema_for(self, names: Collection[str]) -> pa.Schema:
+        fields = [
+            field.with_type(_ENCODED) if field.name in names and field.type == "string" else field
+            for field in self.schema.field("words").type.value_type
+            if field.name in names or "words" in names
+        ]
+        words = pa.field("words", pa.list_(pa.struct(fields)))
+        columns = [x for x in self.schema if x.name in names or (x.name == "words" and fields)]
+        return pa.schema(words if column.name == "words" else column for column in columns)
 
 
-def _by_key(placements: Iterable[Placement]) -> dict[SegmentKey, Placement]:
-    return {(p.segment.source, p.segment.version, p.segment.start): p for p in placements}
+def _joined(wanted: Iterable[Rows]) -> Iterator[Rows]:
+    """Ranges that follow each other in a part, as one."""
+    part, start, stop = "", 0, 0
+    for rows in wanted:
+        if rows[:2] != (part, stop):
+            if start < stop:
+                yield part, start, stop
+            part, start = rows[:2]
+        stop = rows[2]
+    if start < stop:
+        yield part, start, stop
 
 
-def _take(table: pa.Table, rows: np.ndarray) -> pa.Table:
+def _take(table: pa.Table, rows: Ints) -> pa.Table:
     is_one_run = bool((np.diff(rows) == 1).all())
     return table.slice(rows[0], len(rows)) if is_one_run else table.take(rows)
 
 
-@cache
-def _schema_for(names: frozenset[str]) -> pa.Schema:
-    fields = [
-        field.with_type(_ENCODED) if field.name in names and field.type == pa.string() else field
-        for field in WORD
-        if field.name in names or "words" in names
-    ]
-    words = pa.field("words", pa.list_(pa.struct(fields)))
-    columns = [
-        field for field in SCHEMA if field.name in names or (field.name == "words" and fields)
-    ]
-    return pa.schema(words if field.name == "words" else field for field in columns)
-
-
-def _filled(rows: pa.Table, column: pa.Field, count: int) -> pa.Array | pa.ChunkedArray:
-    """A column, with nulls for what a part in format 1 lacks."""
-    if column.name != "words":
-        return (
-            rows[column.name] if column.name in rows.schema.names else pa.nulls(count, column.type)
-        )
-    lists = rows["words"].combine_chunks()
-    words, fields = lists.values, list(column.type.value_type)
-    arrays = [
-        words.field(each.name) if each.name in words.type.names else pa.nulls(len(words), each.type)
-        for each in fields
-    ]
-    return pa.ListArray.from_arrays(
-        lists.offsets, pa.StructArray.from_arrays(arrays, fields=fields)
-    )
+def _filled(values: pa.Array | None, kind: pa.DataType, count: int) -> pa.Array:
+    """The values in this type, with nulls for the columns and fields that a file lacks."""
+    if values is None or values.null_count == count:
+        return pa.nulls(count, kind)
+    if values.type == kind or not pa.types.is_list(kind):
+        return values.cast(kind)
+    words, fields = values.values, list(kind.value_type)
+    held = {name: words.field(name) for name in words.type.names}
+    arrays = [_filled(held.get(field.name), field.type, len(words)) for field in fields]
+    offsets = values.offsets.cast(pa.int32())
+    return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(arrays, fields=fields))

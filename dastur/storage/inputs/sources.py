@@ -73,6 +73,19 @@ class Source:
         return _printable(self.url)
 
     @property
+    def state(self) -> str:
+        """While this stays the same, so does the file."""
+        return f"{self.size} {self.stamp}"
+
+    def is_same_file(self, other: "Source") -> bool:
+        """As through a link, a second mount, or another spelling of a protocol."""
+        (fs, path), (other_fs, other_path) = locate(self.url), locate(other.url)
+        with suppress(OSError):
+            if is_local(self.url) and is_local(other.url):
+                return os.path.samefile(path, other_path)  # noqa: PTH121
+        return type(fs) is type(other_fs) and path == other_path
+
+    @property
     def filename(self) -> str:
         return _filename(self.url)
 

@@ -5,19 +5,21 @@ so one worker reads such a file through. That is many times faster than annotati
 finds a truncated or changing file before any of its rows are published.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from dastur.errors import DasturError
 from dastur.storage.folder import Folder
+from dastur.storage.inputs.kept import with_types
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers import UnreadableFile, list_ranges, read_records
 from dastur.storage.inputs.sources import Source
-from dastur.storage.inputs.splits import Excerpt, Extent, Split, write_split
+from dastur.storage.inputs.splits import Excerpt, Split, write_split
 from dastur.storage.inputs.tally import Tally
-from dastur.storage.records import Numbered, RecordRange
+from dastur.storage.records import Document, Numbered, RecordRange
 
 MIN_SPLIT_BYTES = 1 << 20
 MAX_SPLIT_BYTES = 32 << 20
@@ -34,18 +36,12 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class FileGroup:
-    """Files for one worker to read, or the records in `span` of one.
-
-    Attributes:
-        size: Their bytes.
-        earlier: The fingerprints of sources that they may have grown from, under another path.
-    """
+    """Files for one worker to read, or the records in `span` of one. `size` is their bytes."""
 
     files: list[Source]
     size: int
     split_size: int
     span: RecordRange | None = None
-    earlier: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -53,21 +49,27 @@ class Staged:
     """What came of a group. The splits of a source that is in `failed` are not to be used.
 
     Attributes:
-        files: The files as they were when they were read.
-        is_stored: Whether the sources were read from a dataset's rows, and not from files.
+        files: The files as they were when they were read. Stored rows have none.
     """
 
-    size: int
     splits: list[Split] = field(default_factory=list)
     tallies: dict[str, Tally] = field(default_factory=dict)
     files: dict[str, Source] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
-    is_stored: bool = False
+
+    def add(self, other: "Staged") -> None:
+        self.splits += other.splits
+        self.files |= other.files
+        self.failed |= other.failed
+        for name, tally in other.tallies.items():
+            self.tallies[name] = self.tallies[name] + tally if name in self.tallies else tally
 
 
 def default_split_size(total: int) -> int:
-    """Splits grow with the input, so that many workers have some."""
-    return min(max(total // SPLITS_WANTED, MIN_SPLIT_BYTES), MAX_SPLIT_BYTES)
+    """Splits grow with the input, but only by doubling, so that a resumed run cuts them alike."""
+    return min(
+        max(1 << (total // SPLITS_WANTED).bit_length() >> 1, MIN_SPLIT_BYTES), MAX_SPLIT_BYTES
+    )
 
 
 def group_files(
@@ -99,53 +101,59 @@ def pack(sized: Iterable[tuple[T, int]], split_size: int) -> list[tuple[list[T],
     return list(zip(groups, sizes, strict=True))
 
 
-def stage_files(folder: Folder, group: FileGroup, options: ReadOptions, salt: str = "") -> Staged:
-    stager = Stager(folder, group.size, group.split_size, salt, group.earlier)
-    for source in group.files:
-        try:
-            _stage_file(stager, source, options, group.span)
-        except UnreadableFile as error:
-            stager.staged.failed[source.name] = str(error)
-    return stager.finish()
+def stage_files(folder: Folder, group: FileGroup, options: ReadOptions) -> Staged:
+    return Stager(folder, group.split_size).read(group, options)
 
 
 class Stager:
-    """Writes splits. A source's records count only once `accept` has been called for them."""
+    """Writes splits. A source's records count only once `accept` has been called for them.
+
+    Args:
+        manifest: The number of the one that the work is done on.
+        types: Those of the kept fields.
+    """
 
     def __init__(
-        self, folder: Folder, size: int, split_size: int, salt: str, earlier: Collection[str] = ()
+        self, folder: Folder, split_size: int, manifest: int = 0, types: Mapping[str, str] = {}
     ) -> None:
-        self.staged, self._earlier = Staged(size), earlier
-        self._folder, self._split_size, self._salt = folder, split_size, salt
+        self._staged, self._split_size = Staged(), split_size
+        self._write = partial(write_split, folder, manifest=manifest)
+        self._types = {path: kind for path, kind in types.items() if kind != "string"}
         self._shared: list[Excerpt] = []
         self._shared_size = self._shared_records = 0
+
+    def read(self, group: FileGroup, options: ReadOptions) -> Staged:
+        for source in group.files:
+            try:
+                self._staged.files[source.name] = self._read_file(source, options, group.span)
+            except UnreadableFile as error:
+                self._staged.failed[source.name] = str(error)
+        return self.finish()
 
     def cut(
         self, name: str, records: Iterable[Numbered], start: int = 0, stop: int = 0
     ) -> tuple[Tally, list[Split], Excerpt]:
         """Write the full splits of a source's records from `start`, and give the rest."""
-        tally, splits, excerpt = Tally(records=stop), [], Excerpt(Extent(name, start, start))
+        tally, splits, excerpt = Tally(records=stop), [], Excerpt(name, start)
         for number, record in records:
+            if self._types and isinstance(record, Document):
+                record = with_types(record, self._types)
             if record and self._is_full(excerpt.size, len(excerpt.records)):
-                excerpt.extent = excerpt.extent._replace(stop=number)
+                excerpt.stop = number
                 splits.append(self._write([excerpt]))
-                excerpt = Excerpt(Extent(name, number, number))
+                excerpt = Excerpt(name, number)
             if record:
                 excerpt.records.append((number, record))
                 excerpt.size += tally.count(number, record)
-                if self._earlier and tally.fingerprint in self._earlier:
-                    tally.grown_from = tally.fingerprint
             tally.records = max(number + 1, stop)
-        excerpt.extent = excerpt.extent._replace(stop=tally.records)
+        excerpt.stop = tally.records
         return tally, splits, excerpt
 
     def accept(self, tally: Tally, splits: list[Split], rest: Excerpt) -> None:
         """Short excerpts share a split."""
-        name = rest.extent.source
-        self.staged.tallies[name] = self.staged.tallies.get(name, Tally()) + tally
-        self.staged.splits += splits
+        self._staged.add(Staged(splits, {rest.source: tally}))
         if self._is_full(rest.size, len(rest.records)):
-            self.staged.splits.append(self._write([rest]))
+            self._staged.splits.append(self._write([rest]))
             return
         self._shared.append(rest)
         self._shared_size += rest.size
@@ -155,30 +163,23 @@ class Stager:
 
     def finish(self) -> Staged:
         if self._shared:
-            self.staged.splits.append(self._write(self._shared))
+            self._staged.splits.append(self._write(self._shared))
             self._shared, self._shared_size, self._shared_records = [], 0, 0
-        return self.staged
-
-    def _write(self, excerpts: list[Excerpt]) -> Split:
-        return write_split(self._folder, excerpts, self._salt)
+        return self._staged
 
     def _is_full(self, size: int, records: int) -> bool:
         return size >= self._split_size or records >= MAX_SPLIT_RECORDS
 
-
-def _stage_file(
-    stager: Stager, source: Source, options: ReadOptions, span: RecordRange | None
-) -> None:
-    """All ranges must be of the file as it was listed, so none is read a second time."""
-    for _ in range(1 if span else READ_ATTEMPTS):
-        records = read_records(source, options, span=span)
-        cut = stager.cut(source.name, records, *span[:2] if span else ())
-        listed, source = source, _refreshed(source)
-        if source == listed:
-            stager.accept(*cut)
-            stager.staged.files[source.name] = source
-            return
-    raise UnreadableFile(f"{source.name} kept changing while it was read. Run again later.")
+    def _read_file(self, source: Source, options: ReadOptions, span: RecordRange | None) -> Source:
+        """All ranges must be of the file as it was listed, so none is read a second time."""
+        for _ in range(1 if span else READ_ATTEMPTS):
+            records = read_records(source, options, span=span)
+            cut = self.cut(source.name, records, *span[:2] if span else ())
+            listed, source = source, _refreshed(source)
+            if source == listed:
+                self.accept(*cut)
+                return source
+        raise UnreadableFile(f"{source.name} kept changing while it was read. Run again later.")
 
 
 def _refreshed(source: Source) -> Source:

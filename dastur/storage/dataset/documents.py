@@ -1,0 +1,125 @@
+"""Documents put together again from their rows, and how a deleted one is known again."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import pyarrow as pa
+
+from dastur.storage.dataset.manifest import Manifest, Piece
+from dastur.storage.dataset.parts import read_rejects
+from dastur.storage.dataset.scanner import Scanner, rows_of
+from dastur.storage.folder import Folder
+from dastur.storage.inputs.tally import key_of
+from dastur.storage.records import Document, Numbered, Record
+from dastur.storage.schema import SCHEMA, dataset_schema
+
+COLUMNS = ("source", "record", "doc_id", "meta", "doc_start", "space_before", "text")
+PARAGRAPH_SEPARATOR = "\u2029"
+
+
+def scanner_of(folder: Folder, manifest: Manifest) -> Scanner:
+    """Where `meta` is no struct, it is given as the map of formats 1 and 2."""
+    kept = manifest.footer.meta
+    return Scanner(folder.url_of, manifest.parts, dataset_schema(kept) if kept else SCHEMA)
+
+
+def stored_documents(
+    folder: Folder, manifest: Manifest, sources: Iterable[str]
+) -> Iterator[Document]:
+    """Those of each source in turn, as they were read but for white space at their ends."""
+    tables = scanner_of(folder, manifest).tables(rows_of(manifest.pieces(sources)), COLUMNS)
+    return documents_in(tables, manifest)
+
+
+def stored_records(
+    folder: Folder, manifest: Manifest, sources: Collection[str]
+) -> Iterator[tuple[str, Piece, list[Numbered]]]:
+    """Each piece with its documents and rejects, in order."""
+    rejects = defaultdict(list)
+    for reject in read_rejects(folder, pieces := manifest.pieces(sources)):
+        rejects[reject.source].append(reject)
+    upcoming = next(documents := stored_documents(folder, manifest, sources), None)
+    for name, piece in pieces:
+        numbers = range(piece.start, piece.stop)
+        records: dict[Any, Record] = {x.record: x for x in rejects[name] if x.record in numbers}
+        while upcoming and upcoming.source == name and upcoming.record in numbers:
+            records[upcoming.record], upcoming = upcoming, next(documents, None)
+        yield name, piece, sorted(records.items())
+
+
+def documents_in(tables: Iterable[pa.Table], manifest: Manifest) -> Iterator[Document]:
+    """Formats 1 and 2 store only the length of the space between two sentences.
+
+    It becomes line breaks, so that every offset stays right and no two sentences are joined.
+    """
+    rows = (
+        row
+        for table in tables
+        for row in zip(*(table[name].to_pylist() for name in COLUMNS), strict=True)
+    )
+    for (source, record, doc_id, meta), sentences in groupby(rows, itemgetter(0, 1, 2, 3)):
+        pieces, end = [], 0
+        for *_, start, space, text in sentences:
+            if space is None:
+                unwraps = manifest.sources[source].footer.options.get("sentences") == "unwrap"
+                space = (
+                    PARAGRAPH_SEPARATOR if unwraps and start == end + 1 else "\n" * (start - end)
+                )
+            pieces += [space, text]
+            end = start + len(text)
+        kept = {path: _text(value) for path, value in dict(meta or {}).items()}
+        yield Document("".join(pieces), doc_id, kept or None, source, record)
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None else str(value)
+
+
+def keys_of(document: Document) -> list[str]:
+    """All that a document can be known by: its text at its place, its text, its id, or both."""
+    text, name = f"{key_of(document.text):016x}", f"#{key_of(document.doc_id):016x}"
+    return [f"{text}@{document.record}", text, *([name, text + name] if document.doc_id else [])]
+
+
+def deleted_texts(manifest: Manifest, sources: Iterable[str]) -> set[int]:
+    keys = (key for name in sources for key in manifest.deleted.get(name, ()))
+    return {int(key.partition("@")[0], 16) for key in keys if "@" in key}
+
+
+def is_known_anywhere(key: str) -> bool:
+    """A text with its id is the same document in any source. The other keys hold in one."""
+    return key.find("#") > 0
+
+
+class Tombstones:
+    """Knows the deleted documents among those of some sources."""
+
+    def __init__(self, deleted: Mapping[str, Collection[str]], origins: Mapping[str, str]) -> None:
+        """`origins` has the former name of each source that is moving."""
+        self._by_source = {name: {*keys} for name, keys in moved_keys(deleted, origins).items()}
+        self._anywhere = {
+            key for keys in deleted.values() for key in keys if is_known_anywhere(key)
+        }
+
+    def __bool__(self) -> bool:
+        return bool(self._by_source)
+
+    def __contains__(self, document: Document) -> bool:
+        own = self._by_source.get(document.source or "", ())
+        if not own and not (document.doc_id and self._anywhere):
+            return False
+        return any(key in own or key in self._anywhere for key in keys_of(document))
+
+
+def moved_keys(
+    deleted: Mapping[str, Collection[str]], origins: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """Each source's keys, which follow it to its new name."""
+    new_names = {old: new for new, old in origins.items()}
+    moved: dict[str, list[str]] = {}
+    for name, keys in deleted.items():
+        moved.setdefault(new_names.get(name, name), []).extend(keys)
+    return moved

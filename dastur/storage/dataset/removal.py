@@ -1,0 +1,205 @@
+"""Documents that leave a dataset: deleting them for good, and the log that a feed reads."""
+
+import secrets
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dastur.errors import DasturError
+from dastur.storage.dataset.compaction import compact
+from dastur.storage.dataset.dataset import MANIFEST_NAME, Dataset, time_in_name
+from dastur.storage.dataset.documents import (
+    COLUMNS,
+    Tombstones,
+    deleted_texts,
+    documents_in,
+    is_known_anywhere,
+    keys_of,
+    scanner_of,
+    stored_documents,
+)
+from dastur.storage.dataset.manifest import Entry, Manifest
+from dastur.storage.dataset.parts import PART_NAME, PartGone, read_each, read_footer
+from dastur.storage.dataset.recovery import manifest_from_footers
+from dastur.storage.dataset.scanner import Scanner, rows_of
+from dastur.storage.inputs.splits import Split, as_arrow_file, documents_of, read_split
+from dastur.storage.inputs.tally import key_of
+from dastur.storage.records import Document
+from dastur.storage.schema import SCHEMA, dataset_schema
+
+PLACES = pa.schema(map(SCHEMA.field, ("source", "record", "doc_id")))
+SAMPLE = "sample"
+
+
+def delete(dataset: Dataset, seen: Manifest, records: Mapping[str, Collection[int]]) -> None:
+    """Delete these records of each source, which were chosen in the manifest `seen`."""
+    keys = _keys_for(dataset, seen, records)
+    was_complete, owners = dataset.is_complete(), dataset.owners()
+
+    def commit(base: Manifest) -> None:
+        wanted = {
+            name: chosen
+            for name, chosen in records.items()
+            if not {*keys[name]} <= {*base.deleted.get(name, ())}
+        }
+        for name in wanted:
+            if name not in base.sources or base.sources[name].changed != seen.sources[name].changed:
+                raise DasturError(f"A run has just replaced the rows of {name}. Try again.")
+        deleted = {name: sorted({*base.deleted.get(name, ()), *keys[name]}) for name in wanted}
+        after = replace(dataset.successor(base, settles=False), deleted={**base.deleted, **deleted})
+        dataset.mark(complete=False)
+        after = compact(dataset.folder, after, without=wanted, below=0)
+        log_removals(dataset, base, after, wanted)
+        dataset.commit(after)
+
+    if records:
+        dataset.with_newest(commit)
+    if not dataset.manifest().deleted:
+        return
+    _remove_samples(dataset, records)
+    is_clean = dataset.tidy()
+    remove_deleted_text(dataset, dataset.manifest())
+    if not is_clean:
+        raise DasturError(f"A file in {dataset.name} still holds the text. Run this again.")
+    if was_complete and dataset.owners() == owners:
+        dataset.mark(complete=True)
+
+
+def _keys_for(
+    dataset: Dataset, manifest: Manifest, records: Mapping[str, Collection[int]]
+) -> dict[str, list[str]]:
+    """By source, the keys of the chosen documents that no remaining document has too."""
+
+    def is_chosen(document: Document) -> bool:
+        return document.record in records.get(document.source or "", ())
+
+    keys: dict[str, set[str]] = {name: set() for name in records}
+    ids: set[str] = set()
+    for document in filter(is_chosen, stored_documents(dataset.folder, manifest, records)):
+        keys[document.source or ""].update(keys_of(document))
+        ids.update([document.doc_id] if document.doc_id else [])
+    namesakes = _places(dataset, manifest, manifest.sources if ids else ())
+    namesakes = namesakes.filter(pc.field("doc_id").isin(pa.array(ids, pa.string())))
+    shared: set[str] = set()
+    sources = {*records, *namesakes["source"].to_pylist()}
+    for document in stored_documents(dataset.folder, manifest, sorted(sources)):
+        if not is_chosen(document):
+            keys.get(document.source or "", set()).difference_update(own := keys_of(document))
+            shared.update(filter(is_known_anywhere, own) if document.doc_id in ids else ())
+    return {name: sorted(own - shared) for name, own in keys.items()}
+
+
+def remove_deleted_text(dataset: Dataset, manifest: Manifest) -> None:
+    """Remove the unlisted parts and splits that may hold a document that was deleted since.
+
+    Every commit does this first, so none lists such a part. A run that needs one remakes it.
+    """
+    tombstones = Tombstones(manifest.deleted, {})
+    texts = deleted_texts(manifest, manifest.deleted)
+    for folder, made in dataset.unlisted(manifest) if tombstones else ():
+        documents: Iterable[Document] = ()
+        if not manifest.settled <= int(made["number"] or 0) < manifest.number:
+            continue
+        with suppress(PartGone):
+            if folder == dataset.staging and (
+                staged := read_split(folder, Split(made["stem"], 0, []))
+            ):
+                documents = documents_of(staged.documents)
+            elif folder == dataset.folder:
+                [(part, stored)] = read_each([folder.url_of(made[0])], read_footer)
+                scanner = Scanner(
+                    folder.url_of,
+                    {made[0]: part},
+                    dataset_schema(stored["meta"]) if stored["meta"] else SCHEMA,
+                )
+                rows = [(made[0], 0, scanner.bounds(made[0])[-1])]
+                documents = documents_in(scanner.tables(rows, COLUMNS), manifest)
+            if any(each in tombstones or key_of(each.text) in texts for each in documents):
+                folder.remove(made[0])
+
+
+def _remove_samples(dataset: Dataset, sources: Collection[str]) -> None:
+    """A run's summary quotes a file that seems not to be Persian."""
+    for name in dataset.summaries.names():
+        if f'"{SAMPLE}"'.encode() in (content := dataset.summaries.read(name) or b""):
+            summary = orjson.loads(content)
+            for source in summary["files_doubtful"].keys() & sources:
+                summary["files_doubtful"][source].pop(SAMPLE, None)
+            dataset.summaries.write(name, orjson.dumps(summary, option=orjson.OPT_INDENT_2))
+
+
+def log_removals(
+    dataset: Dataset, before: Manifest, after: Manifest, sources: Collection[str]
+) -> None:
+    """Note the places and ids that these sources are about to lose, though never their text.
+
+    A feed checks each against the dataset, so it does no harm if the commit then fails.
+    """
+
+    def content(entry: Entry | None) -> object:
+        return entry and (entry.digest or object(), entry.documents)
+
+    held = sorted(before.sources.keys() & sources)
+    names = [x for x in held if content(before.sources[x]) != content(after.sources.get(x))]
+    if not (old := _places(dataset, before, names)):
+        return
+    new = _places(dataset, after, [name for name in names if name in after.sources])
+    if gone := old.join(new, PLACES.names, join_type="left anti"):
+        name = f"{time_in_name(after.committed)}-{secrets.token_hex(4)}.arrow"
+        dataset.removed.write(name, as_arrow_file(gone))
+
+
+def removed_since(dataset: Dataset, time: str) -> pa.Table:
+    """The places and ids of the documents that have left. An id is empty where there was none."""
+    names = (x for x in dataset.removed.names() if x.endswith(".arrow"))
+    files = (dataset.removed.read(x) for x in names if x.partition("-")[0] > time_in_name(time))
+    return pa.concat_tables(
+        [PLACES.empty_table(), *(pa.ipc.open_file(x).read_all() for x in files)]
+    )
+
+
+def _places(dataset: Dataset, manifest: Manifest, sources: Iterable[str]) -> pa.Table:
+    present = {*dataset.folder.names()}
+    rows = (each for each in rows_of(manifest.pieces(sources)) if each[0] in present)
+    tables = scanner_of(dataset.folder, manifest).tables(rows, [*PLACES.names, "sentence"])
+    firsts = (table.filter(pc.field("sentence") == 0).select(PLACES.names) for table in tables)
+    places = pa.concat_tables([PLACES.empty_table(), *firsts])
+    return places.set_column(2, "doc_id", places["doc_id"].fill_null(""))
+
+
+def repair(dataset: Dataset) -> tuple[Manifest, list[str]]:
+    """Go on without the missing parts. Gives the new manifest, and the sources that lost rows.
+
+    If the newest manifest is lost or damaged, the parts' footers take its place.
+    """
+    try:
+        base = dataset.manifest()
+    except DasturError:
+        base = _rebuilt(dataset)
+    lost, present = dataset.lost_sources(base), {*dataset.folder.names()}
+    sources = dict(base.sources)
+    for name in lost:
+        pieces = [piece for piece in sources.pop(name).pieces if piece.part in present]
+        if pieces:
+            sources[name] = base.sources[name]._replace(stamp="", digest="", pieces=pieces)
+    after = compact(dataset.folder, replace(dataset.successor(base, settles=True), sources=sources))
+    dataset.commit(after)
+    dataset.tidy()
+    return after, sorted(lost)
+
+
+def _rebuilt(dataset: Dataset) -> Manifest:
+    """An older manifest that can still be read tells which documents were deleted."""
+    parts = [*filter(None, map(PART_NAME.fullmatch, dataset.folder.names()))]
+    older = [*filter(None, map(MANIFEST_NAME.fullmatch, dataset.manifests.names()))]
+    number = max([int(part["number"] or 0) for part in parts] + [int(x[1]) for x in older])
+    manifest = manifest_from_footers(dataset.folder, [part[0] for part in parts], number=number)
+    for name in older:
+        with suppress(DasturError):
+            deleted = dataset.decode(name[0], dataset.manifests.read(name[0]) or b"").deleted
+            manifest = replace(manifest, deleted=deleted)
+    return manifest
