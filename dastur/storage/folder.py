@@ -62,12 +62,17 @@ class Folder:
 
     def create(self, name: str, content: bytes) -> bool:
         """Write a file unless it exists, and say whether we did. Of two rivals, one does."""
-        with reporting("write", url := self.url_of(name)), suppress(FileExistsError):
+        with reporting("write", url := self.url_of(name)):
             fs, path = locate(url)
-            if not fs.exists(path):  # Some stores ignore the condition on the write.
+            if fs.exists(path):  # Some stores ignore the condition on the write.
+                return False
+            try:
                 _put(url, content, "create")
-                return True
-        return False
+            except OSError as error:  # Only Amazon's own S3 says why it refuses.
+                if isinstance(error, FileExistsError) or fs.exists(path):
+                    return False
+                raise
+        return True
 
     def remove(self, name: str) -> None:
         """Remove a file if it is there."""

@@ -167,8 +167,9 @@ def test_a_store_behaves_as_a_folder_does(request, protocol):
     folder.remove("a.txt")
     assert [(folder / "x").create("once", content) for content in (b"1", b"2")] == [True, False]
     if protocol != "gs":  # The emulator ignores the condition, which Google's own store checks.
+        answers = iter([False, True])
         with pytest.MonkeyPatch.context() as patch:  # As if a rival came between look and write.
-            patch.setattr(locate(folder.url)[0], "exists", lambda *_: False)
+            patch.setattr(locate(folder.url)[0], "exists", lambda *_: next(answers))
             assert not (folder / "x").create("once", b"3")
     assert (folder / "x").read("once") == b"1"
     (folder / "x").remove("once")
