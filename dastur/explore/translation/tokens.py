@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import ALPHABET, DIGITS, HALF_SPACE, HAMZA_ABOVE, NON_JOINING
-from dastur.text.morphology.affixes import stands_apart
 from dastur.text.spelling import is_persian, standardise
 
 JOIN = "+"
@@ -32,10 +31,14 @@ _PAST_SUFFIXES = re.compile(f"(ه)?{HALF_SPACE}?(ا?(?:م|ی|یم|ید|ند))?")
 _ENDINGS = {"Sing1": "م", "Sing2": "ی", "Sing3": "د", "Plur1": "یم", "Plur2": "ید", "Plur3": "ند"}
 _AGREEMENT = re.compile(r"Number=(\w+).*Person=(\d)")
 
+_JOINING = f"(?![{NON_JOINING}])[{ALPHABET}{HAMZA_ABOVE}]"
+_WOULD_JOIN = re.compile(f"{_JOINING}[{ALPHABET}]")
+# A host's last letter and a suffix that keeps apart from it. ات after ی is a plural: جزئیات.
+_SUFFIX_APART = re.compile(f"{_JOINING}(?:ها|تر)|(?:[هی]ا(?:ی|م|ش|ند|یم|ید)|هات)$")
+
 _NUMBER = re.compile(r"[0-9]+(?:[-.,/:][0-9]+)*")
 _TO_ASCII = str.maketrans(DIGITS + "٫٬", "0123456789.,")
 _PERSIAN_LETTER = re.compile(f"[{ALPHABET}]")
-_WOULD_JOIN = re.compile(f"(?![{NON_JOINING}])[{ALPHABET}{HAMZA_ABOVE}][{ALPHABET}]")
 _LATIN_LETTER = re.compile("[A-Za-z]")
 
 Dialect = Literal["plain", "moses", "marian"]
@@ -81,6 +84,8 @@ def cut(dialect: Dialect, word: str, lemma: str | None, upos: str | None, feats:
     first, _, others = word.partition(" ")
     if is_persian(first):
         prefix, stem, suffixes = _inflections(first, lemma or first, upos, feats or "")
+        if stem == word and HALF_SPACE not in stem:
+            return word
         pieces = [prefix + JOIN] * bool(prefix) + stem.replace(HALF_SPACE, f" {JOIN} ").split()
         pieces += [JOIN + suffix for suffix in suffixes if suffix]
         if _joined(pieces, in_persian=True) == first:
@@ -113,7 +118,7 @@ def _inflections(
 
 def before_suffix(host: str, suffix: str) -> str:
     """What standard spelling puts between the two."""
-    return HALF_SPACE if host[-1] not in NON_JOINING and stands_apart(host, suffix) else ""
+    return HALF_SPACE if _SUFFIX_APART.match(host[-1] + suffix) else ""
 
 
 def detokenize(line: str) -> str:

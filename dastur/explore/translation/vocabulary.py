@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from threading import Lock
 
@@ -32,15 +31,19 @@ class Vocabulary:
     """The tokens and labels of an export. Several threads may add to it at once."""
 
     def __init__(self, factors: Sequence[str]) -> None:
-        self._counts: Counter[str] = Counter()
+        self._counts = [
+            pa.table({"values": pa.array([], pa.string()), "counts": pa.array([], pa.int64())})
+        ]
         self._labels = {group: {group + MISSING} for group in map(group_of, factors[1:])}
         self._lock = Lock()
 
     def add(self, tokens: pa.Array, labels: Sequence[pa.Array]) -> None:
-        distinct, counts = (part.to_pylist() for part in pc.value_counts(tokens).flatten())
+        counts = pa.Table.from_struct_array(pc.value_counts(tokens))
         met = [column.unique().to_pylist() for column in labels]
         with self._lock:
-            self._counts.update(dict(zip(distinct, counts, strict=True)))
+            self._counts.append(counts)
+            if sum(map(len, self._counts)) > 4 * len(self._counts[0]):
+                self._counts = [self._totals()]
             for known, values in zip(self._labels.values(), met, strict=True):
                 known.update(values)
 
@@ -54,15 +57,20 @@ class Vocabulary:
         has = "".join(f" _has_{group}" for group in self._labels)
         yield from (f"{token} : _lemma{has}" for token in tokens)
 
+    def _totals(self) -> pa.Table:
+        groups = pa.concat_tables(self._counts).group_by("values", use_threads=False)
+        return groups.aggregate([("counts", "sum")]).rename_columns({"counts_sum": "counts"})
+
     def _commonest(self) -> list[str]:
-        tokens = sorted(self._counts)
-        tokens.sort(key=self._counts.__getitem__, reverse=True)
+        tokens = self._totals().sort_by([("counts", "descending"), ("values", "ascending")])[
+            "values"
+        ]
         if len(tokens) > MOST_TOKENS:
             log.warning(
                 "The vocabulary has the %d commonest tokens of %d. Marian reads the rest as <unk>.",
                 *(MOST_TOKENS, len(tokens)),
             )
-            del tokens[MOST_TOKENS:]
+        tokens = tokens[:MOST_TOKENS].to_pylist()
         sizes = [len(tokens) + len(_SPECIAL), *map(len, self._labels.values())]
         if math.prod(size + 1 for size in sizes) > MOST_COMBINATIONS:
             raise DasturError(
