@@ -10,6 +10,7 @@ from dastur.errors import DasturError
 
 if TYPE_CHECKING:
     from dastur.explore.selection import Selection
+    from dastur.explore.translation.factored import FactoredFormat
 
 OPTIONS = ("aligned", "factors", "reorder", "marian", "vocabulary")
 
@@ -42,33 +43,41 @@ def add_factored_options(parser: ArgumentParser) -> None:
 
 
 def write_factored(options: Namespace, selection: Selection) -> None:
-    from dastur.explore.export import SentenceFormat, write_aligned, write_sentences
     from dastur.explore.output import open_output
-    from dastur.explore.translation.factored import FactoredFormat, join_permutations
+    from dastur.explore.translation.factored import FactoredFormat
     from dastur.explore.translation.tokens import Dialect
     from dastur.explore.translation.vocabulary import Vocabulary
-    from dastur.storage.folder import Folder
 
     factors = options.factors or (FOR_MARIAN if options.marian else FOR_MOSES)
     _check_for_marian(options, factors)
-    vocabulary = Vocabulary(factors) if options.vocabulary else None
     dialect: Dialect = "plain" if len(factors) == 1 else "marian" if options.marian else "moses"
+    vocabulary = Vocabulary(factors) if options.vocabulary else None
     format = FactoredFormat(factors, dialect, options.reorder, vocabulary)
     if options.factors or options.reorder:  # A default factor that was not filled is just missing.
         selection.require(format.columns if options.factors else ["upos", "head"])
+    if not vocabulary:
+        _write_lines(options, selection, format)
+        return
+    with open_output(options.vocabulary) as file:
+        _write_lines(options, selection, format)
+        file.writelines(f"{line}\n".encode() for line in vocabulary.lines())
+
+
+def _write_lines(options: Namespace, selection: Selection, format: FactoredFormat) -> None:
+    from dastur.explore.export import SentenceFormat, write_aligned, write_sentences
+    from dastur.explore.output import open_output
+    from dastur.explore.translation.factored import join_permutations
+    from dastur.storage.folder import Folder
+
     lines = SentenceFormat(format.columns, format.lines)
-    if options.aligned:
-        folder = Folder.at(options.output)
-        write_aligned(selection, lines, folder, ".factored")
-        if options.reorder:
-            permutations = SentenceFormat(format.columns, format.permutations, join_permutations)
-            write_aligned(selection, permutations, folder, ".permutation")
-    else:
+    if not options.aligned:
         with open_output(options.output) as file:
             write_sentences(selection, lines, file)
-    if vocabulary:
-        with open_output(options.vocabulary) as file:
-            file.writelines(f"{line}\n".encode() for line in vocabulary.lines())
+        return
+    write_aligned(selection, lines, Folder.at(options.output), ".factored")
+    if options.reorder:
+        permutations = SentenceFormat(format.columns, format.permutations, join_permutations)
+        write_aligned(selection, permutations, Folder.at(options.output), ".permutation")
 
 
 def _factors(text: str) -> list[str]:

@@ -57,11 +57,12 @@ def _places(words: WordColumns, heads: Ints, sizes: Ints) -> Ints:
     subjects = np.zeros_like(at)
     subjects[heads[is_subject]] = at[is_subject]
     before = at < heads
-    sides = {_ANY: True, "before": before, "after": ~before, "front": at < subjects[heads]}
+    everywhere = np.ones_like(before)
+    sides = {_ANY: everywhere, "before": before, "after": ~before, "front": at < subjects[heads]}
 
     @cache
     def has(column: str, values: str) -> Flags:
-        return np.ones_like(before) if values == _ANY else words.among(column, *values.split())
+        return everywhere if values == _ANY else words.among(column, *values.split())
 
     matches = [
         has("deprel", rule["relation"])
