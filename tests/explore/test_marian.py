@@ -1,9 +1,12 @@
 """Marian's factors and vocabulary, tried on Marian itself."""
 
 import html
+import re
+import shlex
 import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -20,11 +23,10 @@ PAIRS = [
     (ARABIC, "the boy went to school"),
     (AWKWARD, "signs"),
 ]
-TINY = """--type transformer --dim-emb 16 --transformer-dim-ffn 16 --transformer-heads 1
-    --enc-depth 1 --dec-depth 1 --workspace 32 --cpu-threads 1 --mini-batch 6 --after 3u
-    --disp-freq 1u --shuffle none --seed 1 --model model.npz"""
-# On a CPU, Marian trains factors only in this way.
-CONCATENATED = ("--factors-combine", "concat", "--factors-dim-emb", "4")
+TINY = """--dim-emb 16 --transformer-dim-ffn 16 --transformer-heads 1 --enc-depth 1 --dec-depth 1
+    --workspace 32 --mini-batch 6 --after 3u --disp-freq 1u --shuffle none --seed 1
+    --sentencepiece-options=--hard_vocab_limit=false"""
+PAGE = Path(__file__).parents[2] / "docs/translation.md"
 MARIAN = ("--format=factored", "--marian")
 
 
@@ -33,23 +35,50 @@ def corpus(tmp_path):
     return publish(tmp_path / "corpus", {"fa": [[row] for row, _ in PAIRS]})
 
 
-@pytest.mark.skipif(not find_spec("pymarian"), reason="pymarian is not installed")
+def marian(command, *arguments):
+    """Its log. A model that it trains is tiny, and takes three steps."""
+    if not find_spec("pymarian"):
+        pytest.skip("pymarian is not installed")
+    arguments += (*TINY.split(),) if command == "train" else ()
+    program = [sys.executable, "-m", "pymarian", command, *arguments]
+    result = subprocess.run(program, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr.partition("Error")[2]
+    assert command != "train" or "Up. 3 " in result.stderr
+    return result.stderr
+
+
+def commands():
+    """The lines of the page's shell examples, as lists of arguments."""
+    lines = "".join(re.findall(r"^```sh\n(.*?)^```", PAGE.read_text(), re.S | re.M))
+    return [shlex.split(line) for line in lines.replace("\\\n", "").splitlines()]
+
+
+def test_the_page_goes_from_a_parallel_corpus_to_translations(tmp_path, monkeypatch, dastur):
+    monkeypatch.chdir(tmp_path)
+    pairs = PAIRS[:5] * 21  # SentencePiece wants over 100 lines.
+    Path("train.fa.txt").write_text("".join(f"{row['text']}\n" for row, _ in pairs))
+    Path("train.en.txt").write_text("".join(f"{english}\n" for _, english in pairs))
+    Path("test.fa.txt").write_text("کتابو خوندم.\n\nهوا سرد است.\n")
+    for program, *arguments in commands():
+        {"dastur": dastur, "pymarian": marian}[program](*arguments)
+    assert Path("test.en.txt").read_bytes().count(b"\n") == 3
+    assert Path("factored.npz").exists()
+
+
 @pytest.mark.parametrize(
     "options",
     [[], ["--factors=formal,ezafe,entity,deprel", "--reorder"]],
     ids=["default", "chosen"],
 )
-def test_marian_trains_on_the_export_and_knows_every_token(corpus, tmp_path, dastur, options):
-    files = ["--aligned", "-o", tmp_path, "--vocabulary", tmp_path / "fa.fsv"]
-    dastur("export", corpus, *MARIAN, *options, *files)
-    (tmp_path / "en").write_text("".join(f"{english}\n" for _, english in PAIRS))
-    command = [sys.executable, "-m", "pymarian", "train", *TINY.split(), *CONCATENATED]
-    command += ["--train-sets", "fa.factored", "en", "--vocabs", "fa.fsv", "en.yml"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr.partition("Error")[2]
-    assert "Up. 3 " in result.stderr
-    assert "Unknown factor" not in result.stderr
-    assert (tmp_path / "model.npz").exists()
+def test_marian_knows_every_token_that_it_trains_on(corpus, tmp_path, monkeypatch, dastur, options):
+    monkeypatch.chdir(tmp_path)
+    dastur("export", corpus, *MARIAN, *options, "--aligned", "-o", ".", "--vocabulary=fa.fsv")
+    Path("en").write_text("".join(f"{english}\n" for _, english in PAIRS))
+    arguments = """--type transformer --cpu-threads 1 --factors-combine concat --factors-dim-emb 4
+        --train-sets fa.factored en --vocabs fa.fsv en.yml"""
+    assert "Unknown factor" not in marian("train", *arguments.split())
+    Path("fa.factored").write_text(Path("fa.factored").read_text().replace("کتاب", "دفتر"))
+    assert "Unknown factor 'دفتر" in marian("train", *arguments.split(), "--model", "other.npz")
 
 
 def test_the_default_factors_have_few_values(corpus, dastur):
