@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--list", action="store_true", help="list the recipes")
     parser.add_argument("-o", "--output", help="the folder or URL to write the model to")
     corpora = {"nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
-    parser.add_argument("--train", **corpora, help="CoNLL-U, IOB, Bijankhan or datasets")  # type: ignore[arg-type]
+    parser.add_argument("--train", **corpora, help="labelled corpora, or datasets")  # type: ignore[arg-type]
     parser.add_argument("--dev", **corpora, help="corpora to choose the best epoch on")  # type: ignore[arg-type]
     parser.add_argument("--data", metavar="FOLDER", help="where the recipe's own corpora are")
     parser.add_argument("--start", metavar="MODEL", help="fine-tune this model")
@@ -30,11 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dastur.corpora.files import read_corpus
-    from dastur.training.recipe import read_recipe, recipe_names
+    from dastur.training.recipe import read_recipe, recipe_groups
 
     if options.list:
-        for name in recipe_names():
-            print(f"{name:18} {read_recipe(name).about}")
+        for purpose, names in recipe_groups().items():
+            print(f"{purpose}:", *(f"  {x:18} {read_recipe(x).about}" for x in names), sep="\n")
         return
     if not options.recipe or not options.output or not (options.train or options.data):
         raise DasturError("Give a recipe, -o, and --train or --data. See --help.")

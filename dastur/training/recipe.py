@@ -15,6 +15,7 @@ from dastur.training.tagger_recipe import Table, TaggerRecipe, parse
 from dastur.training.text.recipe import TextRecipe
 
 RECIPES = Path(__file__).with_name("recipes")
+FOR_USERS = ("fast", "accurate")
 
 
 class CorpusEntry(Table):
@@ -59,8 +60,18 @@ class Recipe(TaggerRecipe):
     morphology: MorphologyRecipe | None = None
 
 
+def recipe_groups() -> dict[str, list[str]]:
+    """The names of the bundled recipes, under what each is for."""
+    own, papers = (sorted(x.stem for x in RECIPES.glob(f"{y}*.toml")) for y in ("", "papers/"))
+    return {
+        "To train or fine-tune a model of your own": [*FOR_USERS],
+        "The published systems": papers,
+        "The steps that build the bundled models": [x for x in own if x not in FOR_USERS],
+    }
+
+
 def recipe_names() -> list[str]:
-    return sorted(path.stem for path in RECIPES.glob("*.toml"))
+    return [name for names in recipe_groups().values() for name in names]
 
 
 def read_recipe(name: str, changes: Sequence[str] = (), *, fine_tuning: bool = False) -> Recipe:
@@ -78,7 +89,7 @@ def read_recipe(name: str, changes: Sequence[str] = (), *, fine_tuning: bool = F
 
 def _read_table(name: str) -> Settings:
     """A recipe that `extends` a bundled one takes from it the keys that it does not set."""
-    path = RECIPES / f"{name}.toml" if name in recipe_names() else Path(name)
+    path = next(RECIPES.rglob(f"{name}.toml")) if name in recipe_names() else Path(name)
     if not path.is_file():
         raise DasturError(
             f"There is no recipe {name}. Give a file, or {', '.join(recipe_names())}."
