@@ -4,6 +4,7 @@
 
 The text layer and the lemma tables come first. Two teachers then learn from the labelled corpora
 and label raw text, and `accurate` and `fast` learn from the labels of both. It wants a GPU.
+Then `accurate` learns the everyday corpus, and `fast` learns that and more of its labels.
 """
 
 import argparse
@@ -17,11 +18,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from teaching_text import write_teaching_text
+from teaching_text import FOR_TEACHERS, PROSE, VARIED, write_teaching_text
 
 from dastur.models.folder import BUNDLED, MANIFEST
 
 TEACHER_SEEDS = (1, 2)
+CORPUS = Path(__file__).parents[1] / "corpus"
 
 
 def checked_data(data: Path, sources: Path, folder: Path) -> Path:
@@ -37,9 +39,18 @@ def checked_data(data: Path, sources: Path, folder: Path) -> Path:
     return folder
 
 
+def add_everyday_corpus(corpus: Path, data: Path) -> None:
+    """Its test set stays out of reach."""
+    (data / "everyday").mkdir(exist_ok=True)
+    for part in ("train", "dev"):
+        texts = (file.read_text("utf-8") for file in sorted((corpus / part).glob("*.txt")))
+        (data / f"everyday/{part}.txt").write_text("\n".join(texts), "utf-8")
+
+
 def rebuild(options: argparse.Namespace) -> None:
     work = options.work
     data = checked_data(options.data, options.sources, work / "data")
+    add_everyday_corpus(options.corpus, data)
     changes = {step: shlex.split(arguments) for step, arguments in options.change}
 
     def dastur(step: str, *arguments: object) -> None:
@@ -55,14 +66,20 @@ def rebuild(options: argparse.Namespace) -> None:
         shutil.rmtree(options.into / model.name, ignore_errors=True)
         shutil.copytree(model, options.into / model.name)
 
-    def label(seed: int) -> Path:
-        teacher, labels = (
-            train("teacher", f"teacher-{seed}", "--seed", seed),
-            work / f"labels-{seed}",
-        )
+    def label(model: Path, name: str, shares: dict[str, float], labels: Path) -> Path:
+        if not (work / name).exists():
+            write_teaching_text(data, work / f"{name}.partial", shares)
+            (work / f"{name}.partial").rename(work / name)
         layers = "--layers=pos,ezafe,tree,entities"
-        dastur("annotate", "annotate", work / "texts", "-o", labels, "--model", teacher, layers)
+        dastur("annotate", "annotate", work / name, "-o", labels, "--model", model, layers)
         return labels
+
+    def teach(seed: int) -> Path:
+        teacher = train("teacher", f"teacher-{seed}", "--seed", seed)
+        return label(teacher, f"texts-{seed}", FOR_TEACHERS, work / f"labels-{seed}")
+
+    def distil(name: str) -> Path:
+        return train(f"{name}-distilled", f"{name}-distilled", "--train", *labels)
 
     def each(function: Callable, arguments: Iterable) -> list[Path]:
         with ThreadPoolExecutor(options.jobs) as threads:
@@ -71,13 +88,15 @@ def rebuild(options: argparse.Namespace) -> None:
     # All that follows reads its words through these.
     for name in ("text", "lemmas"):
         bundle(train(name, name))
-    if not (work / "texts").exists():
-        write_teaching_text(data, work / "texts.partial")
-        (work / "texts.partial").rename(work / "texts")
-    labels = each(label, TEACHER_SEEDS)
-    students = each(lambda x: train(f"{x}-distilled", x, "--train", *labels), ("accurate", "fast"))
-    for student in students:
-        bundle(student)
+
+    labels = each(teach, TEACHER_SEEDS)
+    accurate, fast = each(distil, ("accurate", "fast"))
+    label(accurate, "prose", PROSE, data / "labels/prose")
+    accurate = train("accurate-everyday", "accurate", "--start", accurate)
+    label(accurate, "varied", VARIED, data / "labels/varied")
+    fast = train("fast-everyday", "fast", "--start", fast)
+    bundle(accurate)
+    bundle(fast)
 
 
 if __name__ == "__main__":
@@ -86,6 +105,7 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path, help="a folder for the teachers, labels and models")
     parser.add_argument("--jobs", type=int, default=2, help="how many trainings to run at once")
     parser.add_argument("--sources", type=Path, default=BUNDLED / "sources.toml")
+    parser.add_argument("--corpus", type=Path, default=CORPUS, help="the everyday corpus")
     parser.add_argument("--into", type=Path, default=BUNDLED, help="where the models go")
     parser.add_argument(
         "--change",

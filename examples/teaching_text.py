@@ -1,19 +1,16 @@
-"""Draw the raw text that the teachers label, so that the bundled models can learn from it.
+"""Draw the raw text that one model labels, so that the next can learn from it.
 
-    python examples/teaching_text.py DATA OUT
-
-Every tenth document of a raw corpus is left out, for the benchmarks.
+Every tenth document of a raw corpus is left out, for the benchmarks and the audits.
 """
 
-import argparse
 from pathlib import Path
 from random import Random
 
 from dastur.corpora.files import read_corpus
 from dastur.training.spelt_ezafe import raw_documents
 
-# The share of each corpus to take. Prose is scarce, and debates and poems repeat themselves.
-SHARES = {
+# The share of each corpus that the teachers label. Debates and poems repeat themselves.
+FOR_TEACHERS = {
     "raw/news-web.jsonl.gz": 1,
     "raw/wikipedia.jsonl.gz": 1,
     "raw/sentences.jsonl.gz": 1,
@@ -33,6 +30,17 @@ SHARES = {
     "ezafe/farsdat.tsv.gz": 1,
 }
 
+# What `accurate` labels later: edited prose, and then varied text once it knows everyday sentences.
+PROSE = {"raw/news-isna.jsonl.gz": 0.75, "raw/laws.jsonl.gz": 0.3}
+VARIED = {
+    "raw/sentences.jsonl.gz": 0.6,
+    "raw/farstail.jsonl.gz": 0.4,
+    "raw/tech-docs.jsonl.gz": 0.3,
+    "raw/wikipedia-more.jsonl.gz": 0.5,
+    "raw/reviews.jsonl.gz": 0.3,
+    "raw/tweets-more.jsonl.gz": 0.5,
+}
+
 
 def lines_of(path: Path) -> list[str]:
     if path.parent.name == "raw":
@@ -42,18 +50,10 @@ def lines_of(path: Path) -> list[str]:
     return [*dict.fromkeys(filter(None, map(str.strip, lines)))]
 
 
-def write_teaching_text(data: Path, out: Path) -> None:
+def write_teaching_text(data: Path, out: Path, shares: dict[str, float]) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    for name, share in SHARES.items():
+    for name, share in shares.items():
         lines = lines_of(data / name)
         taken = Random(0).sample(lines, round(share * len(lines)))
         file = out / f"{name.partition('.')[0].replace('/', '-')}.txt"
         file.write_text("".join(f"{line}\n" for line in taken), "utf-8")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("out", type=Path)
-    options = parser.parse_args()
-    write_teaching_text(options.data, options.out)

@@ -18,6 +18,7 @@ from dastur.training.recipe import read_recipe
 SCRIPT = Path(__file__).parents[2] / "examples/rebuild_models.py"
 SOURCES = tomllib.loads((BUNDLED / "sources.toml").read_text())["sources"]
 FILES = [name for source in SOURCES for name in source["files"]]
+EVERYDAY = "کودک|NOUN|4:nsubj نان|NOUN|4:obj را|PART|2:case دید|0:root\n"
 LEXICONS = {
     "lilak.csv": "کتاب,noun_singular\nسیب,noun_singular\n",
     "verb-stems.txt": "دید#بین\nخرید#خر\n",
@@ -51,6 +52,9 @@ def rebuild(toy, toy_encoder, tmp_path):
         (tmp_path / "data" / name).write_bytes(content)
         listed += f"files.'{name}' = '{hashlib.sha256(content).hexdigest()}'\n"
     (tmp_path / "sources.toml").write_text(listed)
+    for part in ("train", "dev"):
+        (tmp_path / "corpus" / part).mkdir(parents=True)
+        (tmp_path / "corpus" / part / "toy.txt").write_text(EVERYDAY)
     small = " --epochs 3 --set schedule.batch_words=200 --set schedule.learning_rate=5e-3"
     small += " --set model.width=32 --set model.context.size=16 --set model.words.hashed.rows=512"
     changes = {
@@ -58,8 +62,10 @@ def rebuild(toy, toy_encoder, tmp_path):
         "teacher": f"{small} --encoder {toy_encoder}",
         "accurate-distilled": f"{small} --encoder {toy_encoder}",
         "fast-distilled": f"{small} --set model.words.pieces.encoder={toy_encoder}",
+        "fast-everyday": " --epochs 1",
     }
     options = [part for change in changes.items() for part in ("--change", *change)]
+    options.append("--corpus=corpus")
     command = [sys.executable, SCRIPT, "data", "work", "--sources=sources.toml", "--into=built"]
     return lambda: subprocess.run(
         [*command, *options], cwd=tmp_path, capture_output=True, text=True

@@ -40,8 +40,11 @@ RECIPES = {
 
 
 def test_every_recipe_is_listed_and_tested(run):
-    listed = [line.split()[0] for line in run("train", "--list").splitlines()]
-    assert listed == recipe_names() == sorted([*RECIPES, *BUILT_ELSEWHERE])
+    lines = run("train", "--list").splitlines()
+    listed = [line.split()[0] for line in lines if line.startswith(" ")]
+    assert listed[:2] == ["fast", "accurate"]
+    assert listed == recipe_names()
+    assert {*listed} == {*RECIPES, *BUILT_ELSEWHERE, "fast-everyday", "accurate-everyday"}
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
