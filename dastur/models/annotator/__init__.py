@@ -130,11 +130,13 @@ class Annotator:
         record = 0
         with refusing_surrogates():
             for first, *others in batches(texts, len):
-                sentence = 0
+                sentence = end = 0
                 # A text that has more than one section is alone in its batch.
                 for start, section in sections(first, self._mode, self._sentence_starts):
                     proposal = self._splitter.propose([section, *others], self._mode)
-                    table = self._rows(proposal, Origin(record, sentence, start))
+                    table = self._rows(proposal, Origin(record, sentence, start, first[end:start]))
+                    if len(table) and len(section) < len(first):
+                        end = table["doc_start"][-1].as_py() + len(table["text"][-1].as_py())
                     sentence += len(table)
                     yield table
                 record += 1 + len(others)
