@@ -15,17 +15,31 @@ if TYPE_CHECKING:
     from dastur.models.annotator.documents import Document, Sentence
     from dastur.models.annotator.words import Span, Word
     from dastur.models.dictionary import Dictionary
+    from dastur.storage.dataset.snapshot import read
+    from dastur.storage.schema import SCHEMA
 
 __version__ = "0.2.0"
-__all__ = ["Annotator", "DasturError", "Document", "Sentence", "Span", "Word", "load"]
+__all__ = [
+    "SCHEMA",
+    "Annotator",
+    "DasturError",
+    "Document",
+    "Sentence",
+    "Span",
+    "Word",
+    "load",
+    "read",
+]
 
-# The types are imported when they are first named, so that `dastur --help` needs no NumPy.
+# These are imported when they are first named, so that `dastur --help` needs no NumPy.
 _HOMES = {
     "Annotator": "dastur.models.annotator",
     "Document": "dastur.models.annotator.documents",
     "Sentence": "dastur.models.annotator.documents",
     "Span": "dastur.models.annotator.words",
     "Word": "dastur.models.annotator.words",
+    "SCHEMA": "dastur.storage.schema",
+    "read": "dastur.storage.dataset.snapshot",
 }
 
 
@@ -57,7 +71,7 @@ def load(
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> type:
+    def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'dastur' has no attribute {name!r}")
         return getattr(import_module(_HOMES[name]), name)

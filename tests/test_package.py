@@ -36,7 +36,9 @@ def test_the_version_is_the_changelogs_latest(tmp_path):
 
 
 def test_the_exported_names_exist():
-    assert [getattr(dastur, name).__name__ for name in dastur.__all__] == dastur.__all__
+    named = [name for name in dastur.__all__ if name != "SCHEMA"]
+    assert [getattr(dastur, name).__name__ for name in named] == named
+    assert "words" in dastur.SCHEMA.names
 
 
 def test_the_pins_satisfy_every_requirement_and_name_no_index():
