@@ -34,7 +34,8 @@ def add_input_options(parser: ArgumentParser) -> None:
         "--text-field",
         default="text",
         metavar="PATH",
-        help="the text's field, such as messages.text, or its column's number (default: text)",
+        help="the text's field, such as messages.text or DOC.TEXT, or its column's number "
+        "(default: text)",
     )
     add("--id-field", metavar="PATH", help="the field for doc_id (default: id, if there is one)")
     add(
@@ -43,7 +44,8 @@ def add_input_options(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="PATHS",
-        help="fields or Hive partitions to carry into meta, with commas",
+        help="fields or Hive partitions for meta, such as author,views:int. A field is a string "
+        "unless it is given the type int, float, bool, date or timestamp",
     )
 
 

@@ -41,14 +41,9 @@ class OpenFile(ExitStack):
         self._stored = self._open(path)
 
     @property
-    def position(self) -> int:
-        """How far the stored bytes have been read."""
-        return self._stored.tell()
-
-    @property
     def size(self) -> int:
         """The stored size or, if the store does not tell it, as much as has been read."""
-        return self._source.size or self.position
+        return self._source.size or self._stored.tell()
 
     def stream(self) -> BufferedReader:
         """The content, unpacked, to be read from start to end."""

@@ -5,19 +5,7 @@ import pytest
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers import (
     UnreadableFile,
-    read_sample,
 )
-
-from .support import FIRST, parquet
-
-
-@pytest.mark.parametrize("name", ["a.txt", "a.parquet"])
-def test_a_sample_knows_its_share_of_the_file(save, name):
-    texts = [f"{FIRST * 50} {number:05}" for number in range(4000)]
-    source = save(name, "\n".join(texts) if name == "a.txt" else parquet(text=texts))
-    sample, share = read_sample(source, ReadOptions(), 100 * len(texts[0].encode()))
-    assert [document.text for document in sample] == texts[:100]
-    assert share == pytest.approx(100 / 4000, rel=0.02)
 
 
 def test_a_new_option_changes_a_stored_version_only_when_it_is_used():

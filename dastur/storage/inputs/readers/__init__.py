@@ -65,33 +65,6 @@ def list_ranges(source: Source, options: ReadOptions) -> list[RecordRange]:
         return columnar.parquet_ranges(file.seekable(), fields)
 
 
-def read_sample(
-    source: Source, options: ReadOptions, text_bytes: int
-) -> tuple[list[Document], float]:
-    """A file's first documents, and about what share of its text they are."""
-    ranges = list_ranges(source, options)
-    is_in_order = format_of(source.filename, options.format) not in ("parquet", "xlsx", "docx")
-    sample: list[Document] = []
-    sampled = seen = position = 0
-    share = 1.0
-    with _opened(source) as file:
-        for number, record in _checked(_parse(file, source, options, None), file):
-            if sampled >= text_bytes and ranges:
-                share = number / ranges[-1].stop
-                break
-            # Readers fetch a block at a time, so only a new fetch shows that the last is used up.
-            if sampled >= text_bytes and is_in_order and position < file.position < file.size:
-                share = position / file.size
-                break
-            position = file.position
-            if isinstance(record, Document):
-                seen += len(raw(record.text))
-                if sampled < text_bytes:
-                    sample.append(record)
-                    sampled = seen
-    return sample, share * sampled / seen if seen else 1.0
-
-
 def named_rows(url: str, required: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row of a small CSV, TSV or Excel table that must have no fault, with its line's number.
 
