@@ -47,7 +47,7 @@ class OpenFile(ExitStack):
 
     def stream(self) -> BufferedReader:
         """The content, unpacked, to be read from start to end."""
-        file = BufferedReader(_BlockStream(blocks_of(self._stored)))
+        file: BufferedReader = BufferedReader(_BlockStream(blocks_of(self._stored)))
         compression = compression_of(self._source.filename)
         # An object with `Content-Encoding: gzip` may or may not be unpacked on its way here.
         if file.peek(2).startswith(GZIP_MAGIC):
