@@ -22,13 +22,14 @@ def load(index: str, mapping: Path, documents: Path) -> None:
     send("PUT", index, mapping.read_bytes())
     with documents.open("rb") as file:
         while lines := file.readlines(BATCH_BYTES):
-            if len(lines) % 2:  # A document takes two lines.
+            if lines[-1].startswith(b'{"index"'):  # Its document is on the next line.
                 lines.append(file.readline())
             reply = send("POST", f"{index}/_bulk", b"".join(lines), "application/x-ndjson")
             # The status is 200 even if the server has refused some documents.
             for item in reply["items"]:
-                if "error" in item["index"]:
-                    sys.exit(f"OpenSearch refused a document: {item['index']}")
+                [result] = item.values()
+                if "error" in result:
+                    sys.exit(f"OpenSearch refused a document: {result}")
     send("POST", f"{index}/_refresh")
     print(f"The index has {send('GET', f'{index}/_count')['count']} documents.")
 
@@ -45,7 +46,11 @@ def send(method: str, url: str, body: bytes | None = None, kind: str = "applicat
         with urlopen(Request(url, body, {"Content-Type": kind}, method=method)) as reply:
             return json.load(reply)
     except HTTPError as error:
-        sys.exit(f"OpenSearch answered {error.code}: {error.read().decode()}")
+        answer = error.read().decode()
+        # Changes are loaded into an index that is there already.
+        if "resource_already_exists_exception" in answer:
+            return {}
+        sys.exit(f"OpenSearch answered {error.code}: {answer}")
     except URLError as error:
         sys.exit(f"Cannot reach OpenSearch: {error.reason}")
 

@@ -14,7 +14,7 @@ import apache_beam as beam
 from apache_beam.io.gcp.pubsub import PubsubMessage
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from dastur.storage.schema import SCHEMA
+from dastur import SCHEMA
 from dastur.transforms import Annotate, Document, Reject
 
 WINDOW_SECONDS = 300

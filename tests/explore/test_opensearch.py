@@ -6,6 +6,7 @@ import runpy
 import shlex
 import shutil
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -84,3 +85,22 @@ def test_names_can_be_counted_and_found_by_one_word(server, mixed, dastur, tmp_p
     reply = EXAMPLE["send"]("POST", f"{server}/names/_search", search.encode())
     assert [hit["_id"] for hit in reply["hits"]["hits"]] == ["a#0"]
     assert [x["key"] for x in reply["aggregations"]["places"]["buckets"]] == ["تهران", "مکه"]
+
+
+def test_changes_and_deletions_load_into_the_index_in_pieces(server, dastur, tmp_path, monkeypatch):
+    inbox, out, index = tmp_path / "in", tmp_path / "out", f"{server}/changes"
+    mapping, documents = tmp_path / "mapping.json", tmp_path / "documents.ndjson"
+    monkeypatch.setitem(EXAMPLE["load"].__globals__, "BATCH_BYTES", 1)
+
+    def update(texts, *options):
+        lines = [f'{{"id": "{name}", "text": "{text}"}}\n' for name, text in texts.items()]
+        (inbox / "posts.jsonl").write_text("".join(lines))
+        dastur("annotate", inbox, "-o", out, "--id-field=id")
+        dastur("export", out, "--format=bulk", "--mapping", mapping, "-o", documents, *options)
+        EXAMPLE["load"](index, mapping, documents)
+        hits = EXAMPLE["send"]("GET", f"{index}/_search")["hits"]["hits"]
+        assert {hit["_id"]: hit["_source"]["text"] for hit in hits} == texts
+
+    inbox.mkdir()
+    update({"a": "باران آمد.", "b": "برف آمد.", "c": "باد آمد."})
+    update({"a": "باران بند آمد.", "d": "هوا سرد شد."}, "--since", datetime.now(UTC).isoformat())
