@@ -86,16 +86,14 @@ def run(options: Namespace) -> int:
 
 def job_of(options: Namespace) -> AnnotateJob:
     from dastur.models.dictionary import read_dictionary
-    from dastur.models.folder import SUCCESSORS, for_workers, identify
+    from dastur.models.folder import for_workers, identify
+    from dastur.models.labelling import ModelSpec
     from dastur.pipelines.annotate.job import AnnotateJob
     from dastur.storage.dataset.dataset import Dataset
     from dastur.storage.inputs.kept import kept_types
     from dastur.storage.urls import absolute, reporting
-    from dastur.transforms.labelling import ModelSpec
 
     model = for_workers(options.model)
-    if model in SUCCESSORS:
-        log.warning("The model %s is retired, and %s takes its place.", model, SUCCESSORS[model])
     with reporting("read", model or "the bundled model"):
         identity = identify(model)
     layers = check_layers(options.layers)

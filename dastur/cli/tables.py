@@ -1,15 +1,19 @@
-"""Plain tables for the terminal."""
+"""Rows of Python values as a table for the terminal."""
 
 from collections.abc import Iterable, Sequence
 
-from tabulate import tabulate
+import pyarrow as pa
+
+from dastur.explore.results import aligned
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Numbers get two decimals. Text stays as it is, even where it looks like a number."""
-    rows = list(rows)
-    cells = [[f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
-    sides = [
-        "right" if isinstance(cell, int | float) else "left" for row in rows[:1] for cell in row
-    ]
-    print(tabulate(cells, headers, disable_numparse=True, colalign=sides), end="\n\n")
+    columns = [*zip(*rows, strict=True)] or [()] * len(headers)
+    texts = [pa.array(map(_text, column), pa.string()) for column in columns]
+    numbers = [any(isinstance(cell, int | float) for cell in column) for column in columns]
+    print(str(aligned(headers, texts, numbers), "utf-8"), end="")
+
+
+def _text(cell: object) -> str:
+    return "" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else str(cell)

@@ -7,7 +7,7 @@ import codecs
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from itertools import repeat
 from typing import Any, BinaryIO
@@ -87,13 +87,18 @@ def terminal_cell(value: object) -> object:
 
 
 def _table(page: pa.Table) -> pa.Buffer:
+    texts = [_texts(values.combine_chunks()).fill_null("") for values in page.columns]
+    numbers = [pa.types.is_integer(kind) or pa.types.is_decimal(kind) for kind in page.schema.types]
+    return aligned(page.column_names, texts, numbers)
+
+
+def aligned(names: Sequence[str], texts: Sequence[pa.Array], numbers: Sequence[bool]) -> pa.Buffer:
+    """A table of these columns and then a blank line. Those of `numbers` are set to the right."""
     columns = []
-    fillers = pa.array([" ", "-", *" " * len(page)])
-    for name, values in zip(page.column_names, page.columns, strict=True):
-        texts = _texts(values.combine_chunks()).fill_null("")
-        cells, widths = _measured(pa.concat_arrays([pa.array([name, ""]), texts]))
+    fillers = pa.array([" ", "-", *" " * len(texts[0])])
+    for name, values, is_number in zip(names, texts, numbers, strict=True):
+        cells, widths = _measured(pa.concat_arrays([pa.array([name, ""]), values]))
         fill = pc.binary_repeat(fillers, widths.max() - widths)
-        is_number = pa.types.is_integer(values.type) or pa.types.is_decimal(values.type)
         columns.append(_join(fill, cells, "") if is_number else _join(cells, fill, ""))
     lines = pc.ascii_rtrim(_join(*columns, "  "), " ")
     return as_lines(pa.concat_arrays([lines, pa.array([""])]))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from dastur.errors import DasturError
-from dastur.pipelines.phases import Gather, Parallel, Phases
+from dastur.pipelines.phases import Gather, Job, Parallel, Phases
 from dastur.storage.urls import StoreError
 
 # Ends the job from inside a worker, on a runner that would otherwise retry for ever.
@@ -21,7 +21,7 @@ class RunPhases(beam.PTransform):
     inputs in place of that, Flink would start its Python workers afresh for every phase.
     """
 
-    def __init__(self, job: Any, phases: Phases) -> None:
+    def __init__(self, job: Job, phases: Phases[Job, Any]) -> None:
         super().__init__()
         self._job, self._phases = job, phases
 
@@ -39,7 +39,9 @@ class RunPhases(beam.PTransform):
 class RunInParallel(beam.PTransform):
     """Deals the tasks out among the workers, and gives each one's result."""
 
-    def __init__(self, job: Any, phase: Parallel, stop_job: StopJob | None = None) -> None:
+    def __init__(
+        self, job: Job, phase: Parallel[Job, Any, Any], stop_job: StopJob | None = None
+    ) -> None:
         super().__init__()
         self._arguments = job, phase, stop_job
 
@@ -74,12 +76,12 @@ def marking_permanent_faults(stop_job: StopJob | None = None) -> Iterator[None]:
         raise DasturError(str(error)) from None
 
 
-def _plan(_: bytes, job: Any, phases: Phases) -> list[Any]:
+def _plan(_: bytes, job: Job, phases: Phases[Job, Any]) -> list[Any]:
     with marking_permanent_faults():
         return _together(*phases.plan(job))
 
 
-def _work(item: Any, job: Any, phase: Parallel, stop_job: StopJob | None) -> Any:
+def _work(item: Any, job: Job, phase: Parallel[Job, Any, Any], stop_job: StopJob | None) -> Any:
     with marking_permanent_faults(stop_job):
         return item if isinstance(item, _State) else phase.work(job, item)
 
@@ -89,7 +91,7 @@ def _gather(items: Any, job: Any, phase: Gather) -> list[Any]:
         return _together(*phase.gather(job, *_apart(items)))
 
 
-def _commit(items: Any, job: Any, phases: Phases) -> Any:
+def _commit(items: Any, job: Job, phases: Phases[Job, Any]) -> Any:
     with marking_permanent_faults():
         return phases.commit(job, _apart(items)[0])
 

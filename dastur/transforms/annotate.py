@@ -14,6 +14,7 @@ from apache_beam.utils.windowed_value import WindowedValue
 
 from dastur.errors import DasturError
 from dastur.models.dictionary import Dictionary, read_dictionary
+from dastur.models.labelling import CALL_BYTES, INHERITED, ModelSpec, count_metric, label_in_tables
 from dastur.options import LAYERS, Device, SentenceMode, check_layers
 from dastur.storage.records import (
     MAX_RECORD_BYTES,
@@ -24,8 +25,6 @@ from dastur.storage.records import (
     check_unicode,
 )
 from dastur.storage.schema import SCHEMA
-from dastur.transforms import metrics
-from dastur.transforms.labelling import CALL_BYTES, INHERITED, ModelSpec, label_in_tables
 
 DOCUMENTS = pa.schema([SCHEMA.field(name) for name in ("text", *INHERITED)])
 REJECTS = "rejects"
@@ -94,7 +93,7 @@ class _Label(beam.DoFn):
     ) -> Iterator[Any]:
         document = _checked(element)
         if isinstance(document, Reject):
-            metrics.count("rejects", 1)
+            count_metric("rejects", 1)
             yield beam.TaggedOutput(REJECTS, document)
             return
         self._waiting.append(WindowedValue(document, timestamp, (window,), pane))
@@ -107,7 +106,7 @@ class _Label(beam.DoFn):
         self.start_bundle()
         documents = pa.Table.from_pylist([each.value._asdict() for each in waiting], DOCUMENTS)
         for labelled in label_in_tables(self._annotator, documents):
-            metrics.count_call(labelled)
+            labelled.count()
             batches = labelled.rows.to_batches(ROWS_AT_ONCE)
             rows = (row for batch in batches for row in batch.to_pylist())
             for owner, row in zip(labelled.owners.to_pylist(), rows, strict=True):

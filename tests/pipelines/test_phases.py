@@ -8,11 +8,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from dastur.errors import DasturError
+from dastur.models import labelling
 from dastur.models.annotator import Annotator
 from dastur.pipelines.annotate import phases
 from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.folder import Folder
-from dastur.transforms import labelling
 
 from .support import (
     annotate,

@@ -11,12 +11,12 @@ import pytest
 
 import dastur
 from dastur.errors import DasturError
+from dastur.models import labelling
 from dastur.models.folder import identify
 from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.dataset.snapshot import read
 from dastur.storage.schema import SCHEMA
-from dastur.transforms import labelling
 
 from .support import (
     annotate,

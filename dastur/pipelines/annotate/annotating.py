@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dastur.models.labelling import count_metric, label_in_tables
 from dastur.pipelines.annotate.gathering import Task
 from dastur.pipelines.annotate.job import AnnotateJob
 from dastur.storage.dataset.documents import Tombstones
@@ -18,8 +19,6 @@ from dastur.storage.inputs.splits import SplitContent, documents_of, read_split
 from dastur.storage.records import Document
 from dastur.storage.schema import dataset_schema
 from dastur.text.languages import PERSIAN
-from dastur.transforms import metrics
-from dastur.transforms.labelling import label_in_tables
 
 
 def annotate_split(job: AnnotateJob, task: Task) -> Task:
@@ -51,7 +50,7 @@ def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombs
             not in deleted
         ]
     withheld = records - len(documents) - len(rejects)
-    metrics.count("rejects", len(rejects))
+    count_metric("rejects", len(rejects))
 
     writer = PartWriter(schema := dataset_schema(footer.meta))
     piece_of = documents["piece"].to_numpy()
@@ -60,7 +59,7 @@ def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombs
     np.add.at(counts[0], piece_of, 1)
     languages: Counter[str] = Counter()
     for labelled in label_in_tables(annotator, documents):
-        metrics.count_call(labelled)
+        labelled.count()
         rows = labelled.rows
         added = pa.scalar(datetime.fromisoformat(task.started), schema.field("added").type)
         own = {"meta": meta_column(rows["meta"], footer.meta), "added": pa.repeat(added, len(rows))}

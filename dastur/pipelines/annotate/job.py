@@ -6,12 +6,12 @@ from functools import cached_property
 
 import dastur
 from dastur.models.folder import ModelInfo
+from dastur.models.labelling import ModelSpec
 from dastur.options import LAYERS
 from dastur.storage.dataset.dataset import Dataset, now
 from dastur.storage.dataset.manifest import Footer
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.schema import ANNOTATION_VERSION
-from dastur.transforms.labelling import ModelSpec
 
 
 @dataclass(frozen=True, kw_only=True)

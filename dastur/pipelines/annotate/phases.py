@@ -26,7 +26,7 @@ from dastur.pipelines.annotate.planning import (
     stored_readings,
 )
 from dastur.pipelines.annotate.summary import Summary
-from dastur.pipelines.phases import Gather, Parallel, Phases
+from dastur.pipelines.phases import Parallel, Planned
 from dastur.storage.dataset.compaction import compact
 from dastur.storage.dataset.documents import stored_records
 from dastur.storage.dataset.manifest import Manifest
@@ -121,4 +121,4 @@ def waiting_splits(job: AnnotateJob) -> set[str]:
 
 READING = Parallel("Reading", stage, attrgetter("size"))
 ANNOTATING = Parallel("Annotating", annotate_split, attrgetter("size"))
-PHASES = Phases(plan, [READING, Gather("Gathering", gather), ANNOTATING], commit)
+PHASES = Planned(plan).share(READING).gather("Gathering", gather).share(ANNOTATING).commit(commit)

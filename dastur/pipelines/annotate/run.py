@@ -43,7 +43,7 @@ def run_job(
             yield runner.run()
 
 
-def _watch(job: AnnotateJob, runner: LocalRunner) -> Iterator[Summary]:
+def _watch(job: AnnotateJob, runner: LocalRunner[AnnotateJob, Summary]) -> Iterator[Summary]:
     watcher = Watcher()
     runner.workers.start()
     while True:
