@@ -78,6 +78,4 @@ def _print_sentence(row: dict[str, Any]) -> None:
 
 
 def _cell(value: object) -> object:
-    from dastur.explore.results import terminal_cell
-
-    return {True: "yes", False: ""}[value] if isinstance(value, bool) else terminal_cell(value)
+    return {True: "yes", False: ""}[value] if isinstance(value, bool) else value
