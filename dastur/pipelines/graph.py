@@ -76,12 +76,13 @@ def marking_permanent_faults(stop_job: StopJob | None = None) -> Iterator[None]:
         raise DasturError(str(error)) from None
 
 
-def _plan(_: bytes, job: Job, phases: Phases[Job, Any]) -> list[Any]:
+# Beam checks these functions' annotations, and knows no generic class of ours.
+def _plan(_: bytes, job: Any, phases: Any) -> list[Any]:
     with marking_permanent_faults():
         return _together(*phases.plan(job))
 
 
-def _work(item: Any, job: Job, phase: Parallel[Job, Any, Any], stop_job: StopJob | None) -> Any:
+def _work(item: Any, job: Any, phase: Any, stop_job: StopJob | None) -> Any:
     with marking_permanent_faults(stop_job):
         return item if isinstance(item, _State) else phase.work(job, item)
 
@@ -91,7 +92,7 @@ def _gather(items: Any, job: Any, phase: Gather) -> list[Any]:
         return _together(*phase.gather(job, *_apart(items)))
 
 
-def _commit(items: Any, job: Job, phases: Phases[Job, Any]) -> Any:
+def _commit(items: Any, job: Any, phases: Any) -> Any:
     with marking_permanent_faults():
         return phases.commit(job, _apart(items)[0])
 
