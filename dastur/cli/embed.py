@@ -60,10 +60,10 @@ def run(options: Namespace) -> None:
 
 def _job_of(options: Namespace) -> EmbedJob:
     from dastur.models.folder import for_workers
+    from dastur.models.labelling import ModelSpec
     from dastur.pipelines.embed.job import EmbedJob
     from dastur.storage.folder import Folder
     from dastur.storage.urls import absolute
-    from dastur.transforms.labelling import ModelSpec
 
     return EmbedJob(
         inputs=tuple(map(absolute, options.inputs)),

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from dastur.models.embeddings.settings import EmbeddingSettings, Unit
+from dastur.models.labelling import ModelSpec
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.urls import locate, reporting
-from dastur.transforms.labelling import ModelSpec
 
 _SCRATCH = re.compile(r"_embedding-[0-9a-f]{12}")
 

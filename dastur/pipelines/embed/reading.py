@@ -18,6 +18,7 @@ from dastur.explore.words import WordColumns
 from dastur.models.embeddings.files import PARQUET_FILE, TEXT_FILE, check_replaceable
 from dastur.models.embeddings.settings import UNIT_LAYERS, Unit
 from dastur.models.embeddings.vocabulary import count_words
+from dastur.models.labelling import label_in_tables
 from dastur.pipelines.embed.job import EmbedJob
 from dastur.storage.dataset.dataset import is_dataset
 from dastur.storage.dataset.reader import Reader, ScanTask
@@ -29,7 +30,6 @@ from dastur.storage.records import Reject
 from dastur.text.arrays import respelt
 from dastur.text.languages import PERSIAN
 from dastur.text.morphology.analysis import Analysis
-from dastur.transforms.labelling import label_in_tables
 
 UNIT_FIELDS = {
     "word": ["norm"],

@@ -9,37 +9,30 @@ from dastur.errors import DasturError, require_torch
 from dastur.pipelines.embed import reading, training
 from dastur.pipelines.embed.job import EmbedJob
 from dastur.pipelines.local import LocalRunner
-from dastur.pipelines.phases import Gather, Parallel, Phases
+from dastur.pipelines.phases import Parallel, Phases, Planned
 
 if TYPE_CHECKING:
     import apache_beam as beam
 
-_TOKENISING: list[Parallel | Gather] = [
-    Parallel("Reading", reading.stage),
-    Gather("Listing splits", reading.list_splits),
-    Parallel("Tokenising", reading.tokenise),
-]
-WORD2VEC = Phases(
-    reading.plan,
-    [
-        *_TOKENISING,
-        Gather("Counting words", training.gather_corpus),
-        Parallel("Training", training.fit),
-    ],
-    training.commit,
+_TOKENISED = (
+    Planned(reading.plan)
+    .share(Parallel("Reading", reading.stage))
+    .gather("Listing splits", reading.list_splits)
+    .share(Parallel("Tokenising", reading.tokenise))
 )
-GLOVE = Phases(
-    reading.plan,
-    [
-        *_TOKENISING,
-        Gather("Counting words", training.list_chunks),
-        Parallel("Counting pairs", training.count_chunk),
-        Gather("Listing shards", training.list_shards),
-        Parallel("Adding pairs up", training.merge_shard),
-        Gather("Awaiting shards", training.whole_corpus),
-        Parallel("Training", training.fit),
-    ],
-    training.commit,
+WORD2VEC = (
+    _TOKENISED.gather("Counting words", training.gather_corpus)
+    .share(Parallel("Training", training.fit))
+    .commit(training.commit)
+)
+GLOVE = (
+    _TOKENISED.gather("Counting words", training.list_chunks)
+    .share(Parallel("Counting pairs", training.count_chunk))
+    .gather("Listing shards", training.list_shards)
+    .share(Parallel("Adding pairs up", training.merge_shard))
+    .gather("Awaiting shards", training.whole_corpus)
+    .share(Parallel("Training", training.fit))
+    .commit(training.commit)
 )
 
 
@@ -66,7 +59,7 @@ def run_job(job: EmbedJob, beam_args: Sequence[str] = ()) -> bool:
     return True
 
 
-def _phases(job: EmbedJob) -> Phases:
+def _phases(job: EmbedJob) -> Phases[EmbedJob, None]:
     return GLOVE if job.settings.method == "glove" else WORD2VEC
 
 
