@@ -21,8 +21,6 @@ MANIFEST = "model.json"
 BUNDLED = Path(__file__).with_name("bundled")
 DEFAULT = "fast"
 NAMES = (DEFAULT, "accurate")
-# Scheduled commands still name `open`, whose place the default has taken.
-SUCCESSORS = {"open": DEFAULT}
 # The bundled folders that every model builds on.
 SHARED = ("lemmas", "text")
 # The checksums of release 0.1.0's bundled folders, which went into every digest that it stored.
@@ -67,7 +65,7 @@ class ModelInfo:
 
 class ModelFolder:
     def __init__(self, location: Location = None) -> None:
-        url = str(BUNDLED / _bundled_name(location) if is_bundled(location) else location)
+        url = str(BUNDLED / (location or DEFAULT) if is_bundled(location) else location)
         self._filesystem, self._root = locate(url)
         self._url = redact(url)
         if (content := self._bytes(MANIFEST)) is None:
@@ -116,7 +114,7 @@ class ModelFolder:
 
 def is_bundled(model: Location) -> bool:
     """A model of the user's own in the working directory comes before a bundled one."""
-    return not model or (model in (*NAMES, *SUCCESSORS) and not Path(model, MANIFEST).exists())
+    return not model or (model in NAMES and not Path(model, MANIFEST).exists())
 
 
 def for_workers(model: str | None) -> str | None:
@@ -141,7 +139,7 @@ def identify(model: Location) -> ModelInfo:
         for name in folder.checksums:
             folder.checked_bytes(name)
     own = _digest([folders[0].checksums, *_BENEATH_IN_FIRST_RELEASE])
-    lineage = _bundled_name(model) if is_bundled(model) else own
+    lineage = str(model or DEFAULT) if is_bundled(model) else own
     tagset = next(folder.tagset for folder in folders if folder.tagset)
     return ModelInfo(
         folders[0].name, _digest([each.checksums for each in folders]), tagset, lineage
@@ -173,11 +171,6 @@ def write_model(
     }
     for file, content in (files | {MANIFEST: _json(manifest, indent=2)}).items():
         filesystem.pipe_file(f"{root}/{file}", content)
-
-
-def _bundled_name(model: Location) -> str:
-    name = str(model or DEFAULT)
-    return SUCCESSORS.get(name, name)
 
 
 def _digest(checksums: list[dict[str, str]]) -> str:

@@ -52,7 +52,7 @@ def listed_as(lemma: str) -> str:
     return SYNONYMS.get(stem, stem)
 
 
-def read_lexemes(words: Words, *, prepositions: bool = True) -> dict[str, Column]:
+def read_lexemes(words: Words) -> dict[str, Column]:
     """A verb's lexeme is its lemma after its parts, which have none, so that each counts once.
 
     The parts are spelt as the layer `formal` has them or, without it, as the words are.
