@@ -12,6 +12,7 @@ usage, 3 for too many rejects or a file that has shrunk, and 130 after Ctrl-C.
 
 from __future__ import annotations
 
+import gc
 import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -68,6 +69,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from dastur.pipelines.annotate.run import run_job
 
+    # A large listing and manifest are many lasting objects, which the collector would keep scanning.
+    gc.set_threshold(200_000)
     job = job_of(options)
     if options.dry_run:
         print(*_describe_plan(job, options.beam_args), sep="\n")

@@ -79,13 +79,6 @@ def as_lines(texts: pa.Array, end: str = "\n") -> pa.Buffer:
     return pc.binary_join(lines, "")[0].as_buffer()
 
 
-def terminal_cell(value: object) -> object:
-    """A whole number, or one line of text with its control characters spelt out."""
-    if value is None or type(value) is int:
-        return value
-    return _without_controls(value if isinstance(value, str) else _json(value))
-
-
 def _table(page: pa.Table) -> pa.Buffer:
     texts = [_texts(values.combine_chunks()).fill_null("") for values in page.columns]
     numbers = [pa.types.is_integer(kind) or pa.types.is_decimal(kind) for kind in page.schema.types]

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from operator import itemgetter
+from stat import S_IFDIR, S_IFMT, S_IFREG
 from typing import Any, Self
 from urllib.parse import unquote
 
@@ -31,17 +33,7 @@ from dastur.storage.urls import (
 Info = dict[str, Any]
 
 # What file systems call the value that changes with a file's content, best first.
-STAMPS = (
-    "ETag",
-    "etag",
-    "mtime",
-    "updated",
-    "last_modified",
-    "Last-Modified",
-    "modify",
-    "CRC",
-    "blob_id",
-)
+STAMPS = "ETag etag mtime updated last_modified Last-Modified modify CRC blob_id".split()  # noqa: SIM905
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _GLOB = re.compile(r"[^/]*[*?\[]")
 _HIDDEN = re.compile(r"(?:^|/)(?:[._]|~\$)[^/]*")
@@ -55,17 +47,17 @@ class Source:
     size: int | None
     stamp: str | float | None
     is_encoded: bool = False  # It has `Content-Encoding: gzip`, as after `gsutil cp -Z`.
+    is_link: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, url: str, info: Info) -> Self:
-        stamp = next((info[key] for key in STAMPS if info.get(key) is not None), None)
-        if not isinstance(stamp, float | None):
+        stamp = next(filter(lambda value: value is not None, map(info.get, STAMPS)), None)
+        if stamp is not None and not isinstance(stamp, float):
             # Azure quotes the etag of one blob, but not the etags in a listing.
             stamp = str(stamp).strip('"') if "etag" in info else str(stamp)
-        encoding = info.get("contentEncoding") or (info.get("content_settings") or {}).get(
-            "content_encoding"
-        )
-        return cls(url, info.get("size"), stamp, encoding == "gzip")
+        settings = info.get("content_settings") or {}
+        is_encoded = "gzip" in (info.get("contentEncoding"), settings.get("content_encoding"))
+        return cls(url, info.get("size"), stamp, is_encoded, bool(info.get("islink")))
 
     @property
     def name(self) -> str:
@@ -156,6 +148,48 @@ def list_sources(
     return listing
 
 
+def _list_input(
+    url: str, format: Format | None, output: Folder | None, keep_going: bool
+) -> Listing:
+    fs, root = locate(url)
+    bookkeeping = output.url_of("_") if output else ()
+    objection_to_extension = cache(lambda extension: objection_to(f"a.{extension}", format))
+    # What the user spelt out is read even if it is hidden.
+    spelt = len(root.rstrip("/"))
+    spelt_before_glob = max(glob.start() - 1, 0) if (glob := _GLOB.search(root)) else spelt
+    listing, names, repositories = Listing(), {}, set()
+    for path, info in sorted(_walk(fs, root, url), key=itemgetter(0)):
+        source = Source.of(url_beside(url, root, path), info)
+        name, filename = source.name, source.filename
+        if source.url.startswith(bookkeeping):
+            continue
+        if PART_NAME.fullmatch(filename):
+            if Folder(folder := source.url.rpartition("/")[0]) != output:
+                listing.passed_over[_printable(folder)] = "it is a dataset that dastur wrote"
+        elif hidden := _HIDDEN.search(path, spelt if path.startswith(root) else spelt_before_glob):
+            top = url_beside(url, root, path[: hidden.end()])
+            listing.passed_over[_printable(top)] = "it is hidden"
+            if filename == ".gitattributes":  # Every repository on the hub has one.
+                repositories.add(path.rpartition("/")[0])
+        elif error := info.get("error"):
+            listing.missing.append(name)
+            if not isinstance(error, FileNotFoundError | NotADirectoryError):
+                if not keep_going:
+                    with reporting("list", source.url):
+                        raise error
+                listing.passed_over[name] = f"it cannot be listed: {describe(error)}"
+        elif info["type"] != "file":
+            listing.passed_over[name] = "it is not a regular file"
+        elif objection := objection_to_extension(filename.partition(".")[2]):
+            listing.passed_over[name] = objection
+        else:
+            listing.sources[name], names[path] = source, name
+    for path in sorted(dataset_descriptions(names, repositories) - {root}):
+        del listing.sources[names[path]]
+        listing.passed_over[names[path]] = "it describes a dataset"
+    return listing
+
+
 def _without_second_links(sources: dict[str, Source]) -> dict[str, Source]:
     """A file that links lead to is listed once, by its real name if that is among them."""
     real_folder = cache(os.path.realpath)
@@ -165,60 +199,11 @@ def _without_second_links(sources: dict[str, Source]) -> dict[str, Source]:
         if is_local(source.url):
             folder, _, filename = path.rpartition("/")
             real = f"{real_folder(folder or '/')}/{filename}"
-            real = os.path.realpath(real) if os.path.islink(real) else real  # noqa: PTH114
+            real = os.path.realpath(real) if source.is_link else real
         if real == path or real not in names:
             names[real] = name
     kept = set(names.values())
     return {name: source for name, source in sources.items() if name in kept}
-
-
-def _list_input(
-    url: str, format: Format | None, output: Folder | None, keep_going: bool
-) -> Listing:
-    fs, root = locate(url)
-    bookkeeping = output.url_of("_") if output else ()
-    listing = Listing()
-    names: dict[str, str] = {}
-    repositories: set[str] = set()
-    for path, info in sorted(_walk(fs, root, url), key=lambda entry: entry[0]):
-        source = Source.of(url_beside(url, root, path), info)
-        hidden = _hidden_name(path, root)
-        if source.url.startswith(bookkeeping):
-            continue
-        if PART_NAME.fullmatch(source.filename):
-            folder = source.url.rpartition("/")[0]
-            if Folder(folder) != output:
-                listing.passed_over[_printable(folder)] = "it is a dataset that dastur wrote"
-        elif hidden:
-            top = url_beside(url, root, path[: hidden.end()])
-            listing.passed_over[_printable(top)] = "it is hidden"
-            if source.filename == ".gitattributes":  # Every repository on the hub has one.
-                repositories.add(path.rpartition("/")[0])
-        elif info["type"] == "vanished":
-            listing.missing.append(source.name)
-        elif info["type"] == "locked":
-            if not keep_going:
-                with reporting("list", source.url):
-                    raise info["error"]
-            listing.missing.append(source.name)
-            listing.passed_over[source.name] = f"it cannot be listed: {describe(info['error'])}"
-        elif info["type"] != "file":
-            listing.passed_over[source.name] = "it is not a regular file"
-        elif objection := objection_to(source.filename, format):
-            listing.passed_over[source.name] = objection
-        else:
-            listing.sources[source.name] = source
-            names[path] = source.name
-    for path in sorted(dataset_descriptions(names, repositories) - {root}):
-        del listing.sources[names[path]]
-        listing.passed_over[names[path]] = "it describes a dataset"
-    return listing
-
-
-def _hidden_name(path: str, root: str) -> re.Match[str] | None:
-    """The first hidden file or folder on a path, past the part that the user spelt out."""
-    glob = None if path.startswith(root) else _GLOB.search(root)
-    return _HIDDEN.search(path, max(glob.start() - 1, 0) if glob else len(root.rstrip("/")))
 
 
 def _matches(fs: AbstractFileSystem, root: str, url: str) -> dict[str, Info]:
@@ -279,11 +264,9 @@ def _files_under(fs: AbstractFileSystem, folder: str) -> Iterator[tuple[str, Inf
         yield from (found if isinstance(found, dict) else _behind_marker(fs, folder)).items()
         return
     try:
-        entries = fs.ls(folder, detail=True)
-    except (FileNotFoundError, NotADirectoryError):
-        entries = [{"name": folder, "type": "vanished"}]
+        entries = fs.ls(folder, detail=True) if "file" not in fs.protocol else [*_scan(folder)]
     except OSError as error:
-        entries = [{"name": folder, "type": "locked", "error": error}]
+        entries = [{"name": folder, "type": "other", "error": error}]
     for entry in entries:
         if entry["type"] == "directory":
             yield from _files_under(fs, entry["name"])
@@ -291,10 +274,21 @@ def _files_under(fs: AbstractFileSystem, folder: str) -> Iterator[tuple[str, Inf
             yield entry["name"], entry
 
 
+def _scan(folder: str) -> Iterator[Info]:
+    """What fsspec lists of a local folder, in a third of the time."""
+    for entry in os.scandir(folder):
+        with suppress(FileNotFoundError):
+            found = entry.stat(follow_symlinks=False)
+            kind = {S_IFDIR: "directory", S_IFREG: "file"}.get(S_IFMT(found.st_mode), "other")
+            info = {"name": f"{folder.rstrip('/')}/{entry.name}", "islink": entry.is_symlink()}
+            yield info | {"type": kind, "size": found.st_size, "mtime": found.st_mtime}
+
+
 def _follow(fs: AbstractFileSystem, path: str, info: Info) -> Info:
     """A listing describes a link, but changes show on its target."""
-    with suppress(OSError):
-        return fs.info(path) if info.get("islink") else info
+    if info.get("islink"):
+        with suppress(OSError):
+            return fs.info(path)
     return info
 
 
