@@ -1,14 +1,19 @@
 """`dastur.read`: one snapshot of a dataset, for pyarrow and the tools that take its datasets."""
 
+import atexit
+import sys
+import threading
+import time
 from os import PathLike
 
 import pyarrow.dataset as ds
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.dataset import Dataset
-from dastur.storage.dataset.documents import scanner_of
-from dastur.storage.schema import FORMAT_VERSION, dataset_schema
+from dastur.storage.schema import FORMAT_VERSION, SCHEMA, dataset_schema
 from dastur.storage.urls import is_local, locate
+
+PATIENCE_SECONDS = 30
 
 
 def read(location: str | PathLike[str]) -> ds.Dataset:
@@ -23,13 +28,20 @@ def read(location: str | PathLike[str]) -> ds.Dataset:
     stored = sum(rows for part in manifest.parts.values() for rows, _ in part.groups)
     if stored != manifest.totals(manifest.sources).sentences:
         raise DasturError(f"An earlier release left {dataset.name} unfinished. Run it again.")
-    fs, root = locate(dataset.folder.url)
-    is_current = manifest.footer.format_version == FORMAT_VERSION
-    return ds.dataset(
-        [f"{root}/{name}" for name in sorted(manifest.parts)],
-        dataset_schema(manifest.footer.meta)
-        if is_current
-        else scanner_of(dataset.folder, manifest).schema,
-        "parquet",
-        None if is_local(dataset.folder.url) else fs,
-    )
+    (fs, root), footer = locate(dataset.folder.url), manifest.footer
+    paths = [f"{root}/{name}" for name in sorted(manifest.parts)]
+    schema = dataset_schema(footer.meta) if footer.format_version == FORMAT_VERSION else SCHEMA
+    if is_local(dataset.folder.url):
+        return ds.dataset(paths, schema, "parquet")
+    atexit.unregister(_await_arrow)
+    atexit.register(_await_arrow)
+    return ds.dataset(paths, schema, "parquet", fs)
+
+
+def _await_arrow() -> None:
+    """Arrow's threads read ahead through Python, which aborts or hangs a program that is ending."""
+    quiet, deadline = 0, time.monotonic() + PATIENCE_SECONDS
+    while quiet < 10 and time.monotonic() < deadline:
+        time.sleep(0.02)
+        ours = {each.ident for each in threading.enumerate() if not each.name.startswith("Dummy")}
+        quiet = 0 if sys._current_frames().keys() - ours else quiet + 1
