@@ -14,6 +14,7 @@ import random
 import shutil
 from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from costs import DASTUR, measure
@@ -38,27 +39,31 @@ def replay(original: Path, copy: Path) -> int:
 
     from dastur.storage.dataset.compaction import compact
     from dastur.storage.dataset.dataset import Dataset
-    from dastur.storage.dataset.parts import Part, PartWriter, stem_for
+    from dastur.storage.dataset.parts import PartWriter, part_name
 
-    dataset, parts, most = Dataset(copy), [], 0
-    manifest = Dataset(original).manifest()
-    tables = {part: pq.ParquetFile(original / part.name).read() for part in manifest.parts}
-    arrivals = manifest.placements()
+    dataset, whole, most = Dataset(copy), Dataset(original).manifest(), 0
+    tables = {name: pq.read_table(original / name) for name in whole.parts}
+    arrivals = list(whole.sources.items())
     random.Random(0).shuffle(arrivals)
-    for segment, part, row in arrivals:
-        rows = PartWriter()
-        rows.add(tables[part].slice(row, segment.sentences))
-        parts.append(dataset.publish(Part(stem_for([segment]), part.footer, (segment,)), rows))
-        former, parts = parts, compact(dataset, {part: part.placements for part in parts})
-        for merged in set(former).difference(parts):
-            dataset.folder.remove(merged.name)
-        most = max(most, len(parts))
+    manifest = replace(whole, parts={}, sources={})
+    for number, (source, entry) in enumerate(arrivals):
+        [piece], name = entry.pieces, part_name(0, f"{number:016x}")
+        writer = PartWriter(tables[piece.part].schema)
+        writer.add(tables[piece.part].slice(piece.row, piece.sentences))
+        new = {source: entry._replace(pieces=[piece._replace(part=name, row=0)])}
+        parts = {**manifest.parts, name: writer.publish(dataset.folder, name, entry.footer, new)}
+        manifest = replace(manifest, parts=parts, sources={**manifest.sources, **new})
+        manifest = compact(dataset.folder, manifest)
+        for merged in parts.keys() - manifest.parts.keys():
+            dataset.folder.remove(merged)
+        most = max(most, len(manifest.parts))
+    dataset.commit(manifest)
     return most
 
 
 def costs(inputs: Path, out: Path) -> list[float]:
     annotate = [*DASTUR, "annotate", inputs, "-o", out, "--quiet"]
-    measure(annotate)  # It writes the manifest that the last round would have.
+    measure(annotate)  # It writes the bookkeeping that the last round would have.
     commands = [
         annotate,
         [*DASTUR, "query", out, "select count(*) from sentences"],

@@ -69,7 +69,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from dastur.pipelines.annotate.run import run_job
 
-    # A large listing and manifest are many lasting objects, which the collector would keep scanning.
+    # A large listing and manifest are many lasting objects, which the collector would rescan.
     gc.set_threshold(200_000)
     job = job_of(options)
     if options.dry_run:
@@ -165,7 +165,7 @@ def _report(job: AnnotateJob, summary: Summary) -> None:
         log.info("No file matches the inputs%s.", " yet" if job.watch else "")
     added = summary.added
     log.info(
-        "Annotated %s (%s, %s) in %.1f s, at %s words a second, with %s%s.",
+        "Annotated %s (%s, %s) in %.1f s, at %s words a second, with %s%s. Removed %s.",
         many(added.documents, "document"),
         many(added.sentences, "sentence"),
         many(added.words, "word"),
@@ -173,6 +173,7 @@ def _report(job: AnnotateJob, summary: Summary) -> None:
         f"{added.words / max(summary.seconds, 0.001):,.0f}",
         many(added.rejects, "reject"),
         f" and {many(summary.blank_records, 'blank record')}" if summary.blank_records else "",
+        many(summary.documents_removed, "document"),
     )
     _warn_of(
         job,
@@ -182,8 +183,6 @@ def _report(job: AnnotateJob, summary: Summary) -> None:
             for name, doubt in summary.files_doubtful.items()
         ],
     )
-    if summary.documents_removed:
-        log.info("Removed %s.", many(summary.documents_removed, "document"))
     if summary.documents_withheld:
         log.info("Left out %s that had been deleted.", many(summary.documents_withheld, "document"))
     if summary.languages.keys() - {"fa"}:

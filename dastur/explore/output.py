@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from dastur.errors import DasturError
-from dastur.storage.dataset.dataset import belongs_to_dataset
-from dastur.storage.folder import atomic_write
+from dastur.storage.dataset.dataset import SUBFOLDERS, is_dataset
+from dastur.storage.folder import Folder, atomic_write
 from dastur.storage.urls import absolute, is_local, redact
 
 
@@ -24,3 +24,12 @@ def open_output(url: str | None) -> Iterator[BinaryIO]:
         raise DasturError(f"{redact(url)} would pass for a part of a dataset. Write it elsewhere.")
     with atomic_write(url) as file:
         yield file
+
+
+def belongs_to_dataset(url: str) -> bool:
+    """Whether a file is, or would pass for, a part or the bookkeeping of any dataset."""
+    folder, _, name = Folder.at(url).url.rpartition("/")
+    above, _, folder_name = folder.rpartition("/")
+    if folder_name in SUBFOLDERS:
+        return is_dataset(above)
+    return (name.endswith(".parquet") or name.startswith("_")) and is_dataset(folder)

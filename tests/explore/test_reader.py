@@ -8,8 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from dastur.explore.counts import word_counts
+from dastur.explore.output import belongs_to_dataset
 from dastur.storage.dataset import scanner
-from dastur.storage.dataset.dataset import Dataset, belongs_to_dataset, is_dataset
+from dastur.storage.dataset.dataset import Dataset, is_dataset
 from dastur.storage.dataset.parts import PartWriter
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import SCHEMA

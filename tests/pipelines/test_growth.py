@@ -7,7 +7,6 @@ import pytest
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.compaction import FAN_IN
-from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.folder import Folder
 
@@ -35,7 +34,7 @@ def test_small_parts_merge_and_keep_their_rows_and_rejects(inbox, out):
     add_rounds(inbox, out, range(3 * FAN_IN))
     assert len(parts(out)) < 2 * FAN_IN
     assert sentences(out) == [*lines_of(inbox), ("z.jsonl", 0, "باران آمد.")]
-    assert [reject.content for reject in Dataset(out).rejects()] == [b"{"]
+    assert [reject.content for reject in Reader(out).rejects()] == [b"{"]
     assert len([*out.glob("_rejects/*")]) == 1
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.inputs import staging
 from dastur.storage.inputs.sources import Source
 
@@ -76,7 +76,7 @@ def test_rejects_follow_a_file_that_is_rotated_and_compressed(inbox, out):
     (inbox / "log.1.jsonl.gz").write_bytes(gzip.compress(content))
     annotate(inbox, "-o", out)
     assert sentences(out) == [*lines_of(inbox), ("log.1.jsonl.gz", 0, "باران آمد.")]
-    assert [each.source for each in Dataset(out).rejects()] == [f"file://{inbox}/log.1.jsonl.gz"]
+    assert [each.source for each in Reader(out).rejects()] == [f"file://{inbox}/log.1.jsonl.gz"]
 
 
 def test_two_equal_files_stay_two_sources_wherever_they_go(tmp_path, inbox, out, expected):
@@ -204,7 +204,7 @@ def test_a_file_that_lacks_many_documents_keeps_its_rows(
         assert annotate(path, "-o", out, "--overwrite") == 0
     assert sentences(out) == [(*place, text.strip()) for *place, text in lines_of(path.parent)]
     assert summaries(out)[-1]["documents_removed"] == removed
-    assert (f"Removed {removed} documents" in capsys.readouterr().err) == bool(removed)
+    assert f"Removed {removed} documents" in capsys.readouterr().err.split("Annotated")[-1]
 
 
 def test_corrected_articles_are_known_by_their_ids_and_null_texts_are_a_loss(tmp_path, out):

@@ -13,6 +13,7 @@ import pytest
 from dastur.errors import DasturError
 from dastur.models.folder import BUNDLED
 from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.folder import Folder, atomic_write
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers import read_records
@@ -155,7 +156,7 @@ def test_an_azure_output_keeps_its_rejects_and_its_container_is_no_login(az):
     output = f"{AZURE_CONTAINER}/out"
     for _ in range(2):
         assert annotate(f"{AZURE_CONTAINER}/in", "-o", output, "--max-rejected", "0.5") == 0
-        [reject] = Dataset(output).rejects()
+        [reject] = Reader(output).rejects()
         assert (reject.source, reject.content) == (f"{AZURE_CONTAINER}/in/a.jsonl", b"{")
     assert len(sentences("az://corpus/out")) == 9
 

@@ -12,6 +12,7 @@ from dastur.models import labelling
 from dastur.models.annotator import Annotator
 from dastur.pipelines.annotate import phases
 from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.folder import Folder
 
 from .support import (
@@ -171,7 +172,7 @@ def test_a_document_that_crashes_the_model_is_rejected_alone(inbox, out, monkeyp
     summary = run_phases(job_for(inbox, "-o", out, "--max-rejected=0.1"))
     assert (summary.exit_status, summary.added.rejects, sentences(out)) == (0, 1, expected)
     reason = "the model failed on it: IndexError: out of range"
-    assert list(Dataset(out).rejects()) == [(reason, "زهر".encode(), f"file://{inbox}/bad.txt", 1)]
+    assert list(Reader(out).rejects()) == [(reason, "زهر".encode(), f"file://{inbox}/bad.txt", 1)]
 
 
 @pytest.mark.parametrize("large", [False, True])
@@ -194,7 +195,7 @@ def test_a_workers_fault_rejects_no_document(inbox, out, monkeypatch, error, lar
         with pytest.raises((MemoryError, RuntimeError)):
             run_phases(job_for(inbox, "-o", out))
     assert run_phases(job_for(inbox, "-o", out)).exit_status == 0
-    assert (sentences(out), [*Dataset(out).rejects()]) == (lines_of(inbox), [])
+    assert (sentences(out), [*Reader(out).rejects()]) == (lines_of(inbox), [])
 
 
 def test_a_large_document_gives_all_its_rows_or_none(tmp_path, out, monkeypatch):

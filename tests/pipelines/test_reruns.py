@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from dastur.storage.dataset.dataset import Dataset
+from dastur.storage.dataset.reader import Reader
 
 from .support import (
     IN_PROCESS,
@@ -57,7 +57,7 @@ def test_rows_and_rejects_of_a_vanished_file_are_carried_over_until_pruned(inbox
 
     assert annotate(inbox, "-o", out, "--overwrite") == 0
     assert sentences(out) == [*lines_of(inbox), ("gone.jsonl", 0, "باران آمد.")]
-    assert [reject.content for reject in Dataset(out).rejects()] == [b"{"]
+    assert [reject.content for reject in Reader(out).rejects()] == [b"{"]
     assert summaries(out)[-1]["unnamed"]["sentences"] == 1
 
     assert annotate(inbox, "-o", out, "--prune") == 0
@@ -148,4 +148,4 @@ def test_a_file_rewritten_into_rejects_fails_and_keeps_its_rows(inbox, out, caps
 def test_a_new_file_that_is_mostly_rejected_is_stored_and_fails_every_run(inbox, out):
     (inbox / "a.jsonl").write_text('"برف بارید."\n{\n{\n')
     assert [annotate(inbox, "-o", out, "--max-rejected", "0.1") for _ in range(2)] == [3, 3]
-    assert (len(sentences(out)), len([*Dataset(out).rejects()])) == (61, 2)
+    assert (len(sentences(out)), len([*Reader(out).rejects()])) == (61, 2)

@@ -15,7 +15,6 @@ from dastur.models import labelling
 from dastur.models.folder import identify
 from dastur.storage.dataset.dataset import Dataset
 from dastur.storage.dataset.reader import Reader
-from dastur.storage.dataset.snapshot import read
 from dastur.storage.schema import SCHEMA
 
 from .support import (
@@ -100,7 +99,7 @@ def test_format_2_reads_as_it_is(name):
     rows = pa.concat_tables(Reader(SECOND / name).map(lambda table: table, SCHEMA.names))
     new = dict.fromkeys(["added", "space_before"])
     assert rows.to_pylist() == [row | new for row in read_rows(SECOND / name)]
-    assert read(SECOND / name).count_rows() == len(rows)
+    assert dastur.read(SECOND / name).count_rows() == len(rows)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -108,7 +107,7 @@ def test_format_2_reads_as_it_is(name):
 def test_the_nightly_command_upgrades_release_0_2_0(tmp_path, out, name, has_files):
     inputs, *options = COMMANDS[name]
     before = places(shutil.copytree(SECOND / name, out))
-    rejects = [reject[:2] for reject in Dataset(out).rejects()]
+    rejects = [reject[:2] for reject in Reader(out).rejects()]
     source = SECOND / inputs if has_files else tmp_path / "gone"
     assert annotate(source, "-o", out, "--allow-empty", *options) == 0
     assert annotate(SECOND / inputs, "-o", fresh := tmp_path / "fresh", *options) == 0
@@ -117,7 +116,7 @@ def test_the_nightly_command_upgrades_release_0_2_0(tmp_path, out, name, has_fil
     else:
         assert places(out) == before
         assert [row["meta"] for row in read_rows(out)] == [row["meta"] for row in read_rows(fresh)]
-    assert [reject[:2] for reject in Dataset(out).rejects()] == rejects
+    assert [reject[:2] for reject in Reader(out).rejects()] == rejects
     assert {path.name for path in out.glob("_*.*")} == {"_sources.jsonl"}
 
 
@@ -165,10 +164,10 @@ def test_the_nightly_command_upgrades_release_0_1_0(out, capsys, name, options):
 
 
 def test_rows_whose_files_are_gone_are_upgraded_from_their_text(inbox, out):
-    before, rejects = places(stored("dataset", out)), [*Dataset(out).rejects()]
+    before, rejects = places(stored("dataset", out)), [*Reader(out).rejects()]
     assert annotate(inbox, "-o", out) == 0
     assert [place for place in places(out) if "/tmp/corpus/" in place[0]] == before
-    assert [*Dataset(out).rejects()] == rejects
+    assert [*Reader(out).rejects()] == rejects
     query = f"select count(*), count(language) from '{out}/*.parquet'"
     assert duckdb.sql(query).fetchall() == [(76, 76)]
 

@@ -167,5 +167,5 @@ def test_rounds_merge_their_parts_and_a_late_commit_undoes_nothing(inbox, out, l
 
 def test_a_costly_look_is_followed_by_a_long_rest(look, monkeypatch):
     assert (look(), look.watcher.rest) == (None, 2)
-    monkeypatch.setattr(time, "thread_time", iter([0, 1]).__next__)
+    monkeypatch.setattr(time, "process_time", iter([0, 1]).__next__)
     assert (look(), look.watcher.rest > 20) == (None, True)

@@ -1,9 +1,10 @@
 """Compares the files that were read with the sources: which have moved, and which shrunk."""
 
 from array import array
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from posixpath import basename
 
 import numpy as np
@@ -18,10 +19,10 @@ from dastur.storage.inputs.splits import documents_of, read_split
 from dastur.storage.inputs.staging import Staged
 from dastur.storage.inputs.tally import key_of, record_digest
 from dastur.storage.records import Document, Reject
-from dastur.storage.urls import locate
+from dastur.storage.urls import is_web, locate
 
 # What is compared of a record. A reject has no id and no text.
-MARK = np.dtype([(name, np.uint64) for name in ("record", "digest", "id", "text")])
+MARK = np.dtype([("record", "i8"), ("digest", "u8"), ("id", "i8"), ("text", "i8")])
 
 
 class SplitGone(DasturError):
@@ -41,54 +42,60 @@ class Comparison:
     ) -> None:
         self._job, self._manifest, self._staged, self._lost = job, manifest, staged, lost
         self._held = held = manifest.sources
-        self._tallies = {x: staged.tallies[x] for x in sorted(staged.files.keys() - staged.failed)}
         self.changed = {
-            name: tally
-            for name, tally in self._tallies.items()
-            if name not in held or held[name].digest != tally.digest
+            name: staged.tallies[name]
+            for name in sorted(staged.files.keys() - staged.failed.keys())
+            if name not in held or held[name].digest != staged.tallies[name].digest
         }
         self._new: dict[str, np.ndarray] = {}
         self._old: dict[str, np.ndarray] = {}
         again = [name for name in self.changed if name in held]
         self._load_new(again)
-        self._load_old(name for name in again if not self._has_digest_of(name, name))
-        self.rewritten = {name for name in again if not self._begins_with(name, name)}
+        unsure = [x for x in again if _digest(held[x].digest) not in self._beginnings(x)]
+        self._load_old(unsure)
+        self.rewritten = {name for name in unsure if not self._resembles(name, name)}
 
     def origins(self, unread: Collection[str]) -> dict[str, str]:
         """For each file that has moved, its source: a rewritten one, or one of the `unread`."""
-        held = self._held
-        takers = [name for name in self.changed if name not in held or name in self.rewritten]
-        free = dict.fromkeys(sorted({*unread, *self.rewritten} & held.keys()) if takers else ())
-        origins: dict[str, str] = {}
+        held, origins = self._held, dict[str, str]()
+        takers = dict.fromkeys(x for x in self.changed if x not in held or x in self.rewritten)
+        free = {*unread, *self.rewritten} & held.keys() if takers else set()
+        self._load_old(old for old in free if not held[old].head)
+        # By digest and by first text, each with the source's file name and without.
+        equal: dict[tuple[int, str], deque[str]] = defaultdict(deque)
+        alike = defaultdict(list)
+        for old in sorted(free):
+            firsts = [held[old].head] if held[old].head else self._old[old]["text"][:1].tolist()
+            for filename in (basename(old), ""):
+                equal[_digest(held[old].digest), filename].append(old)
+                for text in {*firsts, *deleted_texts(self._manifest, [old])}:
+                    alike[text, filename] += [old] * self._is_loose(old)
 
         def take(name: str, candidates: Iterable[str]) -> None:
-            for old in candidates:
-                if old in free and old != name and self._begins_with(name, old):
-                    del free[old]
-                    if old in self.rewritten or self._has_left(old, name):
-                        origins[name] = old
-                        return
+            for old in filter(free.__contains__, candidates):
+                free.remove(old)
+                if old in self.rewritten or self._has_left(old, name):
+                    origins[name] = old
+                    del takers[name]
+                    return
 
-        equal = defaultdict(list)
-        for old in free:
-            equal[held[old].digest, basename(old)].append(old)
-            equal[held[old].digest, ""].append(old)
+        def with_digests(digests: Iterable[int], filename: str) -> Iterator[str]:
+            for digest in digests:
+                while queue := equal.get((digest, filename)):
+                    yield queue.popleft()
+
         for by_name in (True, False):
-            for name in (name for name in takers if name not in origins):
-                take(name, equal[self.changed[name].digest, basename(name) if by_name else ""])
-        if not (takers := [name for name in takers if name not in origins]):
-            return origins
-        self._load_old(old for old in free if not held[old].head)
-        alike = defaultdict(list)
-        for old in sorted(free, key=lambda old: -held[old].documents):
-            first = held[old].head or next(iter(self._old[old]["text"].tolist()), 0)
-            for text in {first, *deleted_texts(self._manifest, [old])}:
-                alike[text].append(old)
-        heads = {x: head[1] for x in takers if (head := self.changed[x].head) and head[1] in alike}
+            for name in [*takers]:
+                whole = _digest(self.changed[name].digest)
+                take(name, with_digests([whole], basename(name) * by_name))
+        heads = {x: head[1] for x in takers if (head := self.changed[x].head)}
+        heads = {name: text for name, text in heads.items() if (text, "") in alike}
         self._load_new(heads)
-        self._load_old(old for x in {*heads.values()} for old in alike[x] if self._is_loose(old))
+        self._load_old(old for text in {*heads.values()} for old in alike[text, ""])
         for name, text in heads.items():
-            take(name, alike[text])
+            loose = chain(alike[text, basename(name)], alike[text, ""])
+            similar = (old for old in loose if old in free and self._resembles(name, old))
+            take(name, chain(with_digests(self._beginnings(name), ""), similar))
         return origins
 
     def lacking(self, name: str) -> int:
@@ -104,37 +111,32 @@ class Comparison:
         """An earlier release may have read the same file a little differently."""
         return not (self._held[old].digest and self._held[old].head)
 
-    def _begins_with(self, name: str, old: str) -> bool:
-        if self._has_digest_of(name, old):
-            return True
-        if not self._is_loose(old) or old not in self._old or name not in self._new:
+    def _resembles(self, name: str, old: str) -> bool:
+        """Whether a file has each document of a loose source, at its place."""
+        if not self._is_loose(old):
             return False
-        marks = (x[["record", "id", "text"]].tolist() for x in (self._old[old], self._new[name]))
-        return bool(stored := set(next(marks))) and stored.issubset(next(marks))
+        stored, read = (x[["record", "id", "text"]] for x in (self._old[old], self._new[name]))
+        return bool(len(stored)) and {*stored.tolist()}.issubset(read.tolist())
 
-    def _has_digest_of(self, name: str, old: str) -> bool:
-        """Whether a file's first records add up to a source's digest."""
-        entry, tally = self._held[old], self._tallies[name]
-        if entry.digest == tally.digest:
-            return True
-        if not entry.digest or (records := entry.records or 0) >= tally.records:
-            return False
-        marks = self._new[name]
-        total = int(marks["digest"][marks["record"] < records].sum()) + records
-        return total % (1 << 64) == int(entry.digest[-16:], 16)
+    def _beginnings(self, name: str) -> list[int]:
+        """The digests that a file had as it grew, the latest first."""
+        marks, tally = np.sort(self._new[name]), self.changed[name]
+        lengths = np.arange(tally.records, marks["record"].min(initial=tally.records), -1, np.int64)
+        sums = marks["digest"].cumsum()[marks["record"].searchsorted(lengths) - 1]
+        return (sums + lengths.astype(np.uint64)).tolist()
 
     def _has_left(self, old: str, name: str) -> bool:
         """Whether a source's path is gone, is the file `name` too, or holds something else."""
-        entry, (fs, path) = self._held[old], locate(old)
         try:
+            fs, path = locate(old)
             source = Source.of(old, fs.info(path))
         except (FileNotFoundError, NotADirectoryError):
-            return True
+            return not (is_web(old) and "#" in old)  # Its name hides the URL's query.
         except Exception:  # What cannot be seen may still be there.
             return False
         if source.is_same_file(self._staged.files[name]):
             return True
-        if source.state == entry.stamp:
+        if source.state == self._held[old].stamp:
             return False
         # It may only have been touched, or have grown. Then it still has the texts, in order.
         self._load_old([old])
@@ -159,6 +161,11 @@ class Comparison:
         whole = sorted(wanted.keys() - self._lost)
         _note(stored_documents(self._job.dataset.folder, self._manifest, whole), wanted)
         self._old |= {name: np.frombuffer(marks, MARK) for name, marks in wanted.items()}
+
+
+def _digest(digest: str) -> int:
+    """Its low bits, which are those of the sum of its records' low bits."""
+    return int(digest[-16:] or "-1", 16)
 
 
 def _note(records: Iterable[Document | Reject], marks: "dict[str, array[int]]") -> None:

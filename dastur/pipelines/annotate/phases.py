@@ -48,6 +48,8 @@ def plan(job: AnnotateJob) -> tuple[Plan, list[Reading]]:
         if not manifest.number:
             first = replace(dataset.successor(manifest, settles=True), footer=job.footer)
             dataset.commit(manifest := compact(dataset.folder, first))
+        elif not dataset.manifest_names() and not dataset.lost_sources(manifest):
+            dataset.commit(manifest)  # An earlier release's, so that every worker sees the same.
         found, readings = make_plan(job, listing, manifest)
         return found, [] if has_committed(job, manifest, manifest.number) else readings
 

@@ -88,7 +88,7 @@ def check_output(job: AnnotateJob, listing: Listing) -> None:
         same_model = old.lineage == new.lineage or old.model["digest"] == new.model["digest"]
         if not same_model or not _are_same_layers(old, new):
             layers = ",".join(old.layers)
-            raise _refusal(job, f"model {_describe_model(old)} and --layers {layers}")
+            raise _refusal(job, f"{_describe(old)} and --layers {layers}")
         if old.dictionary and not new.dictionary:
             raise _refusal(job, "a --dictionary")
     # Several commands may feed one dataset, each with fields of its own.
@@ -107,6 +107,7 @@ def make_plan(
     unnamed = sorted(held.keys() - listing.sources.keys())
     others = manifest.footers(unnamed if job.overwrite else held)
     kept = [item for old in others for item in kept_types(old.options["keep"]).items()]
+    kept += [] if job.overwrite else manifest.footer.meta.items()
     kept = sorted([*kept, *job.types.items()], key=lambda item: item[1] != "string")
     footer = replace(job.footer, meta=dict(kept) | (job.types if job.overwrite else {}))
     files, waiting = {}, []
@@ -185,19 +186,13 @@ def _are_same_layers(old: Footer, new: Footer) -> bool:
     return old.layers == new.layers or (old.all_layers and new.all_layers)
 
 
-def _describe_model(footer: Footer) -> str:
-    return f"{footer.model['name']} ({footer.model['digest']:.12})"
+def _describe(footer: Footer) -> str:
+    return f"dastur {footer.release}, model {footer.model['name']} ({footer.model['digest']:.12})"
 
 
 def _describe_upgrade(footers: list[Footer], new: Footer) -> str:
-    if not (old := next((x for x in footers if x.annotator != new.annotator), None)):
-        return ""
-    differences = {
-        f"dastur {old.release}": old.annotation_version != new.annotation_version,
-        f"model {_describe_model(old)}": old.model["digest"] != new.model["digest"],
-        "other layers": not _are_same_layers(old, new),
-        "another dictionary" if old.dictionary else "no dictionary": (
-            old.dictionary != new.dictionary
-        ),
-    }
-    return ", ".join(words for words, differs in differences.items() if differs) or "other --keep"
+    for old in (old for old in footers if old.annotator != new.annotator):
+        choices = {"dictionary": "--dictionary", "layers": "--layers", "meta": "--keep"}
+        other = (f"other {y}" for x, y in choices.items() if getattr(old, x) != getattr(new, x))
+        return ", ".join([_describe(old), *other])
+    return ""

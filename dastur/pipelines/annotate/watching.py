@@ -49,9 +49,9 @@ class Watcher:
                 return []
             summary, self.changes = phases.commit(job, self.changes), None
             return summary
-        began = time.thread_time()
+        began = time.process_time()
         if not (planned := self._look(job)):
-            self.rest = max(self.rest, (time.thread_time() - began) / IDLE_SHARE)
+            self.rest = max(self.rest, (time.process_time() - began) / IDLE_SHARE)
             return []
         self.changes, tasks = phases.gather(job, planned[0], stage_all(planned[1]))
         self.splits, self.rest = {task.split.name for task in tasks}, 0.0

@@ -14,16 +14,15 @@ import orjson
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.manifest import Manifest
-from dastur.storage.dataset.parts import CURE, PART_NAME, REJECTS, STEM, read_rejects
+from dastur.storage.dataset.parts import CURE, PART_NAME, REJECTS, STEM
 from dastur.storage.dataset.recovery import OLD_BOOKKEEPING, RECORD_COUNTS, released_manifest
 from dastur.storage.folder import DRAFT, Folder
-from dastur.storage.records import Reject
 from dastur.storage.urls import is_web, locate, redact, reporting
 
 SUCCESS = "_SUCCESS"
 OWNER = "_owner"
 SUBFOLDERS = ("_manifests", "_removed", "_runs", "_staging", REJECTS)
-MANIFEST_NAME = re.compile(r"(\d{9})\.json\.gz")
+MANIFEST_NAME = re.compile(r"\d{9}\.json\.gz")
 # Another reader may be about to open one that it has just listed.
 MANIFESTS_KEPT = 3
 OWNERS_REMEMBERED = 200
@@ -69,6 +68,10 @@ class Dataset:
             self._newest = newest, self.decode(newest[0], content)
         return self._newest[1]
 
+    def manifest_names(self) -> list[str]:
+        """The oldest first."""
+        return [*filter(MANIFEST_NAME.fullmatch, self.manifests.names())]
+
     def with_newest(self, work: Callable[[Manifest], T]) -> T:
         """Do something with the newest manifest, and again if it failed as a newer one came."""
         while True:
@@ -93,7 +96,7 @@ class Dataset:
         name, content = f"{manifest.number:09}.json.gz", manifest.encode()
 
         def is_newest() -> bool:  # Old manifests are removed, so a free name proves nothing.
-            return max(filter(MANIFEST_NAME.fullmatch, self.manifests.names()), default="") <= name
+            return max(self.manifest_names(), default="") <= name
 
         if not (is_newest() and self.manifests.create(name, content) and is_newest()):
             raise DasturError(f"Another run has changed {self.name}. Try again.")
@@ -117,8 +120,7 @@ class Dataset:
             for folder, made in self.unlisted(manifest)
             if int(made["number"] or 0) < (manifest.number if made["copy"] else manifest.settled)
         ]
-        old = [*filter(MANIFEST_NAME.fullmatch, self.manifests.names())][:-MANIFESTS_KEPT]
-        litter += [(self.manifests, name) for name in old]
+        litter += [(self.manifests, name) for name in self.manifest_names()[:-MANIFESTS_KEPT]]
         scraps = re.compile(f"{DRAFT.pattern}|{OLD_BOOKKEEPING}")
         for folder in (self.folder, self.staging, self._rejects, self.manifests):
             litter += [(folder, name) for name in filter(scraps.fullmatch, folder.names())]
@@ -153,10 +155,6 @@ class Dataset:
         for error in self.lost_sources(manifest).values():
             raise DasturError(error)
         return manifest
-
-    def rejects(self) -> Iterator[Reject]:
-        manifest = self.manifest()
-        return read_rejects(self.folder, manifest.pieces(manifest.sources))
 
     def foreign_files(self) -> list[str]:
         """Parquet files that readers would take for parts, though dastur did not write them."""
@@ -206,7 +204,7 @@ class Dataset:
         if not (released := [part[0] for part in parts if not part["number"]]):
             if not any(int(part["number"]) for part in parts):
                 return Manifest()
-            if any(map(MANIFEST_NAME.fullmatch, self.manifests.names())):  # One has just come.
+            if self.manifest_names():  # One has just come.
                 return self.manifest()
             raise DasturError(f"{self.name} has lost its manifests. Run `dastur repair`.")
         if released != self._newest[0]:
@@ -223,12 +221,3 @@ def is_dataset(url: str) -> bool:
         fs, path = locate(url)
         names = Folder.at(url).names() if fs.isdir(path) else []
     return "_manifests" in names or any(map(PART_NAME.fullmatch, names))
-
-
-def belongs_to_dataset(url: str) -> bool:
-    """Whether a file is, or would pass for, a part or the bookkeeping of any dataset."""
-    folder, _, name = Folder.at(url).url.rpartition("/")
-    above, _, folder_name = folder.rpartition("/")
-    if folder_name in SUBFOLDERS:
-        return is_dataset(above)
-    return (name.endswith(".parquet") or name.startswith("_")) and is_dataset(folder)

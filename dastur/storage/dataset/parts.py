@@ -117,7 +117,8 @@ class PartWriter:
         if self.rejects:  # They come first, as the part is what says that the work is done.
             (folder / REJECTS).write(_rejects_name(name), b"".join(map(_line, self.rejects)))
         folder.create(name, content.to_pybytes())
-        return read_footer(pq.read_metadata(pa.BufferReader(content)), len(content))[0]
+        pieces = sum(len(entry.pieces) for entry in sources.values())
+        return Part(len(content), pieces, row_groups(pq.read_metadata(pa.BufferReader(content))))
 
 
 def read_rejects(folder: Folder, pieces: Sequence[tuple[str, Piece]]) -> Iterator[Reject]:

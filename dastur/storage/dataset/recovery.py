@@ -89,7 +89,7 @@ def manifest_from_footers(
         and not (claim.entry.records is None and claim.replaces in best)
     }
     footers = [_footer(stored) for _, stored in found.values()] or [Manifest().footer]
-    newest = max(sources.values(), key=lambda entry: entry.changed, default=Entry(footers[0]))
+    newest = max(sources.values(), key=lambda entry: entry.read, default=Entry(footers[0]))
     return Manifest(
         number=number,
         settled=number,
@@ -154,4 +154,4 @@ def _joined(claims: list[_Claim]) -> _Claim:
 
 def _rank(claim: _Claim) -> tuple[bool, int, str]:
     is_whole = claim.entry.records is not None
-    return is_whole, 0 if is_whole else claim.entry.documents, claim.entry.changed
+    return is_whole, 0 if is_whole else claim.entry.documents, claim.entry.read

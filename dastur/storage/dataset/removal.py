@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.compaction import compact
-from dastur.storage.dataset.dataset import MANIFEST_NAME, Dataset, time_in_name
+from dastur.storage.dataset.dataset import Dataset, now, time_in_name
 from dastur.storage.dataset.documents import (
     COLUMNS,
     Tombstones,
@@ -38,7 +38,7 @@ SAMPLE = "sample"
 def delete(dataset: Dataset, seen: Manifest, records: Mapping[str, Collection[int]]) -> None:
     """Delete these records of each source, which were chosen in the manifest `seen`."""
     keys = _keys_for(dataset, seen, records)
-    was_complete, owners = dataset.is_complete(), dataset.owners()
+    completed_by: list[list[str]] = []
 
     def commit(base: Manifest) -> None:
         wanted = {
@@ -51,6 +51,7 @@ def delete(dataset: Dataset, seen: Manifest, records: Mapping[str, Collection[in
                 raise DasturError(f"A run has just replaced the rows of {name}. Try again.")
         deleted = {name: sorted({*base.deleted.get(name, ()), *keys[name]}) for name in wanted}
         after = replace(dataset.successor(base, settles=False), deleted={**base.deleted, **deleted})
+        completed_by.extend([dataset.owners()] * dataset.is_complete())
         dataset.mark(complete=False)
         after = compact(dataset.folder, after, without=wanted, below=0)
         log_removals(dataset, base, after, wanted)
@@ -65,7 +66,7 @@ def delete(dataset: Dataset, seen: Manifest, records: Mapping[str, Collection[in
     remove_deleted_text(dataset, dataset.manifest())
     if not is_clean:
         raise DasturError(f"A file in {dataset.name} still holds the text. Run this again.")
-    if was_complete and dataset.owners() == owners:
+    if dataset.owners() in completed_by:  # No run has begun since.
         dataset.mark(complete=True)
 
 
@@ -195,11 +196,13 @@ def repair(dataset: Dataset) -> tuple[Manifest, list[str]]:
 def _rebuilt(dataset: Dataset) -> Manifest:
     """An older manifest that can still be read tells which documents were deleted."""
     parts = [*filter(None, map(PART_NAME.fullmatch, dataset.folder.names()))]
-    older = [*filter(None, map(MANIFEST_NAME.fullmatch, dataset.manifests.names()))]
-    number = max([int(part["number"] or 0) for part in parts] + [int(x[1]) for x in older])
+    older = dataset.manifest_names()
+    number = max([int(part["number"] or 0) for part in parts] + [int(x[:9]) for x in older])
     manifest = manifest_from_footers(dataset.folder, [part[0] for part in parts], number=number)
     for name in older:
         with suppress(DasturError):
-            deleted = dataset.decode(name[0], dataset.manifests.read(name[0]) or b"").deleted
+            deleted = dataset.decode(name, dataset.manifests.read(name) or b"").deleted
             manifest = replace(manifest, deleted=deleted)
-    return manifest
+    # Nothing tells any more what a feed has given, so it gives everything again.
+    sources = {name: entry._replace(changed=now()) for name, entry in manifest.sources.items()}
+    return replace(manifest, sources=sources)
