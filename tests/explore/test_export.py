@@ -191,3 +191,17 @@ def test_ids_that_would_lose_documents_are_refused(tmp_path, dastur, name, recor
 def test_a_mistake_is_one_line(tmp_path, dastur, options, message):
     out = publish(tmp_path, {"a": [[GOES]]}, layers=["pos"])
     assert message in dastur("export", out, *options, fails=True)
+
+
+def test_names_of_any_type_are_exported_without_stray_spaces(tmp_path, dastur):
+    row = sentence(
+        "امام خمینی (ره) دیوان را خواند",
+        "\n".join(f"{form} = = NOUN 0 dep" for form in "امام خمینی ( ره ) دیوان را خواند".split()),  # noqa: SIM905
+        entity={1: "B-PER", **dict.fromkeys(range(2, 6), "I-PER"), 6: "B-BOOK"},
+    )
+    out = publish(tmp_path, {"a": [[row]]})
+    [_, document] = json_lines(dastur("export", out, "--format=bulk"))
+    names = {"PER": ["امام خمینی (ره)"], "BOOK": ["دیوان"]}
+    assert document["entities"] == names | {"LOC": [], "ORG": []}
+    rows = json_lines(dastur("query", out, "select label, name from entities", "--format=jsonl"))
+    assert {row["label"]: [row["name"]] for row in rows} == names

@@ -104,3 +104,24 @@ def test_changes_and_deletions_load_into_the_index_in_pieces(server, dastur, tmp
     inbox.mkdir()
     update({"a": "باران آمد.", "b": "برف آمد.", "c": "باد آمد."})
     update({"a": "باران بند آمد.", "d": "هوا سرد شد."}, "--since", datetime.now(UTC).isoformat())
+
+
+def test_typed_fields_and_own_types_of_name_are_mapped(server, dastur, tmp_path):
+    mapping, documents = tmp_path / "mapping.json", tmp_path / "documents.ndjson"
+    (posts := tmp_path / "a.csv").write_text(
+        "id,text,views,on,at\nold,باران آمد.,9,1405/01/01,\n"
+        "new,شاهنامه را خواند.,1200,1405/10/05,2026-12-26T10:00:00+03:30\n"
+    )
+    (terms := tmp_path / "terms.csv").write_text("form,entity\nشاهنامه,BOOK\n")
+    keep = "--keep=views:int,on:date,at:timestamp"
+    dastur("annotate", posts, "-o", tmp_path / "out", keep, "--dictionary", terms)
+    dastur("export", tmp_path / "out", "--format=bulk", "--mapping", mapping, "-o", documents)
+    EXAMPLE["load"](f"{server}/typed", mapping, documents)
+    for query in (
+        '{"range": {"meta.views": {"gt": 1000}}}',
+        '{"range": {"meta.on": {"gte": "2026-12-25"}}}',
+        '{"range": {"meta.at": {"lt": "2026-12-26T07:00:00Z"}}}',
+        '{"match": {"entities.BOOK.words": "شاهنامه"}}',
+    ):
+        reply = EXAMPLE["send"]("POST", f"{server}/typed/_search", f'{{"query": {query}}}'.encode())
+        assert [hit["_id"] for hit in reply["hits"]["hits"]] == ["new"]

@@ -157,3 +157,22 @@ def test_an_earlier_format_loses_a_document_for_good(out, release):
 @pytest.mark.parametrize("where", ["", "colour = 1", "true) or (true", "true; select 1"])
 def test_a_bad_condition_deletes_nothing(path, out, where):
     assert (command("delete", out, "--where", where)[0], len(sentences(out))) == (1, 4)
+
+
+def test_it_stays_gone_from_an_edited_file_and_from_its_backup(tmp_path, out):
+    inbox = write_lines(tmp_path / "in/a.txt", ["باران آمد.", SECRET]).parent
+    annotate(inbox, "-o", out)
+    delete(out)
+    write_lines(inbox / "a.backup.txt", ["باران آمد.", SECRET])
+    write_lines(inbox / "a.txt", ["برف بارید.", SECRET])
+    assert annotate(inbox, "-o", out) == 0
+    assert (len(sentences(out)), is_anywhere_in(out, SECRET)) == (2, False)
+
+
+def test_a_rotated_log_may_use_a_deleted_id_again(path, out):
+    delete(out)
+    path.rename(path.with_name("a.1.jsonl"))
+    write_lines(path, [{"id": "2", "text": "باد وزید."}])
+    for options in ([], ["--layers=pos", "--overwrite"]):
+        assert annotate(path.parent, "-o", out, *options) == 0
+        assert [text for *_, text in sentences(out)] == ["باران آمد.", "برف بارید.", "باد وزید."]

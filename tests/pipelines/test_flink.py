@@ -28,9 +28,9 @@ from .support import (
     Server,
     annotate,
     finish,
+    labelled_rows,
     lines_of,
     parts,
-    read_rows,
     require,
     running,
     sentences,
@@ -138,8 +138,8 @@ def test_a_job_from_minio_to_minio_gives_the_rows_of_a_local_run(flink, inbox, t
             status, log = finish(process)
         assert status == 0, log
         assert main(["annotate", *arguments, str(tmp_path / "local")]) == 0
-        rows = read_rows("s3://corpus/out")
-    assert (len(rows), rows) == (460, read_rows(tmp_path / "local"))
+        rows = labelled_rows("s3://corpus/out")
+    assert (len(rows), rows) == (460, labelled_rows(tmp_path / "local"))
     assert "Annotated 460 documents" in log
 
     # More tasks than files and the job's state reach the readers, and each reader gets several.

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from .support import Server, annotate, finish, read_rows, running, summaries
+from .support import Server, annotate, finish, labelled_rows, running, summaries
 
 JOB_SERVICE = "apache_beam.runners.portability.local_job_service_main"
 
@@ -22,8 +22,8 @@ def test_a_portable_runner_gives_the_rows_of_a_local_run(portable, inbox, tmp_pa
     with running(inbox, "-o", tmp_path / "out", "--split-size", "1K", *portable) as process:
         status, log = finish(process)
     assert status == 3, log
-    assert len(read_rows(tmp_path / "out")) == 60
-    assert read_rows(tmp_path / "out") == read_rows(tmp_path / "local")
+    assert len(labelled_rows(tmp_path / "out")) == 60
+    assert labelled_rows(tmp_path / "out") == labelled_rows(tmp_path / "local")
     assert summaries(tmp_path / "out")[0]["added"] == summaries(tmp_path / "local")[0]["added"]
 
 

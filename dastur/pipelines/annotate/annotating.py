@@ -16,7 +16,7 @@ from dastur.storage.dataset.manifest import Piece
 from dastur.storage.dataset.parts import PartWriter
 from dastur.storage.inputs.kept import meta_column
 from dastur.storage.inputs.splits import SplitContent, documents_of, read_split
-from dastur.storage.records import Document
+from dastur.storage.records import Document, Reject
 from dastur.storage.schema import dataset_schema
 from dastur.text.languages import PERSIAN
 
@@ -40,15 +40,9 @@ def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombs
     rejects = [reject for reject in content.rejects if reject.source in task.entries]
     records = len(documents) + len(rejects)
     if deleted:
-        documents = documents.filter(
-            pa.array([x not in deleted for x in documents_of(documents)], pa.bool_())
-        )
-        rejects = [
-            reject
-            for reject in rejects
-            if Document(reject.content.decode(errors="replace"), None, None, *reject[2:])
-            not in deleted
-        ]
+        is_wanted = [document not in deleted for document in documents_of(documents)]
+        documents = documents.filter(pa.array(is_wanted, pa.bool_()))
+        rejects = [reject for reject in rejects if _as_document(reject) not in deleted]
     withheld = records - len(documents) - len(rejects)
     count_metric("rejects", len(rejects))
 
@@ -74,21 +68,25 @@ def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombs
     rejected, pieces, persian, row = defaultdict(list), defaultdict(list), Counter[str](), 0
     for reject in rejects:
         rejected[reject.source].append(reject.record)
-    for (name, (start, stop, *_)), counted in zip(
-        task.split.pieces, counts.T.tolist(), strict=True
-    ):
+    for (name, empty), counted in zip(task.split.pieces, counts.T.tolist(), strict=True):
         if name in task.entries:
-            failures = sum(record in range(start, stop) for record in rejected[name])
-            pieces[name].append(
-                Piece(start, stop, task.part, row, counted[0], failures, *counted[1:3])
-            )
-            persian[name] += counted[3]
-            row += counted[1]
+            (start, stop), (done, sentences, words, persian_sentences) = empty[:2], counted
+            failed = sum(record in range(start, stop) for record in rejected[name])
+            pieces[name].append(Piece(start, stop, task.part, row, done, failed, sentences, words))
+            persian[name] += persian_sentences
+            row += sentences
     entries = {name: entry._replace(pieces=pieces[name]) for name, entry in task.entries.items()}
     writer.rejects = rejects
     job.dataset.check_ownership(job.run)
     notes = {"run": job.run, "languages": languages, "persian": persian, "withheld": withheld}
     writer.publish(job.dataset.folder, task.part, footer, entries, **notes)
+
+
+def _as_document(reject: Reject) -> Document:
+    """A deleted document may come again with a field that does not fit its type."""
+    return Document(
+        reject.content.decode(errors="replace"), source=reject.source, record=reject.record
+    )
 
 
 def _is_persian(rows: pa.Table) -> np.ndarray:

@@ -26,8 +26,8 @@ def try_to_commit(job: AnnotateJob, changes: Changes, base: Manifest) -> Summary
     if has_committed(job, base, changes.plan.manifest):
         return _finish(job, Summary.from_json(base.summary))
     remove_deleted_text(dataset, base)
-    is_whole = changes.parts is not None and {*changes.parts} <= {*dataset.folder.names()}
-    if changes.parts is None or not is_whole or base.settled > changes.plan.manifest:
+    is_whole = {*changes.parts} <= {*dataset.folder.names()}
+    if changes.is_void or not is_whole or base.settled > changes.plan.manifest:
         return None
     found = read_each(map(dataset.folder.url_of, changes.parts), read_footer)
     pieces: dict[str, list[Piece]] = defaultdict(list)

@@ -171,8 +171,6 @@ def _digest(digest: str) -> int:
 def _note(records: Iterable[Document | Reject], marks: "dict[str, array[int]]") -> None:
     for record in records:
         if (own := marks.get(record.source or "")) is not None:
-            number = record.record or 0
-            keys = (
-                (0, 0) if isinstance(record, Reject) else map(key_of, (record.doc_id, record.text))
-            )
-            own.extend((number, record_digest(number, record)[0] % (1 << 64), *keys))
+            digest, _ = record_digest(number := record.record or 0, record)
+            known_by = (None, None) if isinstance(record, Reject) else (record.doc_id, record.text)
+            own.extend((number, digest % (1 << 64), *map(key_of, known_by)))

@@ -1,5 +1,6 @@
 """Decides, now that the inputs' contents are known, what becomes of each source."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -38,8 +39,8 @@ class Changes:
     """What a round is to commit. Its entries have no pieces yet.
 
     Attributes:
-        parts: The new ones, or None if the round must begin again.
-        made: The sources whose rows are in them.
+        is_void: Whether the round must begin again.
+        made: The sources whose rows are in the new `parts`.
         kept: The sources that were read and keep their rows, or take over those of their origin.
         origins: The former name of each source that has moved.
         failed: By source, the error of each file that could not be read.
@@ -48,7 +49,8 @@ class Changes:
     """
 
     plan: Plan
-    parts: list[str] | None = None
+    is_void: bool = False
+    parts: list[str] = field(default_factory=list)
     made: dict[str, Entry] = field(default_factory=dict)
     kept: dict[str, Entry] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
@@ -77,25 +79,24 @@ def decide(job: AnnotateJob, plan: Plan, manifest: Manifest, staged: Staged) -> 
     while refused := origins.keys() & (objections.keys() - origins.values()):
         origins = {new: old for new, old in origins.items() if new not in refused}
     moved = {*origins.values()}
-    changes = Changes(plan, [], origins=origins, failed=staged.failed)
+    changes = Changes(plan, origins=origins, failed=staged.failed)
     changes.refused = {name: why for name, why in objections.items() if name not in moved}
     for name in staged.files.keys() - staged.failed.keys() - changes.refused.keys():
         tally, origin = staged.tallies[name], origins.get(name, None if name in moved else name)
         old = held.get(origin or "")
-        is_same = (
+        stamp, head = staged.files[name].state, tally.head[1] if tally.head else 0
+        entry, is_current = (
+            Entry(plan.footer, stamp, tally.digest, head, tally.records, plan.started),
+            False,
+        )
+        if (
             old
             and old.records == tally.records
             and (origin != name or name not in comparison.rewritten)
-        )
-        read = old.read if old and is_same else plan.started
-        state, head = staged.files[name].state, tally.head[1] if tally.head else 0
-        entry = Entry(plan.footer, state, tally.digest, head, tally.records, read)
-        is_current = (
-            old
-            and (old.digest, old.footer.annotator) == (tally.digest, plan.footer.annotator)
-            and old.footer.options["sentences"] == job.spec.sentences
-        )
-        (changes.kept if is_current and origin not in plan.lost else changes.made)[name] = entry
+        ):
+            entry = entry._replace(read=old.read)
+            is_current = origin not in plan.lost and _makings(old) == _makings(entry)
+        (changes.kept if is_current else changes.made)[name] = entry
         changes.removed += 0 if name in moved else comparison.lacking(name)
     # A source that is to be pruned may have moved to a file that did not get its rows.
     if held.keys() >= changes.failed.keys() and not changes.refused:
@@ -141,16 +142,24 @@ def list_tasks(
         for folder, found in dataset.unlisted(manifest)
         if folder == dataset.folder and int(found["number"] or 0) >= manifest.settled
     }
+    moves = defaultdict(list)
+    for move in changes.origins.items():
+        for name in move:
+            moves[name].append(move)
     for split in splits:
         if entries := {name: made[name] for name, _ in split.pieces if name in made}:
             contents = [(name, x.digest, x.footer.key) for name, x in entries.items()]
             digest = digest_of(split.stem.rpartition("-")[2], contents)
-            assert changes.parts is not None
             changes.parts.append(part := existing.get(digest) or part_name(plan.manifest, digest))
             if digest not in existing:
-                origins = {x: changes.origins[x] for x in entries if x in changes.origins}
+                origins = dict(move for x in entries for move in moves[x])
                 tasks.append(Task(split, part, entries, origins, plan.manifest, plan.started))
     return tasks
+
+
+def _makings(entry: Entry) -> tuple[str, ...]:
+    """All that decides a source's rows."""
+    return entry.digest, entry.footer.annotator, entry.footer.options["sentences"]
 
 
 def _objection(job: AnnotateJob, name: str, old: Entry, staged: Staged, lacking: int) -> str | None:

@@ -61,15 +61,15 @@ def plan(job: AnnotateJob) -> tuple[Plan, list[Reading]]:
 
 def stage(job: AnnotateJob, reading: Reading) -> Staged:
     """Read some files, or the stored text of some sources, into splits."""
-    new_stager = partial(Stager, job.dataset.staging, *reading[2:])
+    new_stager = partial(
+        Stager, job.dataset.staging, reading.split_size, reading.manifest, reading.types
+    )
     if isinstance(names := reading.group, FileGroup):
         return new_stager().read(names, job.read_options)
 
     def stored(manifest: Manifest) -> Staged:
-        stager = new_stager()
-        for name, piece, records in stored_records(
-            job.dataset.folder, manifest, [x for x in names if x in manifest.sources]
-        ):
+        stager, held = new_stager(), [name for name in names if name in manifest.sources]
+        for name, piece, records in stored_records(job.dataset.folder, manifest, held):
             stager.accept(*stager.cut(name, records, piece.start, piece.stop))
         return stager.finish()
 
@@ -82,7 +82,7 @@ def gather(job: AnnotateJob, plan: Plan, results: list[Staged]) -> tuple[Changes
 
     def on(manifest: Manifest) -> tuple[Changes, list[Task]]:
         if manifest.settled > plan.manifest or has_committed(job, manifest, plan.manifest):
-            return Changes(plan), []
+            return Changes(plan, is_void=True), []
         files, stored = Staged(), Staged()
         for staged in results:
             (files if staged.files or staged.failed else stored).add(staged)
@@ -92,16 +92,15 @@ def gather(job: AnnotateJob, plan: Plan, results: list[Staged]) -> tuple[Changes
         left = manifest.sources.keys() - changes.replaced - stored.tallies.keys()
         for reading in stored_readings(job, plan, manifest, left if plan.upgrade else ()):
             stored.add(stage(job, reading))
-        tasks += list_tasks(
-            job, stored.splits, decide_stored(job, manifest, stored, changes), changes
-        )
+        upgraded = decide_stored(job, manifest, stored, changes)
+        tasks += list_tasks(job, stored.splits, upgraded, changes)
         # The small ones come last, so that the workers finish together.
         return changes, sorted(tasks, key=lambda task: -task.size)
 
     try:
         return job.dataset.with_newest(on)
     except SplitGone:
-        return Changes(plan), []
+        return Changes(plan, is_void=True), []
 
 
 def commit(job: AnnotateJob, changes: Changes) -> Summary:

@@ -121,7 +121,7 @@ def make_plan(
             waiting.append(name)
         else:
             files[name] = source
-    may_prune = job.prune and not listing.missing and held.keys() >= {*waiting}
+    may_prune = job.prune and not (listing.missing or skip) and held.keys() >= {*waiting}
     plan = Plan(
         manifest=manifest.number,
         started=now() if job.watch else job.started,

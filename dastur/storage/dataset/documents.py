@@ -6,8 +6,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-import pyarrow as pa
-
 from dastur.storage.dataset.manifest import Manifest, Piece
 from dastur.storage.dataset.parts import read_rejects
 from dastur.storage.dataset.scanner import Scanner, rows_of
@@ -29,9 +27,24 @@ def scanner_of(folder: Folder, manifest: Manifest) -> Scanner:
 def stored_documents(
     folder: Folder, manifest: Manifest, sources: Iterable[str]
 ) -> Iterator[Document]:
-    """Those of each source in turn, as they were read but for white space at their ends."""
+    """Those of each source in turn, as they were read but for white space at their ends.
+
+    Formats 1 and 2 store only the length of the space between two sentences. It becomes line
+    breaks, so that every offset stays right and no two sentences are joined.
+    """
     tables = scanner_of(folder, manifest).tables(rows_of(manifest.pieces(sources)), COLUMNS)
-    return documents_in(tables, manifest)
+    rows = (
+        row for x in tables for row in zip(*x.select(COLUMNS).to_pydict().values(), strict=True)
+    )
+    for (source, record, doc_id), sentences in groupby(rows, itemgetter(0, 1, 2)):
+        unwraps = manifest.sources[source].footer.options.get("sentences") == "unwrap"
+        pieces, end = [], 0
+        for *_, meta, start, space, text in sentences:  # noqa: B007
+            guess = PARAGRAPH_SEPARATOR if unwraps and start == end + 1 else "\n" * (start - end)
+            pieces += [guess if space is None else space, text]
+            end = start + len(text)
+        kept = {path: x if x is None else str(x) for path, x in dict(meta or {}).items()}
+        yield Document("".join(pieces), doc_id, kept or None, source, record)
 
 
 def stored_records(
@@ -48,34 +61,6 @@ def stored_records(
         while upcoming and upcoming.source == name and upcoming.record in numbers:
             records[upcoming.record], upcoming = upcoming, next(documents, None)
         yield name, piece, sorted(records.items())
-
-
-def documents_in(tables: Iterable[pa.Table], manifest: Manifest) -> Iterator[Document]:
-    """Formats 1 and 2 store only the length of the space between two sentences.
-
-    It becomes line breaks, so that every offset stays right and no two sentences are joined.
-    """
-    rows = (
-        row
-        for table in tables
-        for row in zip(*(table[name].to_pylist() for name in COLUMNS), strict=True)
-    )
-    for (source, record, doc_id, meta), sentences in groupby(rows, itemgetter(0, 1, 2, 3)):
-        pieces, end = [], 0
-        for *_, start, space, text in sentences:
-            if space is None:
-                unwraps = manifest.sources[source].footer.options.get("sentences") == "unwrap"
-                space = (
-                    PARAGRAPH_SEPARATOR if unwraps and start == end + 1 else "\n" * (start - end)
-                )
-            pieces += [space, text]
-            end = start + len(text)
-        kept = {path: _text(value) for path, value in dict(meta or {}).items()}
-        yield Document("".join(pieces), doc_id, kept or None, source, record)
-
-
-def _text(value: Any) -> str | None:
-    return None if value is None else str(value)
 
 
 def keys_of(document: Document) -> list[str]:
@@ -117,9 +102,16 @@ class Tombstones:
 def moved_keys(
     deleted: Mapping[str, Collection[str]], origins: Mapping[str, str]
 ) -> dict[str, list[str]]:
-    """Each source's keys, which follow it to its new name."""
-    new_names = {old: new for new, old in origins.items()}
-    moved: dict[str, list[str]] = {}
-    for name, keys in deleted.items():
-        moved.setdefault(new_names.get(name, name), []).extend(keys)
+    """Each source's keys follow it, and replace those of the name that it takes.
+
+    The texts stay known under the name that it leaves too, as that file may only have been edited.
+    """
+    moved = {name: [*keys] for name, keys in deleted.items()}
+    for old in moved.keys() & origins.values():
+        moved[old] = [key for key in moved[old] if not key.startswith("#")]
+    for new, old in origins.items():
+        if keys := {*filter(is_known_anywhere, deleted.get(new, ())), *deleted.get(old, ())}:
+            moved[new] = sorted(keys)
+        else:
+            moved.pop(new, None)
     return moved

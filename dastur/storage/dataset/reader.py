@@ -12,7 +12,6 @@ from typing import Self, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.dataset import Dataset, is_dataset
@@ -152,6 +151,8 @@ class Reader:
 
     def _groups_with(self, part: str, needed: pc.Expression) -> list[RowGroup]:
         """All of them, if the file cannot tell, as when it lacks a column."""
+        import pyarrow.dataset as ds
+
         with suppress(DasturError), open_part(self._scanner.url_of(part)) as file:
             found = ds.ParquetFileFormat().make_fragment(file).subset(needed).row_groups
             return [(part, group.id) for group in found]

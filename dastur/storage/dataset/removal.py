@@ -13,23 +13,22 @@ from dastur.errors import DasturError
 from dastur.storage.dataset.compaction import compact
 from dastur.storage.dataset.dataset import Dataset, now, time_in_name
 from dastur.storage.dataset.documents import (
-    COLUMNS,
     Tombstones,
     deleted_texts,
-    documents_in,
     is_known_anywhere,
     keys_of,
     scanner_of,
     stored_documents,
 )
-from dastur.storage.dataset.manifest import Entry, Manifest
-from dastur.storage.dataset.parts import PART_NAME, PartGone, read_each, read_footer
+from dastur.storage.dataset.manifest import Manifest
+from dastur.storage.dataset.parts import PART_NAME, PartGone
 from dastur.storage.dataset.recovery import manifest_from_footers
-from dastur.storage.dataset.scanner import Scanner, rows_of
-from dastur.storage.inputs.splits import Split, as_arrow_file, documents_of, read_split
+from dastur.storage.dataset.scanner import rows_of
+from dastur.storage.folder import Folder
+from dastur.storage.inputs.splits import as_arrow_file, documents_of, split_content
 from dastur.storage.inputs.tally import key_of
 from dastur.storage.records import Document
-from dastur.storage.schema import SCHEMA, dataset_schema
+from dastur.storage.schema import SCHEMA
 
 PLACES = pa.schema(map(SCHEMA.field, ("source", "record", "doc_id")))
 SAMPLE = "sample"
@@ -41,27 +40,22 @@ def delete(dataset: Dataset, seen: Manifest, records: Mapping[str, Collection[in
     completed_by: list[list[str]] = []
 
     def commit(base: Manifest) -> None:
-        wanted = {
-            name: chosen
-            for name, chosen in records.items()
-            if not {*keys[name]} <= {*base.deleted.get(name, ())}
-        }
-        for name in wanted:
+        for name in records:
             if name not in base.sources or base.sources[name].changed != seen.sources[name].changed:
                 raise DasturError(f"A run has just replaced the rows of {name}. Try again.")
-        deleted = {name: sorted({*base.deleted.get(name, ()), *keys[name]}) for name in wanted}
+        deleted = {name: sorted({*base.deleted.get(name, ()), *keys[name]}) for name in records}
         after = replace(dataset.successor(base, settles=False), deleted={**base.deleted, **deleted})
         completed_by.extend([dataset.owners()] * dataset.is_complete())
         dataset.mark(complete=False)
-        after = compact(dataset.folder, after, without=wanted, below=0)
-        log_removals(dataset, base, after, wanted)
+        after = compact(dataset.folder, after, without=records, below=0)
+        log_removals(dataset, base, after, records)
         dataset.commit(after)
 
     if records:
         dataset.with_newest(commit)
     if not dataset.manifest().deleted:
         return
-    _remove_samples(dataset, records)
+    _remove_samples(dataset)
     is_clean = dataset.tidy()
     remove_deleted_text(dataset, dataset.manifest())
     if not is_clean:
@@ -102,34 +96,28 @@ def remove_deleted_text(dataset: Dataset, manifest: Manifest) -> None:
     tombstones = Tombstones(manifest.deleted, {})
     texts = deleted_texts(manifest, manifest.deleted)
     for folder, made in dataset.unlisted(manifest) if tombstones else ():
-        documents: Iterable[Document] = ()
-        if not manifest.settled <= int(made["number"] or 0) < manifest.number:
-            continue
-        with suppress(PartGone):
-            if folder == dataset.staging and (
-                staged := read_split(folder, Split(made["stem"], 0, []))
-            ):
-                documents = documents_of(staged.documents)
-            elif folder == dataset.folder:
-                [(part, stored)] = read_each([folder.url_of(made[0])], read_footer)
-                scanner = Scanner(
-                    folder.url_of,
-                    {made[0]: part},
-                    dataset_schema(stored["meta"]) if stored["meta"] else SCHEMA,
-                )
-                rows = [(made[0], 0, scanner.bounds(made[0])[-1])]
-                documents = documents_in(scanner.tables(rows, COLUMNS), manifest)
-            if any(each in tombstones or key_of(each.text) in texts for each in documents):
-                folder.remove(made[0])
+        if manifest.settled <= int(made["number"] or 0) < manifest.number:
+            with suppress(PartGone):
+                found = _documents_in(folder, made[0])
+                if any(each in tombstones or key_of(each.text) in texts for each in found):
+                    folder.remove(made[0])
 
 
-def _remove_samples(dataset: Dataset, sources: Collection[str]) -> None:
+def _documents_in(folder: Folder, name: str) -> Iterable[Document]:
+    if name.endswith(".parquet"):
+        alone = manifest_from_footers(folder, [name], number=0)
+        return stored_documents(folder, alone, alone.sources)
+    content = folder.read(name) if name.endswith(".split") else None
+    return documents_of(split_content(content).documents) if content else ()
+
+
+def _remove_samples(dataset: Dataset) -> None:
     """A run's summary quotes a file that seems not to be Persian."""
     for name in dataset.summaries.names():
         if f'"{SAMPLE}"'.encode() in (content := dataset.summaries.read(name) or b""):
             summary = orjson.loads(content)
-            for source in summary["files_doubtful"].keys() & sources:
-                summary["files_doubtful"][source].pop(SAMPLE, None)
+            for doubt in summary["files_doubtful"].values():
+                doubt.pop(SAMPLE, None)
             dataset.summaries.write(name, orjson.dumps(summary, option=orjson.OPT_INDENT_2))
 
 
@@ -140,12 +128,12 @@ def log_removals(
 
     A feed checks each against the dataset, so it does no harm if the commit then fails.
     """
-
-    def content(entry: Entry | None) -> object:
-        return entry and (entry.digest or object(), entry.documents)
-
-    held = sorted(before.sources.keys() & sources)
-    names = [x for x in held if content(before.sources[x]) != content(after.sources.get(x))]
+    names = [
+        name
+        for name in sorted(before.sources.keys() & sources)
+        for was, new in [(before.sources[name], after.sources.get(name))]
+        if not (new and was.digest and (was.digest, was.documents) == (new.digest, new.documents))
+    ]
     if not (old := _places(dataset, before, names)):
         return
     new = _places(dataset, after, [name for name in names if name in after.sources])

@@ -73,8 +73,10 @@ def write_split(folder: Folder, excerpts: Sequence[Excerpt], manifest: int = 0) 
 
 def read_split(folder: Folder, split: Split) -> SplitContent | None:
     """None if it has been dealt with and removed."""
-    if (content := folder.read(split.name)) is None:
-        return None
+    return split_content(content) if (content := folder.read(split.name)) else None
+
+
+def split_content(content: bytes) -> SplitContent:
     table = pa.ipc.open_file(content).read_all()
     rejects = table.filter(pc.field("reason").is_valid()).select(Reject._fields)
     documents = table.filter(pc.field("reason").is_null()) if rejects else table
