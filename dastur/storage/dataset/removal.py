@@ -36,13 +36,14 @@ SAMPLE = "sample"
 
 def delete(dataset: Dataset, seen: Manifest, records: Mapping[str, Collection[int]]) -> None:
     """Delete these records of each source, which were chosen in the manifest `seen`."""
-    keys = _keys_for(dataset, seen, records)
+    keys: dict[str, list[str]] = {}
     completed_by: list[list[str]] = []
 
     def commit(base: Manifest) -> None:
         for name in records:
             if name not in base.sources or base.sources[name].changed != seen.sources[name].changed:
                 raise DasturError(f"A run has just replaced the rows of {name}. Try again.")
+        keys.update(keys or _keys_for(dataset, base, records))  # A second try must be quick.
         deleted = {name: sorted({*base.deleted.get(name, ()), *keys[name]}) for name in records}
         after = replace(dataset.successor(base, settles=False), deleted={**base.deleted, **deleted})
         completed_by.extend([dataset.owners()] * dataset.is_complete())
@@ -134,8 +135,9 @@ def log_removals(
         for was, new in [(before.sources[name], after.sources.get(name))]
         if not (new and was.digest and (was.digest, was.documents) == (new.digest, new.documents))
     ]
-    if not (old := _places(dataset, before, names)):
+    if not names:
         return
+    old = _places(dataset, before, names)
     new = _places(dataset, after, [name for name in names if name in after.sources])
     if gone := old.join(new, PLACES.names, join_type="left anti"):
         name = f"{time_in_name(after.committed)}-{secrets.token_hex(4)}.arrow"
