@@ -15,6 +15,7 @@ from dastur.storage.records import Document, Numbered, Record
 from dastur.storage.schema import SCHEMA, dataset_schema
 
 COLUMNS = ("source", "record", "doc_id", "meta", "doc_start", "space_before", "text")
+STOPS = tuple(".!?؟…")
 PARAGRAPH_SEPARATOR = "\u2029"
 
 
@@ -29,8 +30,8 @@ def stored_documents(
 ) -> Iterator[Document]:
     """Those of each source in turn, as they were read but for white space at their ends.
 
-    Formats 1 and 2 store only the length of the space between two sentences. It becomes line
-    breaks, so that every offset stays right and no two sentences are joined.
+    Formats 1 and 2 store only the length of the space between two sentences. It becomes what
+    best keeps them apart, which is line breaks unless those are mere wrapping.
     """
     tables = scanner_of(folder, manifest).tables(rows_of(manifest.pieces(sources)), COLUMNS)
     rows = (
@@ -38,10 +39,13 @@ def stored_documents(
     )
     for (source, record, doc_id), sentences in groupby(rows, itemgetter(0, 1, 2)):
         unwraps = manifest.sources[source].footer.options.get("sentences") == "unwrap"
-        pieces, end = [], 0
+        pieces, end = list[str](), 0
         for *_, meta, start, space, text in sentences:  # noqa: B007
-            guess = PARAGRAPH_SEPARATOR if unwraps and start == end + 1 else "\n" * (start - end)
-            pieces += [guess if space is None else space, text]
+            if space is None:
+                space = "\n" * (start - end)
+                if unwraps and space == "\n":
+                    space = " " if end and pieces[-1].endswith(STOPS) else PARAGRAPH_SEPARATOR
+            pieces += [space, text]
             end = start + len(text)
         kept = {path: x if x is None else str(x) for path, x in dict(meta or {}).items()}
         yield Document("".join(pieces), doc_id, kept or None, source, record)
