@@ -1,5 +1,7 @@
 """The everyday corpus: its format, its files, its scores and the tool that labels it."""
 
+import json
+import re
 import runpy
 from pathlib import Path
 
@@ -18,6 +20,10 @@ READ = "کتاب|NOUN|4:obj +م|PRON.1s|1:nmod:poss را|PART|1:case خواند�
 def sentences_in(part):
     files = sorted((ROOT / "corpus" / part).glob("*.txt"))
     return [sentence for file in files for sentence in read_corpus(str(file)).sentences]
+
+
+def letters(text):
+    return re.sub(r"[\W_]", "", text)
 
 
 def test_a_tag_implies_no_ezafe_and_no_name_but_a_bare_word_says_nothing():
@@ -44,6 +50,17 @@ def test_a_tag_implies_no_ezafe_and_no_name_but_a_bare_word_says_nothing():
 def test_a_wrong_line_is_refused_with_its_place(line, message):
     with pytest.raises(DasturError, match=f"file, line 3: .*{message}"):
         read_inline([READ, "", line], "file")
+
+
+def test_no_training_sentence_is_one_that_scores_the_models():
+    cases = (ROOT / "tests/cases").glob("*.jsonl")
+    held = {
+        letters(json.loads(x)["input"]) for file in cases for x in file.read_text().splitlines()
+    }
+    held |= {letters("".join(x.forms)) for x in sentences_in("dev") + sentences_in("test")}
+    train = {letters("".join(x.forms)) for x in sentences_in("train")}
+    assert len(train) >= 3000
+    assert not train & held
 
 
 def test_the_test_set_is_fully_labelled():
