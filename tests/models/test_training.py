@@ -44,7 +44,8 @@ def test_every_recipe_is_listed_and_tested(run):
     listed = [line.split()[0] for line in lines if line.startswith(" ")]
     assert listed[:2] == ["fast", "accurate"]
     assert listed == recipe_names()
-    assert {*listed} == {*RECIPES, *BUILT_ELSEWHERE, "fast-everyday", "accurate-everyday"}
+    tuning = {"fast-everyday", "accurate-everyday", "accurate-rehearsed"}
+    assert {*listed} == {*RECIPES, *BUILT_ELSEWHERE, *tuning}
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
