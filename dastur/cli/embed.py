@@ -1,10 +1,11 @@
 """Learn word vectors from raw text, or from a dataset that `dastur annotate` wrote.
 
-It writes words.vec, in word2vec's text format, and words.parquet. Options that are not listed here
-go to Beam.
+It writes words.vec, in word2vec's text format, and words.parquet. --method fasttext scores best,
+and also writes words.bin, which has vectors for unseen words. Options that are not listed here go
+to Beam.
 
 examples:
-  dastur embed texts/ -o vectors --method cbow
+  dastur embed texts/ -o vectors --method fasttext
   dastur embed out -o s3://corpus/lemma-vectors --method glove --unit lemma
 """
 
@@ -46,16 +47,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(
             option, type=count, default=default, metavar="N", help=f"{meaning} (default: {default})"
         )
+    add("--plain", action="store_true", help="use gensim's own settings, and do not whiten")
     add_run_options(parser)
 
 
 def run(options: Namespace) -> None:
+    from dastur.models.embeddings.files import files_of
     from dastur.pipelines.embed.run import run_job
     from dastur.storage.urls import redact
 
     job = _job_of(options)
     if run_job(job, options.beam_args):
-        log.info("Wrote words.vec and words.parquet in %s.", redact(job.output.url))
+        log.info("Wrote %s in %s.", ", ".join(files_of(options.method)), redact(job.output.url))
 
 
 def _job_of(options: Namespace) -> EmbedJob:
@@ -69,7 +72,7 @@ def _job_of(options: Namespace) -> EmbedJob:
         inputs=tuple(map(absolute, options.inputs)),
         output=Folder.at(options.output),
         settings=EmbeddingSettings(
-            method=options.method, **{n: getattr(options, n) for n in COUNTS}
+            method=options.method, plain=options.plain, **{n: getattr(options, n) for n in COUNTS}
         ),
         unit=options.unit,
         spec=ModelSpec(for_workers(options.model), options.device, UNIT_LAYERS[options.unit]),

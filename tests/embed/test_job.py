@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import load_facebook_model, load_facebook_vectors
 
 from dastur.cli import main
 from dastur.models.embeddings import METHODS, vectors_from
@@ -17,7 +19,7 @@ from ..explore.support import BOOKS, GOES, plain, publish
 from ..pipelines.support import IN_PROCESS, PATIENCE_SECONDS, annotate
 from .support import TOPICS, invent_sentences, learned_topics
 
-RELEASE = Path(__file__).parents[1] / "releases/0.1.0"
+RELEASES = Path(__file__).parents[1] / "releases"
 FILES = ["words.parquet", "words.vec"]
 
 
@@ -51,12 +53,61 @@ def names_in(folder):
 def test_raw_text_gives_vectors_of_normalised_words(texts, out, method, monkeypatch):
     monkeypatch.setattr("dastur.pipelines.embed.training.OCCURRENCES_A_SHARD", 20_000)
     assert embed(texts, "-o", out, "--method", method) == 0
-    assert names_in(out) == FILES
+    assert names_in(out) == ["words.bin"] * (method == "fasttext") + FILES
     words, vectors = vectors_from(str(out), [], 0)
     assert learned_topics(words, vectors)
     by_gensim = KeyedVectors.load_word2vec_format(out / "words.vec")
     assert by_gensim.index_to_key == words
     assert np.array_equal(by_gensim.vectors, vectors)
+
+
+@pytest.mark.parametrize("options", [[], ["--plain"]])
+def test_words_bin_has_the_same_vectors_and_one_for_an_unseen_word(texts, out, options):
+    assert embed(texts, "-o", out, "--method=fasttext", *options) == 0
+    words, vectors = vectors_from(str(out), [], 0)
+    found = load_facebook_model(str(out / "words.bin")).wv
+    assert np.allclose(found[words], vectors, atol=1e-4)
+    known = list(chain(*TOPICS))
+    for unseen, topic in zip(["کتابخانه", "آشپزخانه", "مسافرخانه"], TOPICS, strict=True):
+        assert unseen not in words
+        assert found.most_similar_to_given(unseen, known) in topic
+    assert (out / "words.bin").stat().st_size < 1 << 20
+
+
+def test_fasttext_itself_reads_words_bin_as_gensim_does(texts, out):
+    fasttext = pytest.importorskip("fasttext")
+    # In the file, a NUL ends each word.
+    (texts / "b.jsonl").write_text((json.dumps({"text": "کتاب\0قلم \0 دفتر a\0b"}) + "\n") * 10)
+    assert embed(texts, "-o", out, "--method=fasttext", "--epochs=1") == 0
+    path = str(out / "words.bin")
+    model, by_gensim = fasttext.load_model(path), load_facebook_vectors(path)
+    assert set(model.words) == set(counts_in(out))
+    for word in [*model.words, "کتابخانه", "unseen"]:
+        assert by_gensim[word].any()
+        assert np.allclose(model[word], by_gensim[word], atol=1e-4)
+
+
+def test_words_bin_goes_with_the_vectors_that_it_belongs_to(texts):
+    for method, own in [("fasttext", ["words.bin"]), ("fasttext", ["words.bin"]), ("cbow", [])]:
+        assert embed(texts, "-o", texts, "--method", method, "--epochs=1") == 0
+        assert names_in(texts) == ["a.txt", *own, *FILES]
+
+
+def test_a_users_own_words_bin_is_kept(texts, out, capsys):
+    shutil.copytree(RELEASES / "0.2.0/vectors", out)
+    (out / "words.bin").write_text("mine")
+    assert embed(texts, "-o", out, "--epochs=1") == 0
+    assert embed(texts, "-o", out, "--method=fasttext") == 1
+    assert "words.bin, which dastur did not write" in capsys.readouterr().err
+    assert (out / "words.bin").read_text() == "mine"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_vectors_are_centred_unless_plain(texts, out, method):
+    for options in ([], ["--plain"]):
+        assert embed(texts, "-o", out, "--method", method, "--epochs=2", *options) == 0
+        vectors = vectors_from(str(out), [], 0)[1]
+        assert np.allclose(vectors.mean(axis=0), 0, atol=1e-5) == (not options)
 
 
 def test_a_local_run_and_a_graph_that_repeats_every_phase_agree(texts, tmp_path):
@@ -91,14 +142,15 @@ def test_sentences_in_other_languages_are_left_out(texts, tmp_path, out, is_data
 
 def test_a_dataset_from_before_languages_were_marked_counts_as_persian(out, monkeypatch):
     monkeypatch.setattr("dastur.pipelines.embed.training.FEWEST_WORDS", 1)
-    dataset = RELEASE / "dataset"
+    dataset = RELEASES / "0.1.0/dataset"
     assert embed(dataset, "-o", out, "--min-count=1", "--epochs=1") == 0
     stored = pq.read_table(next(dataset.glob("*.parquet")))["words"].combine_chunks()
     assert sum(counts_in(out).values()) == len(stored.flatten())
 
 
-def test_the_vectors_of_release_0_1_0_open_and_can_be_replaced(texts, out):
-    shutil.copytree(RELEASE / "vectors", out)
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_the_vectors_of_a_release_open_and_can_be_replaced(texts, out, release):
+    shutil.copytree(RELEASES / release / "vectors", out)
     by_gensim = KeyedVectors.load_word2vec_format(out / "words.vec")
     for source in (out, out / "words.vec"):
         words, vectors = vectors_from(str(source), [], 0)

@@ -5,11 +5,13 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 import pytest
+from gensim.models import Word2Vec
 
 from dastur import DasturError
 from dastur.models.embeddings import METHODS, vectors_from
 from dastur.models.embeddings.pairs import add_up, count_pairs, in_shards
 from dastur.models.embeddings.vocabulary import count_words, vocabulary_of
+from dastur.models.embeddings.whitening import whitening
 
 from .support import TOPICS, invent_sentences, learned_topics
 
@@ -23,6 +25,29 @@ def test_words_of_one_topic_come_together_the_same_way_each_time(method):
     assert (vectors.shape, vectors.dtype) == ((sum(map(len, TOPICS)), 16), np.float32)
     assert learned_topics(words, vectors)
     assert np.array_equal(vectors, vectors_from(method, sentences, 16)[1])
+
+
+@pytest.mark.parametrize("method", ["cbow", "skipgram"])
+def test_a_recipe_gets_word2vec_as_gensim_trains_it(method):
+    sentences = invent_sentences(100)
+    words, vectors = vectors_from(method, sentences, 16)
+    counts = Counter(word for sentence in sentences for word in sentence)
+    model = Word2Vec(vector_size=16, window=10, min_count=1, sg=method == "skipgram", workers=1)
+    model.build_vocab_from_freq({word: counts[word] for word in words})
+    model.train(sentences, total_examples=len(sentences), epochs=10)
+    assert np.array_equal(vectors, model.wv[words])
+
+
+def test_whitening_centres_and_takes_variances_to_their_square_roots():
+    vectors = np.random.default_rng(0).normal(5, [1, 2, 4], (20_000, 3)).astype(np.float32)
+    whitened = whitening(vectors)(vectors)
+    assert np.allclose(whitened.mean(axis=0), 0, atol=1e-3)
+    assert np.allclose(whitened.var(axis=0) / whitened[:, 0].var(), [1, 2, 4], rtol=0.03)
+
+
+def test_whitening_by_fewer_words_than_directions_keeps_other_words_in_bounds():
+    vectors = np.random.default_rng(0).normal(size=(3, 50)).astype(np.float32)
+    assert np.abs(whitening(vectors[:2])(vectors)).max() < 20
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -31,17 +31,17 @@ def vectors_from(
     import pyarrow as pa
 
     # A tagger needs a vector for every word that it is trained on.
-    settings = EmbeddingSettings(method=cast("Method", source), size=size, min_count=1)
+    settings = EmbeddingSettings(method=cast("Method", source), size=size, min_count=1, plain=True)
     corpus = pa.array(sentences, pa.list_(pa.string()))
     vocabulary = vocabulary_of([count_words(corpus)], settings.min_count)
+    words = vocabulary["word"].to_pylist()
     if source == "glove":
         from dastur.models.embeddings.glove import fit_glove
         from dastur.models.embeddings.pairs import count_pairs
 
         pairs = count_pairs(corpus, vocabulary, settings.window)
-        vectors = fit_glove([lambda: pairs], len(vocabulary), settings)
-    else:
-        from dastur.models.embeddings.word2vec import fit_word2vec
+        return words, fit_glove([lambda: pairs], len(words), settings)
 
-        vectors = fit_word2vec(sentences, vocabulary, settings)
-    return vocabulary["word"].to_pylist(), vectors
+    from dastur.models.embeddings.word2vec import fit_word2vec
+
+    return words, fit_word2vec(sentences, vocabulary, settings).wv[words]

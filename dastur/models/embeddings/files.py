@@ -1,7 +1,8 @@
-"""The two files that hold vectors: word2vec's text format, and Parquet."""
+"""The files that hold vectors: word2vec's text format, Parquet, and fastText's binary format."""
 
+import json
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -9,40 +10,61 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dastur.errors import DasturError
+from dastur.models.embeddings.settings import Method
 from dastur.storage.folder import Folder
 from dastur.storage.urls import locate, redact, reporting
 
 TEXT_FILE = "words.vec"
 PARQUET_FILE = "words.parquet"
+FASTTEXT_FILE = "words.bin"
 FOOTER_KEY = b"dastur.embed"
 WORDS_AT_ONCE = 10_000
 
 
-def write_vectors(folder: Folder, vocabulary: pa.Table, vectors: np.ndarray, footer: str) -> None:
+def files_of(method: Method) -> list[str]:
+    return [TEXT_FILE, PARQUET_FILE, *([FASTTEXT_FILE] if method == "fasttext" else [])]
+
+
+def write_vectors(
+    folder: Folder,
+    vocabulary: pa.Table,
+    vectors: np.ndarray,
+    footer: dict[str, Any],
+    fasttext: bytes | None = None,
+) -> None:
+    """The Parquet file comes first, as its footer says which of the others are dastur's."""
+    if FASTTEXT_FILE in _written_in(folder):
+        folder.remove(FASTTEXT_FILE)
     column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
     table = vocabulary.append_column("vector", column)
     sink = pa.BufferOutputStream()
-    described = table.replace_schema_metadata({FOOTER_KEY: footer})
+    metadata = {FOOTER_KEY: json.dumps(footer | {"files": files_of(footer["method"])})}
+    described = table.replace_schema_metadata(metadata)
     pq.write_table(described, sink, compression="zstd", use_dictionary=False)
     folder.write(PARQUET_FILE, sink.getvalue().to_pybytes())
     folder.write(TEXT_FILE, b"".join(_as_text(table, vectors.shape[1])))
+    if fasttext:
+        folder.write(FASTTEXT_FILE, fasttext)
 
 
-def check_replaceable(folder: Folder) -> None:
+def check_replaceable(folder: Folder, method: Method) -> None:
     """Only vectors that dastur wrote may be written over."""
-    held = {TEXT_FILE, PARQUET_FILE}.intersection(folder.names())
-    if held and not (PARQUET_FILE in held and _is_ours(folder.url_of(PARQUET_FILE))):
+    if others := set(files_of(method)).intersection(folder.names()).difference(_written_in(folder)):
         raise DasturError(
-            f"{redact(folder.url)} holds {min(held)}, which dastur did not write. "
+            f"{redact(folder.url)} holds {min(others)}, which dastur did not write. "
             "Move it, or choose another output."
         )
 
 
-def _is_ours(url: str) -> bool:
-    with reporting("read", url):
+def _written_in(folder: Folder) -> list[str]:
+    if PARQUET_FILE not in folder.names():
+        return []
+    with reporting("read", url := folder.url_of(PARQUET_FILE)):
         fs, path = locate(url)
         with fs.open(path) as file:
-            return FOOTER_KEY in (pq.read_schema(file).metadata or {})
+            footer = (pq.read_schema(file).metadata or {}).get(FOOTER_KEY)
+    # Releases up to 0.2.0 always wrote the same two files, and did not list them.
+    return json.loads(footer).get("files", [TEXT_FILE, PARQUET_FILE]) if footer else []
 
 
 def read_vectors(location: str) -> tuple[list[str], np.ndarray]:

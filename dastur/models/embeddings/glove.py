@@ -8,6 +8,7 @@ from scipy.sparse import coo_array
 from torch import Tensor
 
 from dastur.models.embeddings.settings import EmbeddingSettings
+from dastur.models.embeddings.whitening import whitening
 
 # A pair's weight in the loss grows with its count, as count ** POWER, up to this count.
 FULL_COUNT = 10
@@ -56,7 +57,8 @@ def fit_glove(
                 errors *= (counts / FULL_COUNT).clamp(max=1) ** POWER
                 centres.descend(rows, errors, context)
                 contexts.descend(columns, errors, centre)
-    return (centres.vectors + contexts.vectors).numpy()
+    vectors = (centres.vectors + contexts.vectors).numpy()
+    return vectors if settings.plain else whitening(vectors)(vectors)
 
 
 def _batches(half: coo_array, random: torch.Generator) -> Iterator[tuple[Tensor, Tensor, Tensor]]:

@@ -12,7 +12,11 @@ UNIT_LAYERS = {"word": (), "lemma": ("lemma",), "morphology": ("morphology",)}
 
 @dataclass(frozen=True, kw_only=True)
 class EmbeddingSettings:
-    """The window and the epochs are those of Passban et al. 2016."""
+    """The window and the epochs are those of Passban et al. 2016.
+
+    Attributes:
+        plain: Train with gensim's own settings, and leave the vectors as trained, as papers do.
+    """
 
     method: Method = "cbow"
     size: int = 100
@@ -20,3 +24,4 @@ class EmbeddingSettings:
     epochs: int = 10
     min_count: int = 5
     seed: int = 1
+    plain: bool = False

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from dastur.errors import DasturError
 from dastur.explore.words import WordColumns
-from dastur.models.embeddings.files import PARQUET_FILE, TEXT_FILE, check_replaceable
+from dastur.models.embeddings.files import check_replaceable, files_of
 from dastur.models.embeddings.settings import UNIT_LAYERS, Unit
 from dastur.models.embeddings.vocabulary import count_words
 from dastur.models.labelling import label_in_tables
@@ -71,7 +71,7 @@ def plan(job: EmbedJob) -> tuple[None, list[FileGroup | DatasetShare]]:
     """A mistake in the command leaves the output untouched."""
     if is_dataset(job.output.url):
         raise DasturError("The output is a dataset, which vectors would spoil. Choose another.")
-    check_replaceable(job.output)
+    check_replaceable(job.output, job.settings.method)
     datasets = [url for url in job.inputs if is_dataset(url)]
     distinct = sorted({Folder.at(url).url for url in datasets})
     rows = [each for url in distinct for each in _rows_of(job, url)]
@@ -81,7 +81,7 @@ def plan(job: EmbedJob) -> tuple[None, list[FileGroup | DatasetShare]]:
         output=job.output,
         allow_empty=job.allow_empty,
     )
-    own = [job.output.url_of(name) for name in (PARQUET_FILE, TEXT_FILE)]
+    own = [job.output.url_of(name) for name in files_of("fasttext")]
     passed_over = [(name, why) for name, why in listing.passed_over.items() if name not in own]
     for name, reason in passed_over[:FILES_SHOWN]:
         log.warning("Passed over %s: %s.", name, reason)
@@ -119,7 +119,8 @@ def tokenise(job: EmbedJob, work: Split | DatasetShare) -> Chunk:
     else:
         chunk = Chunk(work.stem)
         tables = _annotated(job, work, chunk)
-    tokens = pa.chunked_array((_tokens(t, job.unit) for t in tables), pa.list_(pa.string()))
+    units = (units_of(_persian(table), job.unit) for table in tables)
+    tokens = pa.chunked_array(units, pa.list_(pa.string()))
     counts = count_words(tokens)
     chunk.words = pc.sum(counts["count"], min_count=0).as_py()
     job.save_table(f"{chunk.name}.tokens", pa.table({"tokens": tokens}))
@@ -146,15 +147,23 @@ def _annotated(job: EmbedJob, split: Split, chunk: Chunk) -> Iterator[pa.Table]:
         yield labelled.rows
 
 
-def _tokens(sentences: pa.Table, unit: Unit) -> pa.Array:
-    """Those of the Persian sentences. In word2vec's files a space parts tokens, so it becomes _."""
-    is_persian = pc.equal(sentences["language"].fill_null(PERSIAN), PERSIAN)
-    words = WordColumns(sentences.filter(is_persian))
+def units_of(sentences: pa.Table, unit: Unit) -> pa.Array:
+    """A list of tokens for each sentence."""
+    words = WordColumns(sentences)
     if unit == "morphology":
         parts = pc.binary_join_element_wise(*map(words.strings, UNIT_FIELDS[unit]), "\t")
         return words.by_sentence(respelt(parts, _annotation))
     [name] = UNIT_FIELDS[unit]
-    return words.by_sentence(respelt(words[name], lambda word: "_".join(word.split()) or "_"))
+    return words.by_sentence(respelt(words[name], _unbroken))
+
+
+def _persian(sentences: pa.Table) -> pa.Table:
+    return sentences.filter(pc.equal(sentences["language"].fill_null(PERSIAN), PERSIAN))
+
+
+def _unbroken(word: str) -> str:
+    """A space ends a word in word2vec's files, and a NUL in fastText's."""
+    return "_".join(word.replace("\0", " ").split()) or "_"
 
 
 def _annotation(parts: str) -> str:

@@ -1,11 +1,12 @@
 """The second half of the embed job: from sentences of tokens to vectors."""
 
-import json
 import logging
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ VOCABULARY = "vocabulary"
 FEWEST_WORDS = 100
 # GloVe holds one shard in memory. This many occurrences make far fewer distinct pairs.
 OCCURRENCES_A_SHARD = 8_000_000
+PILES = 64
 
 log = logging.getLogger(__name__)
 
@@ -105,10 +107,12 @@ def whole_corpus(
 def fit(job: EmbedJob, corpus: TokenCorpus) -> int:
     """Learn the vectors on one machine, and publish them. Its inputs stay, for a repeat."""
     vocabulary = job.load(VOCABULARY)
-    learn = _fit_glove if job.settings.method == "glove" else _fit_word2vec
-    vectors = learn(job, corpus, vocabulary)
+    if job.settings.method == "glove":
+        vectors, fasttext = _fit_glove(job, corpus, vocabulary), None
+    else:
+        vectors, fasttext = _fit_word2vec(job, corpus, vocabulary)
     footer = asdict(job.settings) | {"unit": job.unit, "words": corpus.words}
-    write_vectors(job.output, vocabulary, vectors, json.dumps(footer))
+    write_vectors(job.output, vocabulary, vectors, footer, fasttext)
     return len(vocabulary)
 
 
@@ -127,17 +131,31 @@ def _fit_glove(job: EmbedJob, corpus: TokenCorpus, vocabulary: pa.Table) -> np.n
     return fit_glove(shards, len(vocabulary), job.settings)
 
 
-def _fit_word2vec(job: EmbedJob, corpus: TokenCorpus, vocabulary: pa.Table) -> np.ndarray:
-    from dastur.models.embeddings.word2vec import fit_word2vec
+def _fit_word2vec(
+    job: EmbedJob, corpus: TokenCorpus, vocabulary: pa.Table
+) -> tuple[np.ndarray, bytes | None]:
+    from dastur.models.embeddings.word2vec import fasttext_file, fit_word2vec
 
     with TemporaryDirectory(prefix="dastur-") as folder:
-        path = Path(folder, "corpus.txt")
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            for name in corpus.chunks:
-                lines = pc.binary_join(job.load(f"{name}.tokens")["tokens"], " ")
-                file.writelines(f"{line}\n" for line in lines.to_pylist())
+        _write_mixed(job, corpus, path := Path(folder, "corpus.txt"))
         threads = min(job.workers or usable_cores(), usable_cores())
-        return fit_word2vec(path, vocabulary, job.settings, threads)
+        model = fit_word2vec(path, vocabulary, job.settings, threads)
+    fasttext = fasttext_file(model) if job.settings.method == "fasttext" else None
+    return model.wv[vocabulary["word"].to_pylist()], fasttext
+
+
+def _write_mixed(job: EmbedJob, corpus: TokenCorpus, path: Path) -> None:
+    """Deal the sentences into piles and stack those, or vectors would lean to the last source."""
+    with path.open("wb") as file, ExitStack() as files:
+        piles = [files.enter_context(TemporaryFile(dir=path.parent)) for _ in range(PILES)]
+        for name in corpus.chunks:
+            lines = pc.binary_join(job.load(f"{name}.tokens")["tokens"], " ").to_pylist()
+            for number, pile in enumerate(piles):
+                pile.writelines(f"{line}\n".encode() for line in lines[number::PILES])
+        for pile in piles:
+            pile.seek(0)
+            copyfileobj(pile, file)
+            pile.close()
 
 
 def _check_rejects(job: EmbedJob, chunks: list[Chunk]) -> None:
