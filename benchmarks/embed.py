@@ -1,110 +1,181 @@
-"""Time `dastur embed` beside hazm's normaliser and tokeniser feeding gensim, from a cold start.
+"""Score and time `dastur embed` beside hazm's normaliser and tokeniser feeding gensim's defaults.
 
-    python benchmarks/embed.py corpus/*.jsonl.gz --words 1000000 --epochs 2 --hazm FOLDER
+    python benchmarks/embed.py DATA WORK
 
-FOLDER is WORK/peers, where speed.py installs hazm. A second table shows how memory grows.
+DATA/raw has gzipped JSON Lines, and DATA/vectors the similarity and analogy sets. WORK keeps each
+system's vectors, and only missing ones are learned. Choose settings with `--half tuning`.
 """
 
 import gzip
 import json
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Iterator
+from argparse import SUPPRESS, ArgumentParser
+from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from costs import DASTUR, measure, print_costs
+import numpy as np
+import peers
+from costs import DASTUR, Cost, measure, print_costs
+from tables import print_rows
 
-from dastur.models.embeddings.settings import EmbeddingSettings
+BASELINE = "hazm and gensim"
+# The default and its plain form, and then the others with fewer epochs, as most are slower.
+SYSTEMS = [
+    "--method cbow",
+    "--plain",
+    "--method fasttext --epochs 5",
+    "--method skipgram --epochs 5 --window 5",
+    "--method glove --epochs 5",
+    "--unit lemma --epochs 5",
+    "--unit morphology --epochs 5",
+]
+HALVES = {"tuning": slice(0, None, 2), "test": slice(1, None, 2), "both": slice(None)}
+# As in word2vec's own scorer, an analogy is answered from the most frequent words.
+ANSWERS = 30_000
+RESAMPLES = 1000
+
+Tokens = dict[str, list[str]]
+"""What a system makes of each word or phrase of the sets."""
 
 
-def write_sample(files: list[Path], words: int, sample: Path) -> int:
-    """The same number of words from the start of each file, if it has so many."""
-    total = 0
-    with sample.open("w", encoding="utf-8") as output:
-        for path in files:
-            enough = total + words // len(files)
-            with gzip.open(path, "rt", encoding="utf-8") as lines:
-                for line in lines:
-                    output.write(line)
-                    if (total := total + len(json.loads(line)["text"].split())) >= enough:
-                        break
-    return total
-
-
-def run_peer(options: Namespace) -> None:
-    """It tokenises once and keeps the corpus in memory, which is its fastest way."""
-    sys.path.append(options.hazm)
+def hazm_sentences(work: Path) -> Callable[[str], list[list[str]]]:
+    peers.install(work / "peers")
     import hazm
+
+    normalise, split = hazm.Normalizer().normalize, hazm.SentenceTokenizer().tokenize
+    tokenise = hazm.WordTokenizer().tokenize
+    return lambda text: [*map(tokenise, split(normalise(text)))]
+
+
+def learn_baseline(files: list[Path], work: Path) -> None:
+    """It tokenises once and keeps the corpus in memory, which is its fastest way."""
     from gensim.models import Word2Vec
 
-    def sentences(path: Path) -> Iterator[list[str]]:
-        normaliser, splitter = hazm.Normalizer(), hazm.SentenceTokenizer()
-        tokeniser = hazm.WordTokenizer()
-        with path.open(encoding="utf-8") as lines:
-            for line in lines:
-                text = normaliser.normalize(json.loads(line)["text"])
-                yield from map(tokeniser.tokenize, splitter.tokenize(text))
-
-    [sample] = options.files
-    model = Word2Vec(
-        list(sentences(sample)),
-        vector_size=EmbeddingSettings.size,
-        window=EmbeddingSettings.window,
-        min_count=EmbeddingSettings.min_count,
-        epochs=options.epochs,
-        workers=options.workers[0],
-    )
-    model.wv.save_word2vec_format(str(sample.with_suffix(".vec")))
+    sentences_of, sentences = hazm_sentences(work), []
+    for path in files:
+        with gzip.open(path, "rt", encoding="utf-8") as lines:
+            sentences += [each for line in lines for each in sentences_of(json.loads(line)["text"])]
+    model = Word2Vec(sentences, workers=1)
+    model.wv.save_word2vec_format(str(folder_of(BASELINE, work) / "words.vec"))
 
 
-def compare(options: Namespace, folder: Path) -> None:
-    sample = folder / "sample.jsonl"
-    words = write_sample(options.files, options.words, sample)
-    systems = {
-        "dastur": [*DASTUR, "embed", sample, "-o", folder / "vectors", "--quiet", "--device=cpu"],
-        "hazm and gensim": [sys.executable, __file__, sample, "--peer", f"--hazm={options.hazm}"],
-    }
-    costs = {
-        f"{name}, --workers {workers}": measure(
-            [*command, f"--epochs={options.epochs}", f"--workers={workers}"]
-        )
-        for workers in options.workers
-        for name, command in systems.items()
-    }
-    print_costs(f"{words:,} words, {options.epochs} epochs of CBOW", costs)
+def folder_of(system: str, work: Path) -> Path:
+    return work / "-".join(system.replace("--", "").split())
 
 
-def show_growth(options: Namespace, folder: Path) -> None:
-    """The same vocabulary in ten times the text."""
-    sample = folder / "part.jsonl"
-    words = write_sample(options.files, options.words // 4, sample)
-    (folder / "tenfold.jsonl").write_bytes(sample.read_bytes() * 10)
-    command = [*DASTUR, "embed", "-o", folder / "vectors", "--quiet", "--epochs=1", "--min-count=1"]
-    costs = {
-        f"{method}, {size}": measure([*command, f"--method={method}", path])
-        for method in ("cbow", "glove")
-        for size, path in {"once": sample, "ten copies": folder / "tenfold.jsonl"}.items()
-    }
-    print_costs(f"{words:,} words, 1 epoch", costs)
+def learn(system: str, files: list[Path], data: Path, work: Path) -> Cost:
+    folder = folder_of(system, work)
+    saved = folder / "cost.json"
+    if not saved.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        ours = [*DASTUR, "embed", *files, "-o", folder, "--quiet", "--device=cpu", "--workers=1"]
+        baseline = [sys.executable, __file__, data, work, "--learn-baseline"]
+        cost = measure(baseline if system == BASELINE else [*ours, *system.split()])
+        saved.write_text(json.dumps(cost))
+    return Cost(*json.loads(saved.read_text()))
+
+
+def tokens_of(system: str, terms: list[str], work: Path) -> Tokens:
+    """Each system looks the terms up as it would have read them in the corpus."""
+    if system == BASELINE:
+        sentences_of = hazm_sentences(work)
+        return {term: [word for each in sentences_of(term) for word in each] for term in terms}
+
+    import dastur
+    from dastur.models.embeddings.settings import UNIT_LAYERS
+    from dastur.pipelines.embed.reading import units_of
+
+    unit = next((unit for unit in UNIT_LAYERS if f"--unit {unit}" in system), "word")
+    rows = dastur.load(layers=UNIT_LAYERS[unit], device="cpu").annotate(terms)
+    tokens = {term: [] for term in terms}
+    for at, words in zip(rows["record"].to_pylist(), units_of(rows, unit).to_pylist(), strict=True):
+        tokens[terms[at]] += words
+    return tokens
+
+
+def similarities(vectors, tokens: Tokens, pairs: list[list[str]]) -> np.ndarray:
+    """Cosines, or NaN where a word is unknown. A phrase is the mean of its words."""
+    found = np.full(len(pairs), np.nan)
+    for at, (first, second, _) in enumerate(pairs):
+        if all(word in vectors for word in tokens[first] + tokens[second]):
+            one, other = (vectors.get_mean_vector(tokens[term]) for term in (first, second))
+            found[at] = one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or np.nan)
+    return found
+
+
+def correlations(cosines: np.ndarray, pairs: list[list[str]]) -> np.ndarray:
+    """Spearman's, of the pairs and then of resamples of them. Unknown ones count at the median."""
+    from scipy.stats import pearsonr, rankdata
+
+    draws = np.random.default_rng(0).integers(len(pairs), size=(RESAMPLES + 1, len(pairs)))
+    draws[0] = range(len(pairs))
+    scores = np.nan_to_num(cosines, nan=np.nanmedian(cosines)), np.float32([p[2] for p in pairs])
+    return 100 * pearsonr(*(rankdata(each[draws], axis=1) for each in scores), axis=1).statistic
+
+
+def analogies(vectors, tokens: Tokens, rows: list[list[str]]) -> dict[str, float]:
+    """How often d is nearest to b - a + c, in each category. An unknown word counts as wrong."""
+    units, questions = vectors.get_normed_vectors()[:ANSWERS], defaultdict(list)
+    for category, *terms in rows:
+        ranks = [vectors.get_index("_".join(tokens[term]), ANSWERS) for term in terms]
+        questions[category.partition("-")[2].split()[0].capitalize()].append(ranks)
+    scores = {}
+    for category, asked in questions.items():
+        known = np.array(asked)[np.max(asked, axis=1) < ANSWERS]
+        nearness = (units[known[:, 1]] - units[known[:, 0]] + units[known[:, 2]]) @ units.T
+        np.put_along_axis(nearness, known[:, :3], -np.inf, axis=1)
+        scores[category] = 100 * np.sum(nearness.argmax(axis=1) == known[:, 3]) / len(asked)
+    return {"Mean": np.mean([*scores.values()])} | scores
+
+
+def print_scores(systems: list[str], data: Path, work: Path, half: slice) -> None:
+    from gensim.models import KeyedVectors
+    from gensim.models.fasttext import load_facebook_vectors
+
+    def table(content: bytes) -> list[list[str]]:
+        return [line.split("\t") for line in content.decode().splitlines()][half]
+
+    pairs = table((data / "vectors/similarity.tsv").read_bytes())
+    rows = table(gzip.decompress((data / "vectors/analogies.tsv.gz").read_bytes()))
+    terms = sorted({t for pair in pairs for t in pair[:2]} | {t for row in rows for t in row[1:]})
+    similar, analogous, spearman = {}, {}, {}
+    for system in systems:
+        folder, tokens = folder_of(system, work), tokens_of(system, terms, work)
+        files = {system: KeyedVectors.load_word2vec_format(folder / "words.vec")}
+        analogous[system] = analogies(files[system], tokens, rows)
+        if (folder / "words.bin").exists():
+            files[f"{system}, words.bin"] = load_facebook_vectors(str(folder / "words.bin"))
+        for name, vectors in files.items():
+            cosines = similarities(vectors, tokens, pairs)
+            spearman[name] = correlations(cosines, pairs)
+            gains = (spearman[name] - spearman[BASELINE])[1:]
+            similar[name] = {
+                "Spearman": spearman[name][0],
+                "Gain, 95%": "{:.1f} to {:.1f}".format(*np.percentile(gains, [2.5, 97.5])),
+                "Unknown": int(np.isnan(cosines).sum()),
+            }
+    print_rows(similar, f"{len(pairs)} pairs")
+    print_rows(analogous, f"{len(rows):,} analogies")
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path, help="gzipped JSON Lines with a text field")
-    parser.add_argument("--hazm", help="the folder that hazm is installed in")
-    parser.add_argument("--words", type=int, default=1_000_000)
-    parser.add_argument("--epochs", type=int, default=2)
-    parser.add_argument("--workers", type=int, nargs="+", default=[1, 2])
-    parser.add_argument("--peer", action="store_true", help=SUPPRESS)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--system", action="append", help="options, as in --system='--size 300'")
+    parser.add_argument("--half", choices=HALVES, default="test", help="of each set's rows")
+    parser.add_argument("--learn-baseline", action="store_true", help=SUPPRESS)
     options = parser.parse_args()
-    if options.peer:
-        run_peer(options)
+    data, work = options.data, options.work
+    prose = sorted(path for path in data.glob("raw/*.jsonl.gz") if "poetry" not in path.name)
+    if options.learn_baseline:
+        learn_baseline(prose, work)
         return
-    with TemporaryDirectory() as folder:
-        if options.hazm:
-            compare(options, Path(folder))
-        show_growth(options, Path(folder))
+    systems = [BASELINE, *(options.system or SYSTEMS)]
+    costs = {system: learn(system, prose, data, work) for system in systems}
+    print_scores(systems, data, work, HALVES[options.half])
+    print_costs("One thread, from raw text", costs)
 
 
 if __name__ == "__main__":
