@@ -31,6 +31,24 @@ print([name for name, setting in settings().items() if setting != before[name]])
 """
 
 
+def test_annotate_changes_no_setting_that_beam_does_not():
+    beam = """if True:
+        import apache_beam as beam
+        from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+        def run(transform):
+            with beam.Pipeline(FnApiRunner()) as pipeline:
+                pipeline | beam.Create(["او رفت."], reshuffle=False) | transform
+        run(beam.Map(len))
+    """
+
+    def changed_by(use):
+        script = f"{beam}\n{HOST}".replace("import dastur\n", f"{use}\n")
+        return subprocess.check_output([sys.executable, "-c", script], text=True)
+
+    ours = changed_by("from dastur.transforms import Annotate; run(Annotate())")
+    assert ours == changed_by("run(beam.Map(len))")
+
+
 def test_annotating_with_a_dictionary_changes_no_setting(tmp_path):
     (tmp_path / "words.csv").write_text("form,lemma\nخانه,خانه\n", encoding="utf-8")
     book = Workbook()

@@ -1,6 +1,7 @@
 """A dataset in the tools that users have, by the recipes of docs/using.md."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -89,6 +90,11 @@ def test_the_queries_of_the_docs_run_with_and_without_kept_fields(nightly):
     results = [command("query", "out", sql) for sql in queries]
     assert [status for status, _ in results] == [0] * 3
     assert ("1405" in results[1][1]) == (KEPT in nightly)
+
+
+def test_the_parts_alone_can_be_read(nightly):
+    shutil.copytree("out", "parts", ignore=shutil.ignore_patterns("_*"))
+    assert command("export", "parts", "--format=bulk") == command("export", "out", "--format=bulk")
 
 
 def test_what_a_query_wrote_can_be_read_again(nightly):

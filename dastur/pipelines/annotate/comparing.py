@@ -63,7 +63,7 @@ class Comparison:
         self._load_old(old for old in free if not held[old].head)
         # By digest and by first text, each with the source's file name and without.
         equal: dict[tuple[int, str], deque[str]] = defaultdict(deque)
-        alike = defaultdict(list)
+        alike: dict[tuple[int, str], list[str]] = defaultdict(list)
         for old in sorted(free):
             firsts = [held[old].head] if held[old].head else self._old[old]["text"][:1].tolist()
             for filename in (basename(old), ""):
@@ -121,7 +121,7 @@ class Comparison:
     def _beginnings(self, name: str) -> list[int]:
         """The digests that a file had as it grew, the latest first."""
         marks, tally = np.sort(self._new[name]), self.changed[name]
-        lengths = np.arange(tally.records, marks["record"].min(initial=tally.records), -1, np.int64)
+        lengths = np.arange(tally.records, marks["record"].min(initial=tally.records), -1)
         sums = marks["digest"].cumsum()[marks["record"].searchsorted(lengths) - 1]
         return (sums + lengths.astype(np.uint64)).tolist()
 

@@ -19,7 +19,7 @@ from dastur.storage.dataset.parts import PartWriter, open_part, part_name, read_
 from dastur.storage.dataset.scanner import Scanner, rows_of
 from dastur.storage.folder import Folder
 from dastur.storage.schema import dataset_schema
-from dastur.text.arrays import offsets_of, owners
+from dastur.text.arrays import Ints, offsets_of, owners
 
 # Parts merge when this many are in one tier, so a row is copied once for each tier at most.
 FAN_IN = 8
@@ -67,11 +67,13 @@ def compact(
     held = defaultdict(list)
     for source, piece in manifest.pieces(manifest.sources):
         held[piece.part].append((source, piece))
-    stale = {piece.part for _, piece in manifest.pieces(origins)} | {
-        piece.part
+    doomed = {source: np.sort([*records]) for source, records in without.items()}
+    dropped = {
+        (source, piece): doomed[source][slice(*doomed[source].searchsorted(piece[:2]))]
         for source, piece in manifest.pieces(without)
-        if any(piece.start <= record < piece.stop for record in without[source])
     }
+    stale = {piece.part for _, piece in manifest.pieces(origins)}
+    stale |= {piece.part for (_, piece), records in dropped.items() if len(records)}
     final: list[_Contents] = []
     small: dict[str, list[_Contents]] = defaultdict(list)
     for name, pieces in held.items():
@@ -86,7 +88,7 @@ def compact(
     parts = {each.existing: manifest.parts[each.existing] for each in final if each.existing}
     copied: dict[str, list[Piece]] = defaultdict(list)
     with ThreadPoolExecutor(COPY_THREADS) as threads:
-        copy = partial(_copy, folder, manifest, origins, without)
+        copy = partial(_copy, folder, manifest, origins, dropped)
         for name, part, entries in threads.map(copy, (x.pieces for x in final if not x.existing)):
             parts[name] = part
             for source, entry in entries.items():
@@ -136,7 +138,7 @@ def _copy(
     folder: Folder,
     manifest: Manifest,
     origins: Mapping[str, str],
-    without: Mapping[str, Collection[int]],
+    dropped: Mapping[tuple[str, Piece], Ints],
     pieces: list[tuple[str, Piece]],
 ) -> tuple[str, Part, dict[str, Entry]]:
     """Rows keep the schema that they have, which may be that of an earlier format."""
@@ -147,14 +149,14 @@ def _copy(
     sources = pa.array([source for source, _ in pieces])
     piece_of = owners(offsets_of([piece.sentences for _, piece in pieces]))
     counts = np.array([(piece.documents, piece.sentences, piece.words) for _, piece in pieces])
-    dropped = [n << 40 | x for n, (source, _) in enumerate(pieces) for x in without.get(source, ())]
+    unwanted = [n << 40 | int(x) for n, each in enumerate(pieces) for x in dropped.get(each, ())]
     at = 0
     for rows in Scanner(folder.url_of, manifest.parts, schema).tables(
         rows_of(pieces), schema.names
     ):
         indices = piece_of[at : (at := at + len(rows))]
         rows = rows.set_column(schema.get_field_index("source"), "source", sources.take(indices))
-        if dropped and (gone := np.isin(indices << 40 | rows["record"].to_numpy(), dropped)).any():
+        if (gone := np.isin(indices << 40 | rows["record"].to_numpy(), unwanted)).any():
             words = pc.list_value_length(rows["words"]).to_numpy()
             each = np.column_stack([rows["sentence"].to_numpy() == 0, gone, words])
             np.subtract.at(counts, indices[gone], each[gone])

@@ -161,6 +161,10 @@ class Dataset:
         names = [name for name in self.folder.names() if name.endswith(".parquet")]
         return [name for name in names if name[0] not in "._" and not PART_NAME.fullmatch(name)]
 
+    def is_bare_copy(self) -> bool:
+        """Whether someone has copied the parts here, and nothing else."""
+        return all(name.endswith(".parquet") for name in self.folder.names())
+
     def take_ownership(self, run: str) -> None:
         """Ask any earlier run to stop. That saves work, while the manifests keep the rows safe.
 

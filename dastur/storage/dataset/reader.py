@@ -50,7 +50,8 @@ class Reader:
     """
 
     def __init__(self, location: str | PathLike[str]) -> None:
-        self.dataset = dataset = Dataset(location) if is_dataset(fspath(location)) else None
+        is_managed = is_dataset(fspath(location)) and not Dataset(location).is_bare_copy()
+        self.dataset = dataset = Dataset(location) if is_managed else None
         self.name = dataset.name if dataset else redact(fspath(location))
         if dataset:
             self.manifest = manifest = dataset.with_newest(dataset.check_whole)

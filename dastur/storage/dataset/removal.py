@@ -94,9 +94,11 @@ def remove_deleted_text(dataset: Dataset, manifest: Manifest) -> None:
 
     Every commit does this first, so none lists such a part. A run that needs one remakes it.
     """
+    if manifest.settled == manifest.number:  # Nothing was deleted since the last run.
+        return
     tombstones = Tombstones(manifest.deleted, {})
     texts = deleted_texts(manifest, manifest.deleted)
-    for folder, made in dataset.unlisted(manifest) if tombstones else ():
+    for folder, made in dataset.unlisted(manifest):
         if manifest.settled <= int(made["number"] or 0) < manifest.number:
             with suppress(PartGone):
                 found = _documents_in(folder, made[0])
