@@ -1,120 +1,138 @@
-"""Print how many words of well-spelt, unseen prose are wrongly cut or respelt.
+"""Estimate how many words dastur changes wrongly, from a sample that a reader of Persian judges.
 
-python benchmarks/harm.py DATA [--part dev] [--show]
+    python benchmarks/harm.py sample DATA [--part dev] > sample.tsv
+    python benchmarks/harm.py score sample.tsv wrong.txt
+
+`sample` annotates 50,000 held-out words of each genre, and prints some changes of each kind.
+`wrong.txt` lists the ids of those that the reader found wrong. An id depends only on the change, so
+one reading serves the samples of several releases.
 """
 
 import argparse
-import re
+import csv
+import hashlib
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from pathlib import Path
+from random import Random
 
 from tables import print_rows
 
 import dastur
-from dastur.corpora.files import read_corpus
-from dastur.corpora.formats.clean_text import clean_documents
-from dastur.models.annotator import Annotator
+from dastur.corpora.formats.clean_text import raw_documents
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 from dastur.text.spelling import is_persian, standardise
 
-# The standard asks for these half-spaces, however well the rest is spelt.
-SUFFIX = re.compile(f"{HALF_SPACE}(?=ها|تر(?:ی|ین|ها|ند|ش|$))")
-VERB_PREFIX = re.compile(f"(?<=می){HALF_SPACE}")
-# Bijankhan's tags for a word with a pronoun, a copula or a contracted preposition in it.
-WITH_CLITIC = re.compile("PAFF|^V_PRE|^PP|^PRO")
+GENRES = {
+    "News": ["news-isna"],
+    "Technical": ["tech-docs", "blogs"],
+    "Reviews": ["reviews"],
+    "Tweets": ["tweets", "tweets-more"],
+}
+WORDS = 50_000
+AROUND = 45
 
 
-class Gold(NamedTuple):
-    """A word as it was typed, and what the corpus says of it."""
-
-    form: str
-    is_whole: bool = False
-    may_be_verb: bool = True
-
-
-def seraji(data: str, part: str) -> Iterator[tuple[str, list[Gold]]]:
-    for sentence in read_corpus(f"{data}/seraji/{part}.conllu").sentences:
-        tags = dict(zip(sentence.forms, sentence.layers["upos"], strict=True))
-        yield (
-            sentence.text,
-            [
-                Gold(form, words == 1, tags.get(form) in ("VERB", "AUX", None))
-                for form, words, _ in sentence.tokens
-            ],
-        )
+def held_out(data, names, part):
+    texts = [x for name in names for x in raw_documents(f"{data}/raw/{name}.jsonl.gz", part)]
+    Random(0).shuffle(texts)
+    words = 0
+    for text in texts:
+        if words < WORDS:
+            words += len(text.split())
+            yield text
 
 
-def bijankhan(data: str, part: str) -> Iterator[tuple[str, list[Gold]]]:
-    for sentence in read_corpus(f"{data}/bijankhan/{part}.txt", "fine").sentences:
-        words = zip(sentence.forms, sentence.layers["xpos"], strict=True)
-        gold = [Gold(form, not WITH_CLITIC.search(tag), tag[0] == "V") for form, tag in words]
-        yield sentence.text, gold
+def tokens(sentence) -> Iterator[list]:
+    """The words of a sentence, with those that were cut out of one token together."""
+    token = []
+    for word in sentence.words:
+        touches = token and word.start_char == token[-1].end_char
+        if token and not (word.clitic or (touches and is_persian(word.norm + token[-1].norm))):
+            yield token
+            token = []
+        token.append(word)
+    yield token
 
 
-def peyma(data: str, part: str) -> Iterator[tuple[str, list[Gold]]]:
-    """Only a name is known to be whole."""
-    for sentence in read_corpus(f"{data}/entities/peyma-{part}.tsv.gz").sentences:
-        words = zip(sentence.forms, sentence.layers["entity"], strict=True)
-        yield sentence.text, [Gold(form, True, False) for form, tag in words if tag != "O"]
+def kind_of_change(token):
+    """Each token counts once, under the first kind of change that it has."""
+    word = token[0]
+    norm = word.norm.removesuffix(HAMZA_ABOVE)
+    if not is_persian(word.norm) or word.lemma is None:
+        return None
+    if len(token) > 1:
+        return "cut"
+    if word.formal != word.norm:
+        return "formal"
+    if " " in word.form:
+        return "join"
+    if word.norm != standardise(word.form):
+        return "respelling"
+    if word.lemma == norm:
+        return None
+    if word.upos in ("VERB", "AUX"):
+        return "verb's lemma"
+    return "plural's lemma" if "ها" in norm.removeprefix(word.lemma) else "other lemma"
 
 
-def wikipedia(data: str, part: str) -> Iterator[tuple[str, list[Gold]]]:
-    """No word is known to be whole."""
-    for lines in clean_documents(f"{data}/raw/wikipedia.jsonl.gz", part):
-        for line in lines:
-            yield line, [*map(Gold, re.findall(rf"[\w{HALF_SPACE}{HAMZA_ABOVE}]+", line))]
+def described(token):
+    words = " + ".join(word.norm for word in token)
+    formal = " + ".join(word.formal for word in token)
+    return f"{words} | lemma {token[0].lemma}" + f" | formal {formal}" * (formal != words)
 
 
-def harmed(annotator: Annotator, texts: list[tuple[str, list[Gold]]]) -> dict[str, Counter[str]]:
-    """The words that are cut although they are whole, and those that are respelt unasked."""
-    found = defaultdict(list)
-    for row in annotator.annotate([text for text, _ in texts]).to_pylist():
-        for word in row["words"]:
-            found[row["record"]].append((row["doc_start"] + word["start_char"], word))
-    harm: dict[str, Counter[str]] = {"cut": Counter(), "respelt": Counter()}
-    for record, (text, words) in enumerate(texts):
-        end = 0
-        for form, is_whole, may_be_verb in words:
-            start = text.index(form, end)
-            end, typed = start + len(form), standardise(form)
-            norms = [word["norm"] for place, word in found[record] if start <= place < end]
-            if not is_persian(typed) or " " in form or not norms:
-                continue
-            if len(norms) > 1:
-                harm["cut"]["+".join(norms)] += is_whole and norms[1:] != ["است"]
-            elif len(norms[0].replace(HALF_SPACE, "")) <= len(typed):
-                before, after = (without_affixes(x, may_be_verb) for x in (typed, norms[0]))
-                harm["respelt"][norms[0]] += after != before and len(after) >= len(before)
-    return {kind: +words for kind, words in harm.items()}
+def sample(options):
+    nlp, out = dastur.load(device="cpu"), csv.writer(sys.stdout, "excel-tab")
+    for genre, names in GENRES.items():
+        changes, words = defaultdict(dict), 0
+        for number, document in enumerate(nlp.pipe([*held_out(options.data, names, options.part)])):
+            words += len(document.text.split())
+            for sentence in document.sentences:
+                for token in tokens(sentence):
+                    if kind := kind_of_change(token):
+                        start, end, text = token[0].start_char, token[-1].end_char, sentence.text
+                        before, after = text[max(start - AROUND, 0) : start], text[end : end + AROUND]
+                        shown = " ".join(f"{before}⟦{text[start:end]}⟧{after}".split())
+                        # Drawn by place, so that releases are judged on the same words.
+                        changes[kind][_digest(number, shown)] = shown, described(token)
+        for kind, found in changes.items():
+            drawn = [found[key] for key in sorted(found)[: options.size]]
+            weight = 10_000 * len(found) / len(drawn) / words
+            for shown, change in drawn:
+                texts = (text.replace(HALF_SPACE, "~") for text in (shown, change))
+                out.writerow([_digest(shown, change)[:7], genre, kind, f"{weight:.4f}", *texts])
 
 
-def without_affixes(word: str, may_be_verb: bool) -> str:
-    """The word without the half-spaces that the standard puts beside an affix."""
-    return SUFFIX.sub("", VERB_PREFIX.sub("", word) if may_be_verb else word)
+def _digest(*parts):
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def measure(annotator: Annotator, data: str, part: str, show: bool) -> dict[str, dict[str, int]]:
-    rows = {}
-    corpora = {"Seraji": seraji, "Bijankhan": bijankhan, "PEYMA": peyma, "Wikipedia": wikipedia}
-    for name, read in corpora.items():
-        texts = [*read(data, part)]
-        harm = harmed(annotator, texts)
-        rows[name] = {"words": sum(len(words) for _, words in texts)}
-        rows[name] |= {kind: words.total() for kind, words in harm.items()}
-        if show:
-            print(name, *(word for words in harm.values() for word in words.elements()))
-    return rows
+def score(options):
+    wrong = set(options.wrong.read_text().split())
+    rates = {genre: Counter() for genre in GENRES}
+    with options.sample.open(encoding="utf-8") as lines:
+        for change, genre, kind, weight, *_ in csv.reader(lines, "excel-tab"):
+            for column in ("All", kind):
+                rates[genre][column] += float(weight) * (change in wrong)
+    kinds = sorted({kind for row in rates.values() for kind in row})
+    print_rows({x: {kind: float(row[kind]) for kind in kinds} for x, row in rates.items()}, "Text")
 
 
-def main() -> None:
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", help="the folder of corpora")
-    parser.add_argument("--part", choices=("dev", "test"), default="test")
-    parser.add_argument("--show", action="store_true", help="list the words too")
+    commands = parser.add_subparsers(required=True)
+    drawing, scoring = commands.add_parser("sample"), commands.add_parser("score")
+    drawing.add_argument("data", help="the folder of corpora")
+    drawing.add_argument("--part", choices=("dev", "test"), default="test")
+    drawing.add_argument("--size", type=int, default=250, help="changes of each kind and genre")
+    drawing.set_defaults(run=sample)
+    scoring.add_argument("sample", type=Path)
+    scoring.add_argument("wrong", type=Path)
+    scoring.set_defaults(run=score)
     options = parser.parse_args()
-    annotator = dastur.load(device="cpu", layers=[])
-    print_rows(measure(annotator, options.data, options.part, options.show))
+    options.run(options)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from dastur.models.annotator import Annotator
 from dastur.models.chain import Processor, ProcessorChain
 from dastur.models.device import choose_device
 from dastur.models.processors import model_processors
-from dastur.models.retagging import TAG_LAYERS
+from dastur.text.morphology.tags import TAG_LAYERS
 from dastur.models.text_layer import load_normaliser
 from dastur.text.joining import join_words
 from dastur.text.languages import PERSIAN

@@ -25,7 +25,7 @@ import dastur
 from dastur.corpora.formats import inline
 from dastur.corpora.sentence import Sentence
 from dastur.errors import DasturError
-from dastur.text.segmentation.clitics import SPELT_OUT
+from dastur.text.morphology.tags import SPELT_OUT
 
 HIDDEN_HE = re.compile(r"~ه")
 NEW_WORDS = re.compile(r"(\d+)(?:-(\d+))?=(.*)")

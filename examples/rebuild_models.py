@@ -2,7 +2,7 @@
 
     python examples/rebuild_models.py DATA WORK
 
-The text layer and the lemma tables come first. Two teachers then learn from the labelled corpora
+The text layer comes first. Two teachers then learn from the labelled corpora
 and label raw text, and `accurate` and `fast` learn from the labels of both. It wants a GPU.
 Then `accurate` learns the everyday corpus, and `fast` learns that and more of its labels.
 """
@@ -86,8 +86,7 @@ def rebuild(options: argparse.Namespace) -> None:
             return [*threads.map(function, arguments)]
 
     # All that follows reads its words through these.
-    for name in ("text", "lemmas"):
-        bundle(train(name, name))
+    bundle(train("text", "text"))
 
     labels = each(teach, TEACHER_SEEDS)
     accurate, fast = each(distil, ("accurate", "fast"))

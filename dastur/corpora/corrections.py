@@ -8,15 +8,23 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
-from dastur.text.morphology.affixes import DURATIVE, PREVERBS
-from dastur.text.morphology.nominals import COMPARATIVES_ONLY
-from dastur.text.morphology.stems import PREFIXED
-from dastur.text.morphology.verb_tags import VERBAL, reading_for, tag_of, with_polarity
-from dastur.text.morphology.verbs import Conjugation, Verbs
+from dastur.text.lexicon import standard_spelling
+from dastur.text.morphology.tags import disagreement
+from dastur.text.morphology.verb_forms import (
+    DURATIVE,
+    PREFIXED,
+    PREVERBS,
+    VERBAL,
+    Conjugation,
+    with_polarity,
+)
+from dastur.text.morphology.verbs import Verbs
 from dastur.text.spelling import is_persian, standardise
 
 BLANK = "_"
 
+# Without تر these are other words: به is "to", and بر is "on".
+_COMPARATIVES_ONLY = ("بهتر", "برتر", "فراتر", "مهتر", "کهتر")
 _MISFILED = (("شد", "کرد"), ("هست", "است"))
 
 _verbs = cache(Verbs)
@@ -46,12 +54,17 @@ def _corrected(form: str, lemma: str, upos: str, xpos: str, feats: str) -> list[
         return [lemma, upos, xpos, feats]
     if not (upos in VERBAL or xpos == "ADJ_INO" or word.startswith(DURATIVE)):
         return [_other_lemma(word, lemma, xpos), upos, xpos, feats]
-    verb = reading_for(word, tag, _verbs())
+    verb = min(
+        _verbs().readings(word) if len(word) > 2 or xpos != "V_PRS" else (),
+        key=lambda x: x.cost + disagreement(f"VERB {x.xpos}", False, tag, None),
+        default=None,
+    )
     if upos in VERBAL or xpos == "ADJ_INO":
         lemma = _verb_lemma(word, lemma, verb if upos in VERBAL else None)
-        return [lemma, *with_polarity(word, tag, verb).split("\t")]
+        is_known = verb or word.startswith("نمی")
+        return [lemma, upos, xpos, with_polarity(feats, not verb or verb.negated) if is_known else feats]
     if verb and xpos == "N_SING" and word.startswith(verb.marker + HALF_SPACE):
-        return [verb.lemma, *tag_of(verb).split("\t")]
+        return [verb.lemma, *verb.tag.split("\t")]
     return [_other_lemma(word, lemma, xpos), upos, xpos, feats]
 
 
@@ -69,11 +82,11 @@ def _other_lemma(word: str, lemma: str, xpos: str) -> str:
     """Seraji gives some nouns and adjectives the lemma of another word, or leaves a suffix on."""
     lemma = standardise(lemma).removesuffix(HAMZA_ABOVE) or lemma
     is_compared = xpos in ("ADJ_CMPR", "ADJ_SUP")
-    if word[:-2] in COMPARATIVES_ONLY or word in COMPARATIVES_ONLY:
+    if word[:-2] in _COMPARATIVES_ONLY or word in _COMPARATIVES_ONLY:
         return word[:-2] if word.endswith("ترین") else word
     if is_compared and lemma == word and f"{HALF_SPACE}تر" in word:
         return word.rpartition(f"{HALF_SPACE}تر")[0]
     is_verbs = "#" in lemma[1:]
     is_opposite = word == "نا" + lemma
     is_false_plural = xpos == "N_SING" and word == lemma.removesuffix("ه") + "ان" != lemma + "ان"
-    return word if is_verbs or is_opposite or is_false_plural else lemma
+    return standard_spelling(word if is_verbs or is_opposite or is_false_plural else lemma)

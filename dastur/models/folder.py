@@ -21,8 +21,8 @@ MANIFEST = "model.json"
 BUNDLED = Path(__file__).with_name("bundled")
 DEFAULT = "fast"
 NAMES = (DEFAULT, "accurate")
-# The bundled folders that every model builds on.
-SHARED = ("lemmas", "text")
+# The bundled folder that every model builds on.
+TEXT_LAYER = "text"
 # The checksums of release 0.1.0's bundled folders, which went into every digest that it stored.
 _BENEATH_IN_FIRST_RELEASE = [
     {
@@ -125,7 +125,7 @@ def for_workers(model: str | None) -> str | None:
 def folders_of(model: Location) -> list[ModelFolder]:
     """The model, and after it the bundled ones that supply whatever it lacks."""
     beneath = [] if is_bundled(model) else [BUNDLED / DEFAULT]
-    return [*map(ModelFolder, [model, *beneath, *(BUNDLED / name for name in SHARED)])]
+    return [*map(ModelFolder, [model, *beneath, BUNDLED / TEXT_LAYER])]
 
 
 def folder_with(component: str, model: Location) -> ModelFolder:

@@ -11,7 +11,7 @@ from dastur.models.device import Place
 from dastur.models.folder import Component, Location, ModelFolder, folders_of
 from dastur.models.settings import Settings
 from dastur.models.taggers import Tagger, layers_of
-from dastur.text.segmentation.clitics import with_clitics_spelt_out
+from dastur.text.morphology.tags import with_clitics_spelt_out
 from dastur.text.words import Column, Words
 
 # The components that hold a model's taggers. A later one overrides an earlier one.

@@ -2,9 +2,7 @@
 
 from functools import cache
 
-from dastur.models.folder import folder_with
 from dastur.models.text_layer import load_normaliser
-from dastur.text.morphology.word_classes import WordClasses
 from dastur.text.search.stemmer import Stemmer
 from dastur.text.search.terms import TermAnalyser
 
@@ -16,8 +14,7 @@ def search_terms(text: str) -> list[str]:
 @cache
 def bundled_stemmer() -> Stemmer:
     """Never a model's own, so that a query fits an index whichever model made either."""
-    classes = WordClasses(**folder_with("morphology", None).settings("morphology"))
-    return Stemmer(load_normaliser(), classes)
+    return Stemmer(load_normaliser())
 
 
 @cache

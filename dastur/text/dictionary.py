@@ -9,14 +9,12 @@ import numpy as np
 from dastur.text.arrays import Flags, following
 from dastur.text.cache import cached
 from dastur.text.letters import HALF_SPACE
-from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
-from dastur.text.segmentation.clitics import DETACHED_PRONOUNS
+from dastur.text.morphology.suffixes import is_suffixes
+from dastur.text.morphology.verb_forms import DURATIVE
 from dastur.text.segmentation.splitter import Proposal
 from dastur.text.segmentation.tokens import tokenise
 from dastur.text.spelling import standardise
 from dastur.text.words import Column
-
-_SUFFIXES = NOMINAL_SUFFIXES.union(DETACHED_PRONOUNS)
 
 
 class Entry(NamedTuple):
@@ -49,7 +47,7 @@ class DictionaryMatcher:
         offsets, labels, ids = proposal.tokens.offsets, spellings.labels, spellings.ids
         joins, matched = np.append(proposal.joins, False), np.zeros(len(allowed), bool)
         # کتاب ها is still one word, although the dictionary has only کتاب.
-        inflects = joins[:-1] & spellings.map(_SUFFIXES.__contains__).to_numpy(bool)
+        inflects = joins[:-1] & spellings.map(is_suffixes).to_numpy(bool)
         inflects[1:] |= (joins[1:-1]) & spellings.map(DURATIVE.__contains__).to_numpy(bool)[:-1]
         takes_suffix = following(inflects)
         done = 0

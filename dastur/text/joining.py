@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from dastur.text.arrays import Flags, offsets_of, places, previous
 from dastur.text.letters import ALPHABET, HALF_SPACE, HAMZA_ABOVE, NON_JOINING
-from dastur.text.morphology.affixes import BOUND_FORMS, stands_apart
+from dastur.text.morphology.suffixes import clitic_gap
 
 JOINED_FIELDS = ("norm", "clitic", "start_char", "end_char")
 """What `join_words` reads of each word, beside the field that it joins."""
 
-_NOTHING, _SPACE, _HALF_SPACE = range(3)
+_GAPS = ("", " ", HALF_SPACE)
+_NOTHING, _SPACE, _HALF_SPACE = range(len(_GAPS))
 
 
 def join_words(
@@ -57,13 +58,10 @@ def _gaps(words: pa.StructArray, norms: pa.Array, texts: pa.Array, follows: Flag
 
 
 def _before_clitic(host: str, clitic: str, host_norm: str, norm: str, was_apart: bool) -> int:
-    if clitic != norm and clitic not in BOUND_FORMS:
-        return _SPACE
-    if host[-1] in NON_JOINING:
-        return _NOTHING
-    if host != host_norm:
-        was_apart = host.endswith("ه") or (was_apart and len(clitic) > 1)
-    return _HALF_SPACE if was_apart or stands_apart(host, clitic) else _NOTHING
+    if (host, clitic) != (host_norm, norm):
+        return _GAPS.index(clitic_gap(host, clitic))
+    is_apart = was_apart or (clitic[0] == "ا" and host[-1] in "هی")
+    return _HALF_SPACE if is_apart and host[-1] not in NON_JOINING else _NOTHING
 
 
 def _flags(values: pa.Array) -> Flags:

@@ -27,9 +27,12 @@ LOOK_ALIKES = {
     "ٱ": "ا",
 }
 
+# The three of those that many Persian keyboards, and Windows-1256, have.
+PERSIAN_KEYS = str.maketrans("يكى", "یکی")
+
 # Direction marks, zero-width spaces and soft hyphens break a join just as a half-space does, and
-# Word's optional hyphen turns into ¬ when its text is copied.
-HALF_SPACE_STAND_INS = "\u200b\u200e\u200f\u00ad\ufeff\u2060¬"
+# Word's optional hyphen is U+001F, or ¬ when its text is copied.
+HALF_SPACE_STAND_INS = "\u200b\u200e\u200f\u00ad\ufeff\u2060\x1f¬"
 
 # Writers disagree about these, so a model is shown one spelling of each.
 HAMZA_SEATS = {"أ": "ا", "إ": "ا", "ؤ": "و", "ئ": "ی", "ة": "ه"}
@@ -42,3 +45,8 @@ DIN = dict(
         strict=True,
     )
 )
+
+
+def attached(first: str, last: str) -> str:
+    """Two parts of one word, with a half-space where the first would otherwise join the last."""
+    return first + last if first[-1] in NON_JOINING else first + HALF_SPACE + last

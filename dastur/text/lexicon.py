@@ -1,77 +1,172 @@
-"""What the text layer knows about words. It is counted in training and stored in a model."""
+"""The stems of Persian: those that training counted, and over them the rows of data/."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from functools import cached_property
-from typing import Any, Self
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from math import log2
+from typing import NamedTuple
 
-from dastur.text.cache import cached
+from dastur.text.data import rows
 from dastur.text.letters import HALF_SPACE
-from dastur.text.morphology import affixes
-from dastur.text.morphology.verbs import Conjugation, Verb, Verbs
 
 # No word is this long. Anything longer is left unanalysed, so no input costs more than linear time.
 LONGEST_WORD = 40
 
-_SUFFIX_ENDS = {x[start:] for x in affixes.NOMINAL_SUFFIXES for start in range(len(x) + 1)}
+# A cost is a negative logarithm of a probability, in bits. This is that of a word seen once.
+SEEN_ONCE = 23.0
+# What each later lemma in a row of words.tsv adds to the cost of the one before.
+LESS_LIKELY = 2.0
+# What it costs to write a word as it is spoken, in writing and in speech.
+AS_SPOKEN = (10.0, 0.5)
+
+
+class Stem(NamedTuple):
+    """An uninflected word other than a verb, or a plural that no suffix explains."""
+
+    norm: str
+    formal: str
+    lemma: str
+    upos: str
+    in_writing: float
+    in_speech: float
+    is_plural: bool = False
+
+
+class Reviewed(NamedTuple):
+    """A row of data/words.tsv."""
+
+    lemmas: list[str]
+    upos: list[str]
 
 
 @dataclass(frozen=True)
 class Lexicon:
-    bases: frozenset[str]
-    """Uninflected words other than verbs."""
-    attested: Mapping[str, int]
-    """Words that careful writers use, with their frequencies, commonest first."""
-    verb_stems: Sequence[Verb]
-    """Most frequent first."""
-    respellings: Mapping[str, str]
-    """From a word without its half-spaces to the word with them."""
-    first_parts: Mapping[str, float]
-    last_parts: Mapping[str, float]
-    """How often a rare word that begins, or ends, in this way is a compound."""
-    classes: Mapping[str, str] = field(default_factory=dict)
-    """The commonest UPOS of a word."""
-    informal: Mapping[str, int] = field(default_factory=dict)
-    """The frequencies of words in colloquial text."""
+    costs: Mapping[str, Mapping[str, float]]
+    """For each stem, its cost in each class that it has. X is an unknown class."""
+    written: Mapping[str, int]
+    """The frequencies of words in edited text, commonest first."""
+    spoken: Mapping[str, int]
+    """The same in colloquial text."""
+    verbs: Sequence[Sequence[str]] = ()
+    """The past and present stems of verbs that data/verbs.tsv may lack."""
+    compounds: Mapping[str, str] = field(default_factory=dict)
+    """From a compound without its half-spaces to its usual spelling with them."""
     phrases: Mapping[str, int] = field(default_factory=dict)
     """Pairs of words as they look when typed with no space, and the length of the first."""
 
-    @classmethod
-    def from_json(cls, tables: Mapping[str, Any]) -> Self:
-        verbs = [Verb(*verb) for verb in tables["verb_stems"]]
-        return cls(**{**tables, "bases": frozenset(tables["bases"]), "verb_stems": verbs})
-
-    def to_json(self) -> dict[str, Any]:
-        tables = {each.name: getattr(self, each.name) for each in fields(self)}
-        return tables | {"bases": sorted(self.bases), "verb_stems": [*map(list, self.verb_stems)]}
-
-    @cached_property
-    def verbs(self) -> Verbs:
-        return Verbs(self.verb_stems)
-
-    @cached_property
-    def verb_readings(self) -> Callable[[str], list[Conjugation]]:
-        """Cached, as the splitter asks several times about each new word."""
-        return cached(self.verbs.readings)
+    def frequency(self, word: str) -> int:
+        return self.written.get(word, 0) + self.spoken.get(word, 0)
 
     def knows(self, word: str) -> bool:
-        return word in self.attested or word in self.bases
+        return word in self.written or word in self.costs
 
-    def frequency(self, word: str) -> int:
-        """In careful and in colloquial text together."""
-        return self.attested.get(word, 0) + self.informal.get(word, 0)
+    def stems(self, spelling: str) -> list[Stem]:
+        """What a spelling stands for, if it is a listed stem, formal or colloquial."""
+        if spelling not in self.costs and spelling not in self.compounds and spelling not in _rows():
+            return []
+        norm = spelling if spelling in reviewed_words() else self.compounds.get(spelling, spelling)
+        spoken = spoken_stems().get(spelling, ())
+        stems = [] if spelling in only_irregular() else self._formal_stems(norm)
+        for formal, upos in spoken:
+            cost = self.cost_of(formal, upos)
+            lemma = singular(formal)
+            stems.append(
+                Stem(spelling, formal, lemma, upos, cost + AS_SPOKEN[0], cost + AS_SPOKEN[1])
+            )
+        return stems
+
+    def cost_of(self, formal: str, upos: str) -> float:
+        """Of a word or a phrase that an irregular one stands for."""
+        known = self.costs.get(formal, {}).get(upos)
+        return known or min(self.cost_by_count(formal), SEEN_ONCE - 8)
+
+    def cost_by_count(self, word: str) -> float:
+        return SEEN_ONCE - log2(self.frequency(word) + 1)
+
+    def _formal_stems(self, word: str) -> list[Stem]:
+        costs = self.costs.get(word, {})
+        plural = plurals().get(word)
+        if reviewed := reviewed_words().get(word):
+            if word not in reviewed.lemmas and not plural:
+                return []
+            rank = reviewed.lemmas.index(word) if word in reviewed.lemmas else 0
+            cost = self.cost_by_count(word) + LESS_LIKELY * rank
+            costs = dict.fromkeys(reviewed.upos or costs or ["X"], cost)
+        lemma = standard_spelling(word)
+        stems = [Stem(word, word, lemma, upos, cost, cost) for upos, cost in costs.items()]
+        if not plural:
+            return stems
+        cost = self.cost_by_count(word)
+        as_plural = Stem(word, word, plural.singular, "NOUN", cost, cost, True)
+        as_singular = stems or [as_plural._replace(lemma=lemma, is_plural=False)]
+        return [as_plural, *as_singular] if plural.is_homograph else [as_plural]
+
+    @cached_property
+    def sizes(self) -> tuple[int, int]:
+        """How many words of edited and of colloquial text were counted."""
+        return sum(self.written.values()) + 1, sum(self.spoken.values()) + 1
 
 
-def nominal_splits(word: str) -> Iterator[tuple[str, str]]:
-    """Each way to cut a word into a stem and the suffixes of a noun, longest stem first.
+class Plural(NamedTuple):
+    singular: str
+    is_homograph: bool
 
-    No cut leaves a lone letter beside a half-space: مرحله‌ای is not مرحل and های.
-    """
-    for cut in range(len(word) - 1, 1, -1):
-        suffix = word[cut:].replace(HALF_SPACE, "")
-        if suffix not in _SUFFIX_ENDS:
-            return
-        if suffix in affixes.NOMINAL_SUFFIXES:
-            stem, near = word[:cut], word[cut - 2 : cut] + word[cut + 1 : cut + 2]
-            if HALF_SPACE not in near and affixes.can_follow(stem, suffix):
-                yield stem, suffix
+
+@cache
+def plurals() -> dict[str, Plural]:
+    """A plural in ا is also found with a final ء, and one with ئ also with ی."""
+    return {
+        spelling: Plural(singular, bool(homograph))
+        for plural, singular, homograph in rows("plurals")
+        for spelling in (plural, plural.replace("ائ", "ای"), plural + "ء" * plural.endswith("ا"))
+    }
+
+
+@cache
+def reviewed_words() -> dict[str, Reviewed]:
+    return {word: Reviewed(lemmas.split() or [word], upos.split()) for word, upos, lemmas in rows("words")}
+
+
+@cache
+def spoken_stems() -> dict[str, list[tuple[str, str]]]:
+    """From an irregular word without clitics to each formal word that it may be, and its class."""
+    stems = defaultdict(list)
+    for written, formal, upos, _ in rows("irregular"):
+        if "+" not in written:
+            stems[written].append((formal, upos))
+    return dict(stems)
+
+
+@cache
+def only_irregular() -> frozenset[str]:
+    """The irregular words that no formal word is spelt like."""
+    table = [(written.replace("+", ""), homograph) for written, *_, homograph in rows("irregular")]
+    return frozenset({word for word, _ in table} - {word for word, homograph in table if homograph})
+
+
+@cache
+def _rows() -> frozenset[str]:
+    return frozenset([*plurals(), *reviewed_words(), *spoken_stems()])
+
+
+def singular(formal: str) -> str:
+    """The lemma of a formal stem. That of a phrase is its first word's."""
+    word = formal.partition(" ")[0]
+    return plurals()[word].singular if word in plurals() else standard_spelling(word)
+
+
+def standard_spelling(word: str) -> str:
+    """The one spelling that the lemmas of all a word's accepted spellings have."""
+    if known := _variants().get(word):
+        return known
+    if HALF_SPACE in word:
+        return HALF_SPACE.join(map(standard_spelling, word.split(HALF_SPACE)))
+    if word.endswith(("ائی", "وئی")):
+        return f"{word[:-2]}یی"
+    return f"{word[:-1]}ه" if word.endswith("ة") else word
+
+
+@cache
+def _variants() -> dict[str, str]:
+    return {other: standard for standard, others in rows("variants") for other in others.split()}

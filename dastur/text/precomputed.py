@@ -1,28 +1,31 @@
-"""What the text layer's functions give for the commonest forms, worked out once in training.
+"""What the text layer works out for the commonest forms, stored once in training.
 
 Text is Zipfian, so this table answers for nearly every word, and Python runs only for the rest.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
-from typing import Any, Generic, Self, TypeVar, get_type_hints
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import chain, repeat
+from operator import attrgetter
+from typing import Self, get_type_hints
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dastur.text.arrays import Ints, transposed
-from dastur.text.cache import cached
+from dastur.text.arrays import Ints, offsets_of, spans
+from dastur.text.analysis import Analysis, ReadingRow
 from dastur.text.letters import HALF_SPACE
 
-Row = TypeVar("Row", bound=tuple[Any, ...])
-"""A named tuple of strings, integers and flags."""
-
-KEY = "form"
 # Reading the table takes as long as working out this many forms, so a small job never reads it.
 WORTH_READING = 3000
 
-_DTYPES = {str: object, int: np.int64, bool: np.bool_}
+_KEY, _COUNT = "form", "readings"
+_DTYPES = {str: object, int: np.int64, bool: np.bool_, float: np.float32}
+_FORM_FIELDS, _READING_FIELDS = (
+    {name: _DTYPES[kind] for name, kind in get_type_hints(row).items() if kind in _DTYPES}
+    for row in (Analysis, ReadingRow)
+)
 
 
 def key_of(form: str) -> str:
@@ -31,58 +34,52 @@ def key_of(form: str) -> str:
 
 
 class FormTable:
-    """A Parquet file with a row for each form. A string that equals its form is stored as null."""
+    """Two Parquet files, of `forms` and of their `readings`. A form's own spelling is null."""
 
-    def __init__(self, content: bytes = b"") -> None:
-        self.content = content
+    def __init__(self, files: Mapping[str, bytes] | None = None) -> None:
+        self.files = files or {}
         self._columns: dict[str, np.ndarray] = {}
         self._index: dict[str, int] = {}
         self._asked = 0
 
     @classmethod
-    def of(cls, forms: Iterable[str], functions: Iterable["FormFunction[Any]"]) -> Self:
-        import pyarrow.parquet as pq
+    def of(cls, forms: Sequence[str], analyses: "Analyses") -> Self:
+        keys = pa.array(forms, pa.string())
+        by_form = {_KEY: keys, _COUNT: pa.array(np.diff(analyses.offsets))}
+        for name, dtype in _FORM_FIELDS.items():
+            by_form[name] = values = pa.array(analyses[name])
+            if dtype is object:
+                by_form[name] = pc.if_else(pc.equal(values, keys), None, values)
+        by_reading = {name: pa.array(analyses[name]) for name in _READING_FIELDS}
+        return cls({"forms": _parquet(by_form), "readings": _parquet(by_reading)})
 
-        keys = sorted(forms)
-        columns = {KEY: pa.array(keys, pa.string())}
-        for function in functions:
-            for name, values in function.columns(keys).items():
-                columns[name] = pa.array(values)
-                if values.dtype == object:
-                    is_key = pc.equal(columns[name], columns[KEY])
-                    columns[name] = pc.if_else(is_key, None, columns[name])
-        sink = pa.BufferOutputStream()
-        pq.write_table(
-            pa.table(columns),
-            sink,
-            compression="zstd",
-            compression_level=15,
-            use_dictionary=[x for x in columns if x != KEY and columns[x].type == pa.string()],
-            column_encoding={KEY: "DELTA_BYTE_ARRAY"},
-        )
-        return cls(sink.getvalue().to_pybytes())
+    @property
+    def forms(self) -> list[str]:
+        return self.column(_KEY).tolist()
 
-    def rows(self, forms: Sequence[str], *, exact: bool) -> Ints:
-        """The row of each form, or -1. Unless it must be `exact`, that of its key will do."""
+    def rows(self, forms: Sequence[str]) -> Ints:
+        """The row of each form or of its key, or -1."""
         self._asked += len(forms)
-        if self.content and not self._index and self._asked > WORTH_READING:
-            keys = self.column(KEY).tolist()
+        if self.files and not self._index and self._asked > WORTH_READING:
+            keys = self.forms
             self._index = dict(zip(keys, range(len(keys)), strict=True))
         rows = np.fromiter(map(self._index.get, forms, repeat(-1)), np.int64, len(forms))
-        if exact or not self._index:
-            return rows
-        others = np.flatnonzero(rows < 0)
-        rows[others] = [self._index.get(key_of(forms[i]), -1) for i in others.tolist()]
+        if self._index:
+            others = np.flatnonzero(rows < 0)
+            rows[others] = [self._index.get(key_of(forms[i]), -1) for i in others.tolist()]
         return rows
 
-    def row(self, form: str) -> int:
-        return self._index.get(form, -1)
+    @cached_property
+    def offsets(self) -> Ints:
+        """Where each form's readings start."""
+        return offsets_of(self.column(_COUNT))
 
     def column(self, name: str) -> np.ndarray:
         if name not in self._columns:
             import pyarrow.parquet as pq
 
-            file = pq.ParquetFile(pa.py_buffer(self.content), read_dictionary={name} - {KEY})
+            content = self.files["readings" if name in _READING_FIELDS else "forms"]
+            file = pq.ParquetFile(pa.py_buffer(content), read_dictionary={name} - {_KEY})
             values = file.read([name], use_threads=False)[name].combine_chunks()
             self._columns[name] = self._to_numpy(values)
         return self._columns[name]
@@ -91,43 +88,71 @@ class FormTable:
         """Rows with equal strings share one object."""
         if not pa.types.is_dictionary(values.type):
             return values.to_numpy(zero_copy_only=False)
-        strings = self.column(KEY).copy()
         labels = values.dictionary.to_numpy(zero_copy_only=False)
+        if not values.null_count:
+            return labels[values.indices.to_numpy()]
+        strings = self.column(_KEY).copy()
         strings[values.is_valid().to_numpy(False)] = labels[values.indices.drop_null().to_numpy()]
         return strings
 
 
-class FormFunction(Generic[Row]):
-    """A function of one form, which can also be asked about many at once."""
+class Analyses(dict[str, np.ndarray]):
+    """The analyses of some forms, as columns that are gathered when they are first read.
 
-    def __init__(
-        self,
-        function: Callable[[str], Row],
-        row: type[Row],
-        table: FormTable,
-        *,
-        exact: bool = False,
-    ) -> None:
-        """`exact` says that the function does not standardise the form first."""
-        self._exact = exact
-        self._function, self._row, self._table = cached(function), row, table
-        self._dtypes = {name: _DTYPES[kind] for name, kind in get_type_hints(row).items()}
+    A field of `Analysis` has a value for each form, and one of `ReadingRow` for each reading.
+    """
 
-    def __call__(self, form: str) -> Row:
-        if (row := self._table.row(form)) < 0:
-            return self._function(form)
-        return self._row(*[self._table.column(name).item(row) for name in self._dtypes])
+    def __init__(self, table: FormTable, rows: Ints, new: Sequence[Analysis]) -> None:
+        """`new` are the analyses of the forms that have no row in the table."""
+        self._table, self._rows, self._new = table, rows, new
 
-    def columns(self, forms: Sequence[str]) -> dict[str, np.ndarray]:
-        """Each field of the result, for each form."""
-        rows = self._table.rows(forms, exact=self._exact)
-        new = np.flatnonzero(rows < 0)
-        results = [self._function(forms[i]) for i in new.tolist()]
-        fields = zip(self._dtypes.items(), transposed(results, len(self._dtypes)), strict=True)
-        if len(new) == len(forms):
-            return {name: np.array(values, dtype) for (name, dtype), values in fields}
-        columns = {}
-        for (name, _), values in fields:
-            columns[name] = self._table.column(name).take(rows)
-            columns[name][new] = values
-        return columns
+    def __missing__(self, name: str) -> np.ndarray:
+        if name in _FORM_FIELDS:
+            values = [*map(attrgetter(name), self._new)]
+            self[name] = self._merged(name, self._rows, values, _FORM_FIELDS[name])
+        else:
+            values = [*map(attrgetter(name), self._new_readings)]
+            self[name] = self._merged(name, self._reading_rows, values, _READING_FIELDS[name])
+        return self[name]
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Where each form's readings start."""
+        counts = [len(analysis.readings) for analysis in self._new]
+        return offsets_of(self._merged(_COUNT, self._rows, counts, np.int64))
+
+    @cached_property
+    def _new_readings(self) -> list[ReadingRow]:
+        return [*chain.from_iterable(analysis.readings for analysis in self._new)]
+
+    @cached_property
+    def _reading_rows(self) -> Ints:
+        if len(self._new) == len(self._rows):
+            return np.full(self.offsets[-1], -1)
+        counts = np.diff(self.offsets)
+        rows = spans(self._table.offsets[self._rows], counts)
+        return np.where(np.repeat(self._rows < 0, counts), -1, rows)
+
+    def _merged(self, name: str, rows: Ints, new: Sequence[object], dtype: type) -> np.ndarray:
+        if len(new) == len(rows):
+            return np.array(new, dtype)
+        values = self._table.column(name).take(rows)
+        if new:
+            values[rows < 0] = new
+        return values
+
+
+def _parquet(columns: Mapping[str, pa.Array]) -> bytes:
+    import pyarrow.parquet as pq
+
+    sink = pa.BufferOutputStream()
+    pq.write_table(
+        pa.table(columns),
+        sink,
+        compression="zstd",
+        compression_level=15,
+        use_dictionary=[name for name in columns if name != _KEY],
+        dictionary_pagesize_limit=1 << 24,
+        column_encoding={_KEY: "DELTA_BYTE_ARRAY"} if _KEY in columns else None,
+    )
+    return sink.getvalue().to_pybytes()

@@ -22,6 +22,17 @@ _PRONOUN = "[متش](?:[او]ن)?"
 LOANWORD_PLURAL = f"ها(?:[یي]{{1,2}}|[یي]?{_PRONOUN}|ست)?"
 LOANWORD_SUFFIX = f"(?:{LOANWORD_PLURAL}|ا?[یي]|ا?{_PRONOUN})"
 
+# What programs and markup leave in text: {0}, {{name}}, ${x}, %1$d, %(n)s, $1, &#160;, <b>, __NUM__.
+PLACEHOLDER = (
+    r"(?:\$?\{\{?[A-Za-z0-9_.:,!$\#\-]{0,40}\}\}?"
+    r"|(?<!\d)%(?:[0-9]+\$|\([A-Za-z_]+\))?[0-9.]{0,5}l{0,2}[sdfiu@](?![A-Za-z])"
+    r"|(?<!\d)[%$][1-9](?![\d.,%$]\d|\d)"
+    r"|&(?:\#[0-9]{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,8});"
+    r"|</?(?:[A-Za-z][A-Za-z0-9_:\-]{0,30}|[0-9]{1,2})/?>"
+    r"|__[A-Za-z][A-Za-z0-9_]{0,40}__)"
+)
+
+_PLACEHOLDER = re.compile(PLACEHOLDER)
 _SUFFIXED_LOANWORD = regex.compile(rf"([^\s/#@]*?[A-Za-z0-9+])[\s\p{{Cf}}]*({LOANWORD_SUFFIX})")
 _JOINING = "".join(letter for letter in ALPHABET if letter not in NON_JOINING)
 _STANDARD = re.compile(f"[{ALPHABET}]+(?:(?<=[{_JOINING}]){HALF_SPACE}(?!ی$)[{ALPHABET}]+)*")
@@ -37,6 +48,8 @@ _NEEDLESS = re.compile(f"(?<=[{NON_JOINING}{HALF_SPACE}]){HALF_SPACE}")
 _EZAFE = re.compile(f"(?<=.ه){HALF_SPACE}[یء{HAMZA_ABOVE}]$")
 _FINAL_KASRA = regex.compile(rf"(?r)[{KASRA}\ufe7a\ufe7b][\p{{Mn}}\p{{Cf}}]*$")
 _DECIMAL = re.compile(r"\d+\.\d+")
+# A decimal fraction does not end in ۰۰۰, nor has it two points. An IP address has three.
+_DOTTED_THOUSANDS = re.compile(r"[^۰\D]\d{0,2}(?:(?:\.\d{3}){2}|(?:\.\d{3})*\.۰۰۰)")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,،٬]\d{3})+(?:[.٫]\d+)?")
 
 _TO_PERSIAN = str.maketrans(
@@ -55,6 +68,8 @@ def standardise(form: str) -> str:
     """
     if _STANDARD.fullmatch(word := form.replace("ي", "ی").replace("ك", "ک")):
         return word
+    if _PLACEHOLDER.fullmatch(form):
+        return form
     if _FOREIGN.search(form) or _EMOJI.search(form):
         if suffixed := _SUFFIXED_LOANWORD.fullmatch(form):
             return suffixed[1] + standardise(suffixed[2])
@@ -64,6 +79,8 @@ def standardise(form: str) -> str:
     word = unicodedata.normalize("NFC", word.replace("ی", "ي").replace("ى", "ي"))
     word = _STRAY_MARKS.sub("", word.translate(_TO_PERSIAN))
     word = _NEEDLESS.sub("", word).strip(HALF_SPACE)
+    if _DOTTED_THOUSANDS.fullmatch(word):
+        return word.replace(".", "٬")
     if _DECIMAL.fullmatch(word) or _THOUSANDS.fullmatch(word):
         return word.translate(_TO_SEPARATORS)
     return _EZAFE.sub(HAMZA_ABOVE, word) or _INVISIBLE.sub("", form) or form

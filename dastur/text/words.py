@@ -40,6 +40,15 @@ class Column(NamedTuple):
     def map(self, function: Callable[[Any], Any]) -> "Column":
         return self._replace(labels=[*map(function, self.labels)])
 
+    def take(self, places: Ints) -> "Column":
+        return Column(self.labels, self.ids[places])
+
+    def replaced(self, places: Ints, others: "Column") -> "Column":
+        """With other labels at some places."""
+        ids = self.ids.astype(np.int64)
+        ids[places] = len(self.labels) + others.ids
+        return self._replace(labels=[*self.labels, *others.labels], ids=ids)
+
     def to_numpy(self, dtype: type) -> np.ndarray:
         return np.array(self.labels, dtype)[self.ids]
 
@@ -50,6 +59,19 @@ class Column(NamedTuple):
 
     def to_list(self) -> list[Any]:
         return [self.labels[i] for i in self.ids.tolist()]
+
+
+def applied(function: Callable[..., Any], *columns: Column) -> Column:
+    """A function of several columns, which is called once for each distinct case."""
+    if len(columns[0].ids) < FEW_WORDS:
+        return Column.of(map(function, *(column.to_list() for column in columns)))
+    keys = np.zeros(len(columns[0].ids), np.int64)
+    for column in columns:
+        keys = keys * len(column.labels) + column.ids
+    encoded = pa.array(keys).dictionary_encode()
+    ids, examples = encoded.indices.to_numpy(), np.empty(len(encoded.dictionary), np.int64)
+    examples[ids] = np.arange(len(ids))
+    return Column([*map(function, *(x.take(examples).to_list() for x in columns))], ids)
 
 
 @dataclass(frozen=True)

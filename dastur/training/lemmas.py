@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from dastur.corpora.corrections import past_stem
 from dastur.models.folder import Component, Location
-from dastur.models.lemmas import Lemmatiser, lemma_keys, own_lemmas
-from dastur.models.retagging import Retagger
+from dastur.models.text_layer import load_lemmatiser, own_lemmas
+from dastur.text.lexicon import standard_spelling
+from dastur.text.morphology.lemmas import lemma_keys
 from dastur.text.normaliser import Normaliser
 from dastur.text.words import Column, Words
 
@@ -39,15 +40,13 @@ def _compared(
     corpora: Sequence[Words], normaliser: Normaliser, start: Location
 ) -> Iterator[tuple[str, str, str, str]]:
     """Each labelled word with its tag, its lemma and the lemma that `start` gives it."""
-    retag = Retagger(normaliser.lexicon)
-    lemmatise = Lemmatiser.load(start, normaliser.lexicon.verbs)
+    lemmatise = load_lemmatiser(start, normaliser)
     for words in corpora:
         tags = words.layers["tag"].map(lambda tag: tag if isinstance(tag, str) else _UNTAGGED)
-        tagged = words.with_layers({"tag": tags})
-        predicted = lemmatise(tagged.with_layers(retag(tagged)))["lemma"]
+        predicted = lemmatise(words.with_layers({"tag": tags}))["lemma"]
         columns = (words.column, tags, words.layers["lemma"], predicted)
         for word, tag, lemma, given in zip(*map(Column.to_list, columns), strict=True):
             if lemma:
                 # A lemma that differs only in how it is typed is spelt as norms are.
-                is_same = normaliser.normalise(stem := past_stem(lemma)) == given
+                is_same = standard_spelling(normaliser.normalise(stem := past_stem(lemma))) == given
                 yield word, tag, given if is_same else stem, given

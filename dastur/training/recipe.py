@@ -38,15 +38,6 @@ class CorpusEntry(Table):
     """Its tags are in a like scheme. Learn their UPOS, where the first corpus does not differ."""
 
 
-class MorphologyRecipe(Table):
-    """What the bundled lemma tables learn from."""
-
-    treebanks: list[str]
-    word_list: str
-    formal_text: list[str]
-    colloquial_text: list[str]
-
-
 class Recipe(TaggerRecipe):
     name: str
     about: str = ""
@@ -57,7 +48,6 @@ class Recipe(TaggerRecipe):
     misspelt: float = Field(0, ge=0, le=1)
     """The share of the training words that lose their half-spaces or their written ezafe."""
     text: TextRecipe | None = None
-    morphology: MorphologyRecipe | None = None
 
 
 def recipe_groups() -> dict[str, list[str]]:

@@ -12,10 +12,10 @@ from dastur.models.folder import MANIFEST, Component, Location, ModelFolder, wri
 from dastur.models.processors import model_processors
 from dastur.models.taggers import layers_of
 from dastur.models.tagging import tagger_processor
-from dastur.models.text_layer import load_normaliser, normaliser_of
+from dastur.models.text_layer import lexicon_of, load_normaliser
 from dastur.storage.urls import locate
 from dastur.text.normaliser import Normaliser
-from dastur.text.segmentation.clitics import with_clitics_spelt_out
+from dastur.text.morphology.tags import with_clitics_spelt_out
 from dastur.text.words import Column, Words
 from dastur.training.augmentation import misspelt
 from dastur.training.checkpoints import Checkpoints
@@ -42,7 +42,7 @@ class Trainer:
         """Learn from these corpora, and from those that the recipe names in the folder `data`."""
         _check_free(out)
         recipe = self.recipe
-        if data and not (recipe.train or recipe.text or recipe.morphology):
+        if data and not (recipe.train or recipe.text):
             raise DasturError(f"The recipe {recipe.name} names no corpora. Give --train.")
         named = named_corpora(recipe, data, self.tagset) if data else ([], [])
         given = given_corpora(recipe, train, dev, beside=named[0])
@@ -53,15 +53,11 @@ class Trainer:
                 from dastur.training.text.text_layer import train_text_layer
 
                 components |= train_text_layer(recipe.text, data, self.device, checkpoints)
-            if data and recipe.morphology:
-                from dastur.training.morphology import learn_morphology
-
-                components["morphology"] = learn_morphology(recipe.morphology, data)
             components |= self._train(corpora, [*named[1], *given[1]], components, checkpoints)
             tagsets = [x.corpus.tagset for x in corpora if {"pos", "tag"} & set(x.tasks)]
             tagsets += [ModelFolder(self.start).tagset] if self.start else []
             unused = (
-                {"fine_tuning"} if data else {"fine_tuning", "text", "morphology", "train", "dev"}
+                {"fine_tuning"} if data else {"fine_tuning", "text", "train", "dev"}
             )
             followed = recipe.model_dump(exclude_defaults=True, exclude=unused)
             write_model(
@@ -84,7 +80,7 @@ class Trainer:
         checkpoints: Checkpoints,
     ) -> dict[str, Component]:
         recipe, components = self.recipe, {}
-        normaliser = normaliser_of(held["lexicon"]) if "lexicon" in held else load_normaliser()
+        normaliser = Normaliser(lexicon_of(held["lexicon"])) if "lexicon" in held else load_normaliser()
         if self.ezafe_from:
             components["helper"] = _ezafe_tagger(self.ezafe_from)
         add_inputs = self._input_processors(normaliser, components.get("helper"))

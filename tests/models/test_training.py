@@ -20,7 +20,7 @@ FAST = f"{SMALL} --set model.words.pieces.encoder={{encoder}} --set model.export
 ACCURATE = f"{SMALL} {ENCODER} --set model.width=64 --set model.context.size=32"
 
 # test_rebuild.py trains these.
-BUILT_ELSEWHERE = ["accurate-distilled", "fast-distilled", "lemmas", "text"]
+BUILT_ELSEWHERE = ["accurate-distilled", "fast-distilled", "text"]
 
 RECIPES = {
     "mle": "",

@@ -10,7 +10,7 @@ from dastur.explore.words import WordColumns
 from dastur.text.arrays import respelt
 from dastur.text.joining import JOINED_FIELDS, join_words
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, KASRA
-from dastur.text.morphology.affixes import ends_in_silent_he
+from dastur.text.morphology.suffixes import ends_in_silent_he
 from dastur.text.spelling import transliterate
 
 Spelling = Literal["norm", "formal"]

@@ -19,7 +19,8 @@ from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import WORD
 from dastur.text.arrays import Flags
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, LOOK_ALIKES
-from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
+from dastur.text.morphology.suffixes import is_suffixes
+from dastur.text.morphology.verb_forms import DURATIVE
 
 FIELDS = {field.name: field.type for field in WORD}
 NORMALISED = ("norm", "formal", "lemma", "stem", "lexeme")
@@ -63,7 +64,7 @@ class Conditions:
     def as_one_word(self, first: str, second: str) -> Condition | None:
         """می رود and کتاب ها are typed as two words, and annotated as one."""
         word = _normalised(first + HALF_SPACE + second)
-        has_affix = _normalised(first) in DURATIVE or _normalised(second) in NOMINAL_SUFFIXES
+        has_affix = _normalised(first) in DURATIVE or is_suffixes(_normalised(second))
         is_one = has_affix or bundled_stemmer().normaliser.lexicon.knows(word)
         return self.any_form_of(word) if is_one else None
 

@@ -119,7 +119,7 @@ class Annotator:
         with refusing_surrogates():
             for batch in batches(lists, lambda words: sum(map(len, words))):
                 proposal = self._splitter.propose_words(batch)
-                tables.append(self._rows(proposal, Origin(record), is_split=True))
+                tables.append(self._rows(proposal, Origin(record)))
                 record += len(batch)
         return _concatenated(tables)
 
@@ -144,14 +144,13 @@ class Annotator:
     def _sentence_starts(self, text: str) -> Ints:
         return self._splitter.split([text], self._mode).sentence_starts
 
-    def _rows(self, proposal: Proposal, origin: Origin, *, is_split: bool = False) -> pa.Table:
-        """`is_split` says that the tokens are the user's own words."""
+    def _rows(self, proposal: Proposal, origin: Origin) -> pa.Table:
         languages = self._languages(proposal)
         persian = languages.map(PERSIAN.__eq__).to_numpy(bool)
         as_written = ~np.repeat(persian, np.diff(proposal.tokens.offsets))
         proposal = replace(proposal, joins=proposal.joins & ~as_written)
         split = plain = self._splitter.assemble(proposal, as_written)
-        if self._dictionary and not is_split:
+        if self._dictionary and not proposal.is_split:
             proposal, matched = self._dictionary.protect(proposal, ~as_written)
             split = self._splitter.assemble(proposal, as_written | matched)
         return sentence_table(split, languages, *self._label(split, persian, plain), origin)

@@ -68,10 +68,14 @@ class WordLabeller:
         self, split: Segmentation, shown: Selection, plain: Segmentation
     ) -> dict[str, Column]:
         norms, clitics = _only(split.norms, shown), split.clitics[shown.words]
-        known, correct = {"clitic": _column(clitics)}, NO_CORRECTIONS
+        known = {
+            "clitic": _column(clitics),
+            "pieces": split.pieces.take(shown.words),
+            "speech": Column(split.speech, shown.words),
+        }
+        correct = NO_CORRECTIONS
         if self.dictionary:
             entries = self.dictionary.entries(_only(split.forms, shown), clitics)
-            known["given_upos"] = entries.map(lambda entry: bool(entry and entry.upos)).merged()
             given = corrections(entries)
             norms = given["norm"](norms).compacted()
             read_again = partial(self._plain_names, split, shown, norms, plain)

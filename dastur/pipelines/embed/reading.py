@@ -29,7 +29,7 @@ from dastur.storage.inputs.staging import FileGroup, Staged, group_files, stage_
 from dastur.storage.records import Reject
 from dastur.text.arrays import respelt
 from dastur.text.languages import PERSIAN
-from dastur.text.morphology.analysis import Analysis
+from dastur.text.morphology.analyser import Parts
 
 UNIT_FIELDS = {
     "word": ["norm"],
@@ -168,7 +168,7 @@ def _unbroken(word: str) -> str:
 
 def _annotation(parts: str) -> str:
     prefix, variation, suffix = parts.split("\t")
-    return Analysis(prefix, "", variation, suffix).annotation
+    return Parts(prefix, "", variation, suffix).annotation
 
 
 @lru_cache(maxsize=1)

@@ -17,16 +17,19 @@ from dastur.text.languages.evidence import (
     WordCounter,
     WordKind,
     has_foreign_words,
+    is_azerbaijani,
     is_in_other_script,
     is_plainly_persian,
 )
 from dastur.text.languages.identifier import (
+    AZERBAIJANI,
     OWN_LETTERS,
     PERSIAN,
     UNDETERMINED,
     odds_of_persian,
     other_language,
 )
+from dastur.text.letters import PERSIAN_KEYS
 from dastur.text.lexicon import Lexicon
 from dastur.text.segmentation.splitter import Proposal
 from dastur.text.words import Column
@@ -95,8 +98,12 @@ def _most_used(languages: Iterable[str], lengths: Ints) -> str | None:
 def _judge(counts: Ints, text: str) -> str:
     if is_in_other_script(counts):
         return other_language(text, arabic_script=False)
+    if is_azerbaijani(counts):
+        return AZERBAIJANI
     if is_plainly_persian(counts) or (counts @ WORDS <= 2 and not has_foreign_words(counts)):
         return PERSIAN
-    if counts @ EVIDENCE + odds_of_persian(text) + PRIOR >= 0:
+    # py3langid takes ي and ك for Arabic, but much Persian is typed with them.
+    retyped = text if has_foreign_words(counts) else text.translate(PERSIAN_KEYS)
+    if counts @ EVIDENCE + odds_of_persian(retyped) + PRIOR >= 0:
         return PERSIAN
     return other_language(text, arabic_script=True)

@@ -10,7 +10,8 @@ import regex
 
 from dastur.text.arrays import Flags, Ints, owners
 from dastur.text.cache import LONGEST_KEY, MOST_WORDS
-from dastur.text.letters import ALPHABET, HALF_SPACE, LOOK_ALIKES
+from dastur.text.data import word_list
+from dastur.text.letters import ALPHABET, HALF_SPACE, LOOK_ALIKES, PERSIAN_KEYS
 from dastur.text.lexicon import Lexicon
 from dastur.text.words import Column, Words
 
@@ -27,29 +28,27 @@ class WordKind(IntEnum):
     """Spelt as only Arabic is, or a function word of Arabic or Urdu."""
     ALIEN = 6
     """With a letter that Persian lacks, as Urdu, Pashto and Kurdish have."""
-    OTHER_SCRIPT = 7
-    CAPITALISED = 8
+    AZERBAIJANI = 7
+    OTHER_SCRIPT = 8
+    CAPITALISED = 9
     """In another script too, and probably a name, which Persian text is full of."""
-    UNSPACED = 9
+    UNSPACED = 10
     """A whole clause of a script that has no spaces, such as Chinese."""
 
 
 ARABIC_SCRIPT = slice(WordKind.ONLY_PERSIAN, WordKind.OTHER_SCRIPT)
 # The words in a token of each kind, and how many of them speak for another script.
-WORDS = np.array([0, 1, 1, 1, 1, 1, 1, 1, 1, 4])
-OTHER_WORDS = np.array([0, 0, 0, 0, 0, 0, 0, 1, 1 / 3, 4])
+WORDS = np.array([0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 4])
+OTHER_WORDS = np.array([0, 0, 0, 0, 0, 0, 0, 0, 1, 1 / 3, 4])
 # What a word of each kind adds to the log-odds that a sentence in the Arabic script is Persian.
-EVIDENCE = np.array([0, 2, 1, 0.1, -0.5, -2.5, -5, 0, 0, 0])
+EVIDENCE = np.array([0, 2, 1, 0.1, -0.5, -2.5, -5, -2.5, 0, 0, 0])
 ENOUGH_EVIDENCE = 1.75
 # How often the lexicon has seen a common word.
 COMMON_COUNT = 100
 
-# Common in both Arabic and Persian, so they vouch for neither.
-SHARED_WORDS = frozenset(["و", "من", "ما", "یا", "علی", "ان", "کل", "بعد", "قبل", "حتی", "الله"])
-_ARABIC_PARTICLES = "فی عن مع عند لا لم لن لیس هل ماذا لماذا اذا ثم لقد کان"
-_ARABIC_PRONOUNS = "هذا هذه ذلک تلک هو انا أنا انت أنت نحن لک لها"
-_URDU_WORDS = "کا اور گیا آپ ایک کرنا کرو میرا اپنی گئی"
-NEIGHBOURING_WORDS = frozenset(f"{_ARABIC_PARTICLES} {_ARABIC_PRONOUNS} {_URDU_WORDS}".split())
+SHARED_WORDS, NEIGHBOURING_WORDS = word_list("shared_with_arabic"), word_list("neighbouring_languages")
+PERSIAN_WORDS, AZERBAIJANI_WORDS = word_list("only_persian"), word_list("azerbaijani_words")
+AZERBAIJANI_ENDINGS = tuple(word_list("azerbaijani_endings"))
 
 ALIEN_LETTER = regex.compile(
     rf"[[\p{{L}}&&[\u0600-\u08ff]\u0656-\u065f]--[{ALPHABET}يكىۀٱـ]]|^ء[\u064e-\u0650]$", regex.V1
@@ -89,12 +88,11 @@ class WordCounter:
         return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
 
     def _kind(self, form: str, norm: str) -> WordKind:
-        # A word that had to be respelt, as from ي to ی, may as well be another language's. So it
-        # must be commoner, and colloquial text, which has every kind of short word, is no witness.
-        count = (
-            self._lexicon.frequency(norm) if form == norm else self._lexicon.attested.get(norm, 0)
-        )
-        common = COMMON_COUNT if form == norm else 5 * COMMON_COUNT
+        count, common = self._lexicon.frequency(norm), COMMON_COUNT
+        if form.translate(PERSIAN_KEYS) != norm:
+            # A word that had to be respelt may as well be another language's. So it must be
+            # commoner, and colloquial text, which has every kind of short word, is no witness.
+            count, common = self._lexicon.written.get(norm, 0), 5 * COMMON_COUNT
         if not _PLAIN.fullmatch(form):
             if _ADDRESS.search(form):
                 return WordKind.NO_WORD
@@ -108,9 +106,12 @@ class WordCounter:
                 # Some keyboards type Persian with Urdu or Kurdish letters.
                 is_mistyped = count >= common and alien <= LOOK_ALIKES.keys()
                 return WordKind.UNKNOWN if is_mistyped else WordKind.ALIEN
-        is_known = count or norm in self._lexicon.bases
+        is_known = count or norm in self._lexicon.costs
         # A half-space that was only restored says little about a short word.
-        if _NOT_IN_ARABIC.search(norm if len(form) > 4 else form):
+        is_suffixed = not is_known and len(norm) > 5 and norm.endswith(AZERBAIJANI_ENDINGS)
+        if norm in AZERBAIJANI_WORDS or (is_suffixed and HALF_SPACE not in norm):
+            return WordKind.AZERBAIJANI
+        if norm in PERSIAN_WORDS or _NOT_IN_ARABIC.search(norm if len(form) > 4 else form):
             return WordKind.ONLY_PERSIAN if is_known else WordKind.KNOWN
         if norm.replace(HALF_SPACE, "") in NEIGHBOURING_WORDS:
             return WordKind.NEIGHBOURING
@@ -125,6 +126,12 @@ def has_foreign_words(counts: Ints) -> Flags:
     return counts[..., WordKind.NEIGHBOURING] + counts[..., WordKind.ALIEN] > 0
 
 
+def is_azerbaijani(counts: Ints) -> Flags:
+    """It is written in Persian's letters, and shares many words with it."""
+    own = counts[..., WordKind.AZERBAIJANI]
+    return (own >= 2) & (5 * own >= counts @ WORDS) & (counts[..., WordKind.ALIEN] <= own)
+
+
 def is_in_other_script(counts: Ints) -> Flags:
     """Persian often borrows English words, and English seldom Persian ones."""
     return counts @ OTHER_WORDS > 2 * counts[..., ARABIC_SCRIPT].sum(axis=-1)
@@ -134,4 +141,5 @@ def is_plainly_persian(counts: Ints) -> Flags:
     common = counts[..., WordKind.ONLY_PERSIAN] + counts[..., WordKind.COMMON]
     words = counts[..., ARABIC_SCRIPT].sum(axis=-1)
     quotes_arabic = (common >= 4) & (3 * common >= words) & (counts[..., WordKind.ALIEN] == 0)
-    return ((counts @ EVIDENCE >= ENOUGH_EVIDENCE) | quotes_arabic) & ~is_in_other_script(counts)
+    is_other = is_in_other_script(counts) | is_azerbaijani(counts)
+    return ((counts @ EVIDENCE >= ENOUGH_EVIDENCE) | quotes_arabic) & ~is_other

@@ -9,14 +9,14 @@ from threading import Lock
 
 from dastur.text.languages.evidence import ALIEN_LETTER, ARABIC_LETTER
 
-PERSIAN, UNDETERMINED = "fa", "und"
-PERSIAN_KEYS = str.maketrans("يكى", "یکی")
+PERSIAN, AZERBAIJANI, UNDETERMINED = "fa", "az", "und"
 
 # py3langid tells apart varieties that one sentence is too short to show.
 MACROLANGUAGES = {"ary": "ar", "arz": "ar", "pcm": "en", "sdh": "ku", "uzs": "uz"}
 # The letters that each language of the Arabic script has beyond Persian's.
 OWN_LETTERS = {
     "ar": "",
+    "az": "ۆۇێ",
     "ku": "ڕڤڵۆێەھہ",
     "ps": "ټځڅډړږښګڼۍېے",
     "ug": "ڭھۆۇۈۋېە",
@@ -25,19 +25,10 @@ OWN_LETTERS = {
 }
 # How much a language's probability counts against Persian in a text that has no such letter.
 WEIGHTS_IN_PERSIAN_LETTERS = defaultdict(lambda: 0.03, ar=1.5, ur=1.0)
-# The share of the opinion that is taken after the Arabic ي and ك are replaced. They are some
-# evidence, but much Persian is typed with them too.
-RETYPED_SHARE = 0.35
 LEAST_PROBABILITY = 0.25
 LEAST_PROBABILITY_WITHOUT_OWN_LETTERS = 0.6
 
 _LOADING = Lock()
-
-
-def odds_of_persian(text: str) -> float:
-    """Log-odds, for a text in the Arabic script."""
-    retyped = text.translate(PERSIAN_KEYS)
-    return (1 - RETYPED_SHARE) * _log_odds(text) + RETYPED_SHARE * _log_odds(retyped)
 
 
 def other_language(text: str, *, arabic_script: bool) -> str:
@@ -54,7 +45,8 @@ def other_language(text: str, *, arabic_script: bool) -> str:
     return language if is_language and letters <= own and probability >= least else UNDETERMINED
 
 
-def _log_odds(text: str) -> float:
+def odds_of_persian(text: str) -> float:
+    """Log-odds, for a text in the Arabic script."""
     others = dict(_probabilities(text))
     persian = others.pop(PERSIAN, 0)
     if not ALIEN_LETTER.search(text):

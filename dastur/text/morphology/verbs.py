@@ -1,18 +1,25 @@
 """Reading a word as a form of a verb: preverb, prefix, stem and ending."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import log2
 from typing import NamedTuple
 
+from dastur.text.data import rows
 from dastur.text.letters import HALF_SPACE
-from dastur.text.morphology import affixes
-from dastur.text.morphology.conjugation import GLIDES, Conjugation
-from dastur.text.morphology.stems import PREFIXED, VERBS, Verb, spoken_stems
-
-__all__ = ["Conjugation", "Verb", "Verbs"]
-
-COPULAS = {"است": "است", "هست": "هست", "نیست": "هست"}
+from dastur.text.morphology.verb_forms import (
+    COPULAS,
+    DURATIVE,
+    GLIDES,
+    IMPERATIVE_ENDINGS,
+    INTRANSITIVE,
+    PAST_ENDINGS,
+    PREFIXED,
+    PRESENT_ENDINGS,
+    PREVERBS,
+    VERBS,
+    Conjugation,
+)
 
 # What makes a reading less likely, in bits. A verb itself costs the logarithm of its rank.
 SPOKEN = 1.5
@@ -38,28 +45,29 @@ def _without(endings: Mapping[str, str], *starts: str) -> dict[str, str]:
 
 # These spoken past stems are found only after a prefix: نذاشت, می‌نداخت.
 _BOUND = ("ذاشت", "زاشت", "خاست", "نداخت")
-_MARKERS = ("", "ب", "ن", "م", *affixes.DURATIVE)
+_SPOKEN_STEMS = {stem: spoken.split() for stem, spoken in rows("spoken_stems")}
+_MARKERS = ("", "ب", "ن", "م", *DURATIVE)
 # Before a vowel a marker takes a glide, and the vowel loses its seat: نیامد, بیفتد, میاور.
 _GLIDED_MARKERS = {"بی": ["ب"], "نی": ["ن"], "می": ["می", "م"], "نمی": ["نمی"]}
 # Speech says ور for بر, and stands up with وا: ورداشت, وایساد, وامیسته.
 _SPOKEN_PREVERBS = {"ورداشت": "بر", "واایستاد": ""}
 _PREFIXES = {
     preverb + marker: (preverb, marker)
-    for preverb in affixes.PREVERBS
+    for preverb in PREVERBS
     for marker in (*_MARKERS, *_GLIDED_MARKERS)
 }
 _PREFIX_STARTS = {prefix[:end] for prefix in _PREFIXES for end in range(len(prefix) + 1)}
-_PRESENT_ENDINGS = affixes.PRESENT_ENDINGS | affixes.IMPERATIVE_ENDINGS
-_WRITTEN = {x: y for x, y in _PRESENT_ENDINGS.items() if x[:1] == y[:1] and x != "ن"}
-_IN_YEH = {x: y for x, y in _PRESENT_ENDINGS.items() if x.startswith("ی")}
-_AFTER_SPOKEN_STEM = _without(_PRESENT_ENDINGS, "د")
-_AFTER_ONE_LETTER = _without(affixes.PRESENT_ENDINGS, "د")
-_AFTER_SPOKEN_VOWEL = _without(affixes.PRESENT_ENDINGS, "ه", "ند", "ت") | {"یین": "ید"}
-_ENDINGS = {*_PRESENT_ENDINGS, *affixes.PAST_ENDINGS, "یین"}
+_NOT_PAST = PRESENT_ENDINGS | IMPERATIVE_ENDINGS
+_WRITTEN = {x: y for x, y in _NOT_PAST.items() if x[:1] == y[:1] and x != "ن"}
+_IN_YEH = {x: y for x, y in _NOT_PAST.items() if x.startswith("ی")}
+_AFTER_SPOKEN_STEM = _without(_NOT_PAST, "د")
+_AFTER_ONE_LETTER = _without(PRESENT_ENDINGS, "د")
+_AFTER_SPOKEN_VOWEL = _without(PRESENT_ENDINGS, "ه", "ند", "ت") | {"یین": "ید"}
+_ENDINGS = {*_NOT_PAST, *PAST_ENDINGS, "یین"}
 
 
 class Verbs:
-    def __init__(self, listed: Sequence[Verb] = ()) -> None:
+    def __init__(self, listed: Sequence[Sequence[str]] = ()) -> None:
         """Index the common verbs, and after them any other `listed` ones."""
         self._stems: dict[str, list[_Stem]] = defaultdict(list)
         self._glided: dict[str, list[_Stem]] = defaultdict(list)
@@ -67,41 +75,28 @@ class Verbs:
         self._add_defective()
         self.verbs = [*VERBS, *self._rare(listed)]
         pasts = set()
-        for rank, verb in enumerate(self.verbs):
+        for rank, (past, present) in enumerate(self.verbs):
             cost = log2(rank + 2) + ARCHAIC * (rank >= len(VERBS))
-            self._add_present(_Stem(cost, verb.past, verb.present, False, False, _PRESENT_ENDINGS))
-            if verb.past not in pasts:
-                pasts.add(verb.past)
-                self._add_past(_Stem(cost, verb.past, verb.past, True, False, affixes.PAST_ENDINGS))
+            self._add_present(_Stem(cost, past, present, False, False, _NOT_PAST))
+            if past not in pasts:
+                pasts.add(past)
+                self._add_past(_Stem(cost, past, past, True, False, PAST_ENDINGS))
         spellings = [*self._stems, *self._glided]
         self._beginnings = {stem[:end] for stem in spellings for end in range(1, len(stem) + 1)}
 
     def readings(self, word: str) -> list[Conjugation]:
-        """Every way to read a word as a verb, likeliest first.
-
-        A present stem on its own is left out, as most are nouns too: کار, خواب.
-        """
-        return [x for x in self.all_readings(word) if x.is_past or x.prefix or x.ending]
-
-    def all_readings(self, word: str) -> list[Conjugation]:
-        """The same for a word that is known to be a verb, and so may be a bare imperative."""
+        """Every way to read a word as a verb, likeliest first."""
         letters = word.replace(HALF_SPACE, "")
         readings = [*self._readings(letters)]
-        if len(readings) > 1 and (cut := word.find(HALF_SPACE)) > 0:
+        if (cut := word.find(HALF_SPACE)) > 0:
             # A half-space falls between the parts: می‌ره is no form of میر, "to die".
-            parted = [x for x in readings if cut <= len(x.prefix) or cut > len(x.prefix + x.stem)]
-            readings = parted or readings
+            readings = [x for x in readings if not 0 < cut - len(x.prefix) < len(x.spelling)]
         return sorted(readings)
 
     def lemma_of_infinitive(self, word: str) -> str | None:
         """برگشت for برگشتن, or None for a word that is no infinitive."""
         readings = (x for x in self.readings(word) if x.is_past and x.ending == "ن")
         return next((x.lemma for x in readings if not x.marker), None)
-
-    def is_negated_participle(self, word: str) -> bool:
-        """Word lists file these as adjectives: نخوانده."""
-        readings = self.readings(word)[:1] if word[0] == "ن" and word[-1] == "ه" else []
-        return any(x.negated and x.is_past and not x.colloquial for x in readings)
 
     def _readings(self, word: str) -> Iterator[Conjugation]:
         for start in range(len(word)):
@@ -121,7 +116,7 @@ class Verbs:
                     if ending not in stem.endings or not _fits(marker, stem, ending, preverb):
                         continue
                     if not preverb or self._takes(preverb, stem, bool(marker or ending)):
-                        yield self._conjugation(prefix, preverb, marker, stem, ending)
+                        yield self._conjugation(prefix, preverb, marker, stem, spelling, ending)
 
     def _takes(self, preverb: str, stem: _Stem, is_inflected: bool) -> bool:
         """Any common verb may take a preverb, but most words that look so are none: برپا."""
@@ -137,11 +132,14 @@ class Verbs:
             yield from ((marker, stem) for stem in self._glided.get(spelling, ()))
 
     def _conjugation(
-        self, prefix: str, preverb: str, marker: str, stem: _Stem, ending: str
+        self, prefix: str, preverb: str, marker: str, stem: _Stem, spelling: str, ending: str
     ) -> Conjugation:
         person = stem.endings[ending]
         colloquial = stem.colloquial
         cost = stem.cost + SPOKEN * (colloquial or person != ending)
+        if preverb == "" and stem.written == "ایست" and spelling.startswith("وا"):
+            # The وا of وایسا stands where the standard has ب.
+            marker = marker or "ب"
         if preverb + stem.lemma in _SPOKEN_PREVERBS:
             preverb, colloquial = _SPOKEN_PREVERBS[preverb + stem.lemma], True
         elif preverb:
@@ -149,33 +147,35 @@ class Verbs:
         if stem.is_past:
             cost += 2 * ARCHAIC * (marker == "ب")
         elif not marker and not preverb:
-            cost += 1 if ending else UNUSUAL
-        cost += UNUSUAL * (marker in ("م", "همی")) + UNUSUAL * (person[-1:] in ("ش", "ت", "ن"))
+            # Only the commonest verbs, which compounds are made with, often go without a marker.
+            cost += 1.5 if ending and stem.cost < 3 else UNUSUAL
+        cost += UNUSUAL * (marker in ("م", "همی") or person == "های")
+        if person.endswith(("ش", "ت", "ن")):
+            cost += ARCHAIC * (1 + (stem.lemma in INTRANSITIVE and person != "ش"))
         cost += UNUSUAL * (stem.colloquial and ending == "ند" and not stem.is_past)
         lemma = preverb + stem.lemma
         return Conjugation(
             *(cost, lemma, stem.written, stem.is_past, colloquial),
-            *(prefix, ending, preverb, marker, person),
+            *(prefix, spelling, ending, preverb, marker, person),
         )
 
-    def _rare(self, listed: Sequence[Verb]) -> Iterator[Verb]:
+    def _rare(self, listed: Sequence[Sequence[str]]) -> Iterator[tuple[str, str]]:
         """Lists of stems also hold infinitives, stray spellings and verbs with their preverbs."""
-        known, pasts = {*VERBS}, {verb.past for verb in VERBS}
-        taken = {*self._stems, *(spoken for past in pasts for spoken in spoken_stems(past))}
-        for past, present, colloquial in listed:
+        known, pasts = {*VERBS}, {past for past, _ in VERBS}
+        taken = {*self._stems, *(spoken for past in pasts for spoken in _spoken_stems(past))}
+        for past, present in listed:
             present += "ی" * present.endswith(("ا", "آ"))
-            verb = Verb(past, present, False)
-            if colloquial or verb in known or Verb(past, present + "ی", False) in known:
+            if (past, present) in known or (past, present + "ی") in known:
                 continue
-            if past not in pasts and _has_preverb(past, pasts):
+            if past not in pasts and any(past.removeprefix(x) in pasts for x in PREVERBS):
                 self._prefixed.add(past)
-            elif _is_sound(verb) and past not in taken:
-                known.add(verb)
-                yield verb
+            elif _is_sound(past, present) and past not in taken:
+                known.add((past, present))
+                yield past, present
 
     def _add_defective(self) -> None:
         """The copulas take the endings of a past stem, and باید has no persons."""
-        persons = _without(affixes.PAST_ENDINGS, "ه") | {"ش": ""}
+        persons = _without(PAST_ENDINGS, "ه") | {"ش": ""}
         for written, lemma in COPULAS.items():
             self._add_past(_Stem(0, lemma, written, True, False, persons))
         self._add("بای", _Stem(0, "بایست", "بای", False, False, {"د": "د"}))
@@ -184,7 +184,7 @@ class Verbs:
 
     def _add_past(self, stem: _Stem) -> None:
         self._add(stem.written, stem)
-        for spoken in spoken_stems(stem.written):
+        for spoken in _spoken_stems(stem.written):
             self._add(spoken, stem._replace(colloquial=True, needs_marker=spoken in _BOUND))
         if stem.written.endswith("اند"):
             # Every causative has a longer past stem too: رساند, رسانید.
@@ -197,9 +197,9 @@ class Verbs:
         self._add(stem.written, stem._replace(endings=_WRITTEN) if is_shortened else stem)
         if stem.written.endswith(GLIDES):
             # The imperative drops the glide, and an older spelling has ئ for it: بگو, بگوئید.
-            self._add(stem.written[:-1], stem._replace(endings=affixes.IMPERATIVE_ENDINGS))
+            self._add(stem.written[:-1], stem._replace(endings=IMPERATIVE_ENDINGS))
             self._add(stem.written[:-1] + "ئ", stem._replace(endings=_IN_YEH))
-        for spoken in spoken_stems(stem.written):
+        for spoken in _spoken_stems(stem.written):
             endings = _AFTER_SPOKEN_STEM if len(spoken) > 1 else _AFTER_ONE_LETTER
             if spoken.endswith(("ا", "آ")) and stem.written != "ایست":
                 endings = _AFTER_SPOKEN_VOWEL
@@ -222,13 +222,14 @@ class Verbs:
             self._glided[spelling[2:]].append(stem._replace(colloquial=True))
 
 
-def _has_preverb(past: str, pasts: Container[str]) -> bool:
-    return any(past.removeprefix(preverb) in pasts for preverb in affixes.PREVERBS)
+def _spoken_stems(stem: str) -> list[str]:
+    head, found, tail = stem.rpartition("ان")
+    raised = [f"{head}ون{tail}"] if head and found and tail in ("", "د", "ست") else []
+    return _SPOKEN_STEMS.get(stem, raised)
 
 
-def _is_sound(verb: Verb) -> bool:
-    is_spelt = verb.past.isalpha() and verb.present.isalpha()
-    return is_spelt and verb.past.endswith(("د", "ت")) and verb.present not in COPULAS
+def _is_sound(past: str, present: str) -> bool:
+    return (past + present).isalpha() and past.endswith(("د", "ت")) and present not in COPULAS
 
 
 def _fits(marker: str, stem: _Stem, ending: str, preverb: str) -> bool:
@@ -239,9 +240,9 @@ def _fits(marker: str, stem: _Stem, ending: str, preverb: str) -> bool:
         return False
     if marker == "همی" and (stem.colloquial or stem.endings[ending] != ending):
         return False
-    is_imperative = not stem.is_past and ending in affixes.IMPERATIVE_ENDINGS
+    is_imperative = not stem.is_past and ending in IMPERATIVE_ENDINGS
     if marker == "م":
         return not stem.is_past and not stem.colloquial and ending in ("", "ید")
-    if marker in affixes.DURATIVE and is_imperative:
+    if marker in DURATIVE and is_imperative:
         return stem.written == "توان" and not ending
     return not is_imperative or not ending or bool(marker or preverb) or stem.lemma == "کرد"

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import regex
 
 from dastur.text.cache import cached
+from dastur.text.data import word_list
 from dastur.text.letters import DIGITS, HALF_SPACE, HALF_SPACE_STAND_INS, HAMZA_ABOVE, HAMZA_SEATS
 from dastur.text.lexicon import LONGEST_WORD
-from dastur.text.morphology.affixes import DURATIVE, NOMINAL_SUFFIXES
+from dastur.text.morphology.suffixes import follows_any_word, is_suffixes
+from dastur.text.morphology.verb_forms import DURATIVE
 from dastur.text.search.stemmer import Stemmer
-from dastur.text.search.stop_words import STOP_WORDS
 from dastur.text.spelling import is_persian
 
 GRAM_LETTERS = 4
@@ -31,10 +32,8 @@ _TOKEN = regex.compile(
     regex.V1,
 )
 
-# The suffixes that people type after a space, and those that they type so only after ه or ی.
-_DETACHED = {suffix for suffix in NOMINAL_SUFFIXES if suffix.startswith("ها")} | {"تر", "ترین"}
-_DETACHED_AFTER_VOWEL = {"ی", "ای", "ام", "ات", "اش", "ایم", "اید", "اند"}
-_SUFFIXES = _DETACHED | _DETACHED_AFTER_VOWEL
+STOP_WORDS = word_list("stop_words")
+_is_suffix = cached(is_suffixes)
 
 _FOLDING = str.maketrans(
     HAMZA_SEATS
@@ -67,7 +66,7 @@ class TermAnalyser:
         """Each word in standard spelling, with the affixes that were typed apart from it."""
         word = ""
         for token in map(self._normalise, _TOKEN.findall(text)):
-            if (word in DURATIVE or token in _SUFFIXES) and self._are_one_word(word, token):
+            if self._are_one_word(word, token):
                 word = self._normalise(word + HALF_SPACE + token)
             else:
                 yield word
@@ -77,12 +76,12 @@ class TermAnalyser:
     def _are_one_word(self, first: str, second: str) -> bool:
         if first in DURATIVE:
             return self._stemmer.as_verb(first + second) is not None
-        after_vowel = first.endswith(("ه", "ی")) and second in _DETACHED_AFTER_VOWEL
-        is_host = len(first) < LONGEST_WORD and is_persian(first)
-        return is_host and (after_vowel or second in _DETACHED)
+        if not _is_suffix(second) or len(first) >= LONGEST_WORD or not is_persian(first):
+            return False
+        return first.endswith(("ه", "ی")) or follows_any_word(second)
 
     def _analyse(self, word: str) -> WordTerms:
-        word = word.removesuffix(HAMZA_ABOVE)
+        word = self._stemmer.respelt(word.removesuffix(HAMZA_ABOVE))
         if not (letters := _folded(word)) or letters in STOP_WORDS:
             return WordTerms([], [])
         if past := self._stemmer.past_stem(word):
@@ -97,7 +96,7 @@ class TermAnalyser:
     def _stems(self, word: str) -> list[str]:
         """A compound has a stem for each part, as it is often typed with a space."""
         first, *others = word.split(HALF_SPACE)
-        parts = [first, *(part for part in others if part not in _SUFFIXES)]
+        parts = [first, *(part for part in others if not _is_suffix(part))]
         stems = (_folded(self._stemmer.stem(part))[:LONGEST_WORD] for part in parts)
         return [stem for stem in stems if stem and stem not in STOP_WORDS]
 

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from dastur.text.arrays import Flags, Ints, following, owners, previous
+from dastur.text.analysis import COLLOQUIAL, HABITS, HALF_SPACED, Bond
+from dastur.text.precomputed import Analyses
 from dastur.text.segmentation.pairs import (
     GRADES,
     LEFT_PART,
@@ -14,21 +16,19 @@ from dastur.text.segmentation.pairs import (
     RIGHT_PART,
     SPACED_PAIR,
     STEM_PAIR,
+    STEPS,
     WORD_PAIRS,
     PairTable,
-    are_likely,
     pair_keys,
 )
 from dastur.text.segmentation.scanning import Gap, Scan
 from dastur.text.segmentation.sentence_ends import Kind
-from dastur.text.segmentation.token_features import HABITS, HALF_SPACED
 from dastur.text.words import Column, Words
 
-DECISIONS = ("join", "clitic", "respell", "end")
-"""Whether a token joins the one before, ends in clitics, takes its doubtful half-spaces, and
-ends a sentence."""
+DECISIONS = ("join", "end")
+"""Whether a token joins the one before, and whether it ends a sentence."""
 
-_OWN = ("reading", "word_class", "doubt", "ending", "host_class", "rivalry")
+_OWN = ("reading", "word_class")
 _NEARBY = {
     "second_before": ("neighbour", -2),
     "before": ("neighbour", -1),
@@ -44,12 +44,12 @@ FEATURES = (*_OWN, *_NEARBY, *PAIRS, *_OTHERS)
 @dataclass(frozen=True)
 class Features:
     scan: Scan
-    forms: Mapping[str, np.ndarray]
-    """Each field of `TokenFeatures`, for each distinct form."""
+    forms: Analyses
+    """Of each distinct form."""
     tables: Mapping[str, PairTable]
 
     def field(self, name: str) -> np.ndarray:
-        """A field of `TokenFeatures`, for each token."""
+        """A field of `Analysis`, for each token."""
         return self.forms[name][self.scan.forms.ids]
 
     @cached_property
@@ -72,20 +72,33 @@ class Features:
         )
         return self.field("is_plural_suffix") & previous(is_latin & is_name) & self._is_spaced
 
+    @cached_property
+    def has_affix(self) -> Flags:
+        """Whether a token is a suffix, or follows a prefix."""
+        return self._bonds >= Bond.AFTER_VOWEL
+
+    @property
+    def is_colloquial(self) -> Flags:
+        return self.habits & COLLOQUIAL > 0
+
+    @cached_property
+    def _bonds(self) -> Ints:
+        before = self.field("bond_before")
+        before[(before == Bond.AFTER_VOWEL) & ~previous(self.field("ends_in_vowel"))] = Bond.FREE
+        return np.maximum(before, previous(self.field("bond_after")))
+
     def candidates(self) -> dict[str, Flags]:
         """For each decision, the tokens at which it could be yes."""
         joins, ids = self.joinable, self.scan.forms.ids
-        if LEFT_PART in self.tables:
-            left, right = (grades[ids] for grades in self._part_grades)
-            joins = joins & ((self.stem_grades > 0) | are_likely(previous(left), right))
+        if STEM_PAIR in self.tables:
+            # Two free words are joined only into an attested compound, or a plainly productive one.
+            joins = joins & ((self.stem_grades > STEPS) | (self._bonds > Bond.FREE))
         kinds = self.forms["kind"]
         is_word = np.isin(kinds, [Kind.WORD, Kind.LATIN_WORD, Kind.NUMBER])
         is_mark = ~is_word & ((kinds != Kind.CONTINUING) | (self.forms["norm"] == ":"))
         gaps = following(self.scan.gaps)
         return {
             "join": joins,
-            "clitic": self.field("clitics") > 0,
-            "respell": (self.forms["doubt"] != "")[ids],
             "end": (is_mark[ids] | (gaps > Gap.SPACE)) & (gaps != Gap.SURE_BREAK),
         }
 

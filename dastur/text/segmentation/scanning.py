@@ -21,7 +21,7 @@ from dastur.text.arrays import (
     transposed,
 )
 from dastur.text.cache import cached
-from dastur.text.letters import ALPHABET
+from dastur.text.letters import ALPHABET, HALF_SPACE_STAND_INS
 from dastur.text.segmentation.tokens import PLAIN_WORD, tokenise
 from dastur.text.words import Column, Words
 
@@ -33,6 +33,7 @@ _LINE_BREAK = re.compile(f"\r\n|[{LINE_BREAKS}]")
 # The kind of each character up to the last white space in Unicode. Those after it are all other.
 _OTHER, _SPACE, _LETTER, _MARK = range(4)
 _CHARACTERS = np.array([_SPACE * chr(point).isspace() for point in range(0x3002)], np.uint8)
+_CHARACTERS[code_points(HALF_SPACE_STAND_INS.replace("\ufeff", ""))] = _OTHER
 _CHARACTERS[code_points(ALPHABET + "يك")] = _LETTER
 _CHARACTERS[code_points(".،؛:؟!»")] = _MARK
 

@@ -2,28 +2,25 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from dastur.options import SentenceMode
-from dastur.text.arrays import Flags, Floats, previous
+from dastur.text.arrays import Flags, Floats
+from dastur.text.morphology.choice import ContextModel
 from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import FormFunction
 from dastur.text.segmentation.assembly import Proposal, Segmentation, assemble
-from dastur.text.segmentation.clitics import DETACHED_PRONOUNS
 from dastur.text.segmentation.features import Features
 from dastur.text.segmentation.pairs import PairTable
-from dastur.text.segmentation.scanning import Gap, Scan, scan, scan_words
+from dastur.text.segmentation.scanning import Gap, scan, scan_words
 from dastur.text.segmentation.sentence_ends import has_begun, openers
-from dastur.text.segmentation.thresholds import threshold
-from dastur.text.segmentation.token_features import (
-    TokenAnalyser,
-    TokenFeatures,
-)
 from dastur.text.words import Column, Words
 
 __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
+
+# How probable a sentence's end must be, and the join of an affix or of two free words. Those two
+# are right as typed, so to join them wrongly harms them, and chat has few compounds to restore.
+END, AFFIX, COMPOUND, COMPOUND_IN_SPEECH = 0.4, 0.4, 0.7, 0.9
 
 
 @dataclass(frozen=True)
@@ -31,96 +28,63 @@ class BoundaryClassifier:
     tag: Callable[[Words, Collection[str]], Mapping[str, Column]]
     decisions: Collection[str]
     """Those that it was trained for. It says yes to every candidate for any other."""
-    reads_passages: bool = False
-    """Whether it finds a token's neighbours for itself, and so must be run on every token."""
+    inputs: Collection[str]
+    """The features that it reads. One that dastur no longer has is blank."""
 
-    def __call__(self, features: Features, candidates: Mapping[str, Flags]) -> dict[str, Flags]:
-        decided = dict(candidates)
+    def __call__(self, features: Features, candidates: Mapping[str, Flags]) -> dict[str, Floats]:
+        """The probability of yes at each candidate, and 0 elsewhere."""
+        probabilities = {name: flags.astype(np.float32) for name, flags in candidates.items()}
         asked = [name for name in candidates if name in self.decisions and candidates[name].any()]
         if not asked:
-            return decided
-        is_chosen = np.logical_or.reduce([candidates[name] for name in asked])
-        chosen = np.flatnonzero(is_chosen | self.reads_passages)
-        inputs = features.inputs(chosen)
-        if self.reads_passages:
+            return probabilities
+        # A network of release 0.1.0 finds a token's neighbours itself, and is run on every token.
+        reads_passages = "before" not in self.inputs
+        chosen = np.flatnonzero(np.logical_or.reduce([candidates[x] for x in asked]) | reads_passages)
+        inputs, blank = features.inputs(chosen), Column([""], np.zeros(len(chosen), np.int64))
+        inputs = inputs.with_layers({x: blank for x in self.inputs if x not in inputs.layers})
+        if reads_passages:
             inputs = replace(inputs, offsets=features.scan.forms.offsets)
         for name, labels in self.tag(inputs, asked).items():
-            decided[name] = candidates[name].copy()
-            is_yes = _probability_of_yes(labels) > threshold(name, features, chosen)
-            decided[name][chosen] &= is_yes
-        return decided
+            assert labels.confidence is not None
+            is_yes = labels.map(bool).to_numpy(bool)
+            probabilities[name][chosen] *= np.where(is_yes, labels.confidence, 1 - labels.confidence)
+        return probabilities
 
 
+@dataclass(frozen=True)
 class Splitter:
-    def __init__(
-        self, normaliser: Normaliser, pairs: Mapping[str, PairTable], classify: BoundaryClassifier
-    ) -> None:
-        self._normaliser, self._pairs, self._classify = normaliser, pairs, classify
-        self._analyse = token_analyser(normaliser)
+    normaliser: Normaliser
+    pairs: Mapping[str, PairTable]
+    classify: BoundaryClassifier
+    context: ContextModel
 
     def split(self, documents: Sequence[str], mode: SentenceMode) -> Segmentation:
         return self.assemble(self.propose(documents, mode))
 
     def propose(self, documents: Sequence[str], mode: SentenceMode) -> Proposal:
-        features = self._features(scan(documents, mode))
-        candidates, gaps = features.candidates(), features.scan.gaps
-        kinds = features.field("kind")
+        scanned = scan(documents, mode)
+        features = Features(scanned, self.normaliser.analyses(scanned.forms.vocabulary), self.pairs)
+        candidates, gaps, kinds = features.candidates(), scanned.gaps, features.field("kind")
         candidates["end"] &= has_begun(kinds, gaps) & (mode != "none")
-        decided = self._classify(features, candidates)
-        # A clitic ends its word.
-        joins = decided["join"] & ~previous(decided["clitic"]) | features.suffixes_of_loanwords
+        probabilities = self.classify(features, candidates)
+        compound = np.where(features.is_colloquial, COMPOUND_IN_SPEECH, COMPOUND)
+        joins = probabilities["join"] > np.where(features.has_affix, AFFIX, compound)
+        joins |= features.suffixes_of_loanwords
         opens = gaps == Gap.SURE_BREAK
         if mode != "none":
-            opens |= openers(decided["end"], kinds, gaps) & ~joins
+            opens |= openers(probabilities["end"] > END, kinds, gaps) & ~joins
         norms, offsets = features.norms, np.append(np.flatnonzero(opens), len(opens))
-        return Proposal(
-            features.scan,
-            Words(norms.labels, norms.ids, offsets),
-            joins,
-            spaces=features.field("spaces") * ~joins,
-            clitics=features.field("clitics") * _has_clitics(features, decided["clitic"], joins),
-            unmended=candidates["respell"] & ~decided["respell"],
-            written_ezafe=features.field("written_ezafe"),
-        )
+        return Proposal(scanned, Words(norms.labels, norms.ids, offsets), joins)
 
     def propose_words(self, sentences: Sequence[Sequence[str]]) -> Proposal:
         """Each list of words as a document of one sentence, in which nothing is joined or cut."""
-        features = self._features(scan_words(sentences))
-        doubtful = features.candidates()["respell"]
-        unmended = doubtful & ~self._classify(features, {"respell": doubtful})["respell"]
-        tokens = Words(features.norms.labels, features.norms.ids, features.scan.forms.offsets)
-        nowhere = np.zeros(len(tokens), np.int64)
-        ezafe = features.field("written_ezafe")
-        return Proposal(features.scan, tokens, nowhere > 0, nowhere, nowhere, unmended, ezafe)
+        scanned = scan_words(sentences)
+        norms = self.normaliser.analyses(scanned.forms.vocabulary)["norm"].tolist()
+        tokens = replace(scanned.forms, vocabulary=norms)
+        return Proposal(scanned, tokens, np.zeros(len(tokens), bool), is_split=True)
 
     def assemble(self, proposal: Proposal, as_written: Flags | None = None) -> Segmentation:
         """Make words of the tokens. One that is `as_written` is never cut or respelt."""
         if as_written is None:
             as_written = np.zeros(len(proposal.tokens), bool)
-        return assemble(proposal, as_written, self._normaliser)
-
-    def _features(self, scanned: Scan) -> Features:
-        return Features(scanned, self._analyse.columns(scanned.forms.vocabulary), self._pairs)
-
-
-def token_analyser(normaliser: Normaliser) -> FormFunction[TokenFeatures]:
-    return FormFunction(TokenAnalyser(normaliser), TokenFeatures, normaliser.table)
-
-
-def functions_of(normaliser: Normaliser) -> list[FormFunction[Any]]:
-    """The functions whose results are precomputed."""
-    return [normaliser.spell, normaliser.analyse, token_analyser(normaliser)]
-
-
-def _probability_of_yes(labels: Column) -> Floats:
-    assert labels.confidence is not None
-    return np.where(labels.map(bool).to_numpy(bool), labels.confidence, 1 - labels.confidence)
-
-
-def _has_clitics(features: Features, decided: Flags, joins: Flags) -> Flags:
-    """A pronoun that joins the word before it, as in زندگی شان, is surely its clitic."""
-    joined = np.flatnonzero(joins)
-    norms = features.forms["norm"][features.scan.forms.ids[joined]]
-    decided[joined] |= np.array([norm in DETACHED_PRONOUNS for norm in norms], bool)
-    # So is one after a plural suffix that joins. On its own, هامون is a lake.
-    return np.where(features.field("is_plural_suffix"), joins, decided)
+        return assemble(proposal, as_written, self.normaliser, self.context)

@@ -4,16 +4,13 @@ import re
 
 import regex
 
+from dastur.text.data import word_list
 from dastur.text.letters import ALPHABET, HALF_SPACE, HALF_SPACE_STAND_INS
-from dastur.text.spelling import LOANWORD_SUFFIX
-
-# Persian abbreviations spell Latin letters out: پی.اچ.دی
-LETTER_NAMES = "ای بی سی دی اف جی اچ آی کی ال ام ان او پی کیو آر اس تی یو وی ایکس وای زد"
-LATIN_TITLES = "Dr Mr Mrs Ms Prof St Jr Inc Ltd Co etc vs No Vol pp"
+from dastur.text.spelling import LOANWORD_SUFFIX, PLACEHOLDER
 
 
-def _either(words: str) -> str:
-    return f"(?:{'|'.join(words.split())})"
+def _either(name: str) -> str:
+    return f"(?:{'|'.join(sorted(word_list(name), reverse=True))})"
 
 
 _LETTER = r"[[\p{L}&&\p{scx=Arabic}]--[\ufdfa\ufdfb]]"
@@ -30,20 +27,21 @@ _NAME = rf"{_ASCII}[A-Za-z0-9_%+.\-]{{0,100}}"
 PLAIN_WORD = re.compile(f"[{ALPHABET}يك]+(?:{HALF_SPACE}[{ALPHABET}يك]+)*")
 _TOKEN = regex.compile(
     rf"""
-    (?=[^\p{{Cf}}])
-    (?: [!?،؛؟«»()\[\]"',/](?![\p{{M}}\p{{Cf}}])                            # the commonest marks
+    (?=[^\p{{Cf}}\x1f])
+    (?: {PLACEHOLDER}
+      | [!?،؛؟«»()\[\]"',/](?![\p{{M}}\p{{Cf}}])                            # the commonest marks
       | (?i:https?://|ftp://|www\.){_IN_URL}{_URL_REST}
       | {_NAME}@{_ASCII}[A-Za-z0-9\-]*(?:\.[A-Za-z0-9\-]+)+                # an email address
       | {_NAME}\.[A-Za-z]{{2,6}}/{_URL_REST}                               # a URL with no scheme
       | [\#@](?=\w)[\w{HALF_SPACE}]+(?<!{HALF_SPACE})                      # a hashtag or a handle
       | (?:[A-Za-z]\.){{2,}}(?!{_ASCII}) | [A-Z]\.(?!{_ASCII})             # U.S., J.
-      | (?:Ph\.D|{_either(LATIN_TITLES)})\.(?!{_ASCII})
+      | (?:Ph\.D|{_either("latin_titles")})\.(?!{_ASCII})
       | {_INITIAL}(?:\.{_INITIAL})+(?!{_LETTER})(?:\.(?!\.))?              # ه.ش.
       | (?!و|ـ)(?<!\d){_INITIAL}\.(?!\.)                                   # the initial م.
-      | {_either(LETTER_NAMES)}(?:\.{_either(LETTER_NAMES)})+(?!{_LETTER})
+      | {_either("letter_names")}(?:\.{_either("letter_names")})+(?!{_LETTER})
       | (?:{_LETTER}|[\d_\-{HALF_SPACE}]){{1,60}}\.[a-z][a-z0-9]{{1,3}}(?!\w|\.\w)  # گزارش.pdf
-      | [0-9]*{_FOREIGN}(?:{_FOREIGN}|[0-9\p{{M}}]|[._\-'’&](?={_FOREIGN}|[0-9]))*
-        (?:\+\+|(?<=\b[CF])\#)?                                            # Wi-Fi, file.txt, C++
+      | (?:[0-9]+(?:\.[0-9]+)*)?{_FOREIGN}(?:{_FOREIGN}|[0-9\p{{M}}]|[._\-'’&](?={_FOREIGN}|[0-9]))*
+        (?:\+\+|(?<=\b[CF])\#)?                                            # Wi-Fi, 802.11n, C++
         (?:\p{{Cf}}?{LOANWORD_SUFFIX}(?!{_LETTER}))?                       # PDFها
       | \d{{2,4}}-\d\d?-\d{{2,4}}(?!\d)                                    # 2020-01-31
       | \d{{1,3}}(?:[,،٬]\d{{3}})+(?!\d)(?:[.٫]\d+)?                       # 1,000.5

@@ -11,7 +11,7 @@ import numpy as np
 
 from dastur.text.arrays import Flags, Ints, places
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, HAMZA_SEATS
-from dastur.text.morphology.stems import PREFIXED
+from dastur.text.morphology.verb_forms import PREFIXED
 from dastur.text.syntax.trees import Trees
 from dastur.text.words import Column, Words
 

@@ -1,82 +1,124 @@
-"""Building the text layer's lexicon by counting in treebanks, a word list and clean text."""
+"""Counting the lexicon in treebanks, a word list and raw text.
+
+A word is a stem as far as text uses it more than its other readings would explain.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from math import log2
 
 import numpy as np
 
 from dastur.corpora.sentence import Sentence
+from dastur.text.data import word_list
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, NON_JOINING
-from dastur.text.lexicon import Lexicon
-from dastur.text.morphology import affixes
-from dastur.text.morphology.verbs import Verb
-from dastur.text.normaliser import Normaliser
-from dastur.text.segmentation.clitics import SHORT_HOSTS
-from dastur.text.segmentation.missing_spaces import LEADING, TRAILING, is_one_word
+from dastur.text.lexicon import SEEN_ONCE, Lexicon
+from dastur.text.morphology.analyser import Analyser, Reading
+from dastur.text.morphology.suffixes import is_suffixes
+from dastur.text.morphology.verb_forms import VERBAL
 from dastur.text.spelling import is_persian, standardise
 from dastur.text.words import Words
 
-Row = tuple[str, str, str, str]
-"""A treebank's word, with its UPOS, XPOS and lemma."""
-
-VERBAL = ("VERB", "AUX")
-INFLECTED = ("N_PL", "ADJ_CMPR", "ADJ_SUP")
-
-# A word is respelt when at least this share of its uses have the half-space. The standard
-# asks for one before a plural suffix, however many leave it out.
-RESPELL_SHARE = 0.5
-PLURAL_SHARE = 0.1
-# The rare words of a corpus are the best guide to the words that it lacks.
-RARE = 3
+# Words are bursty, so a reading is taken to explain this many times the uses that its cost
+# foretells. Only what is left makes a stem. Regular inflection explains nearly any number.
+LISTED, UNLISTED, REGULAR = 2, 16, 500
+# A listed word counts as this many uses more, and its count as this many uses in a treebank.
+LISTED_USES, COUNT_WEIGHT = 1, 1.5
+# A compound is respelt when at least this share of its uses in careful text have the half-space.
+RESPELL_SHARE = 0.6
 # Two words are taken to lack a space if they are met this much more often with it than without.
-PHRASE_RATIO = 5
-PHRASE_USES = 3
-OFTEN = 15
-FUNCTION_WORDS = {*LEADING, *TRAILING, *SHORT_HOSTS, "این", "آن"}
+PHRASE_RATIO, PHRASE_USES = 5, 4
 
-# The word list's parts of speech, by their first word.
-UPOS = {"noun": "NOUN", "adjective": "ADJ", "adverb": "ADV", "pronoun": "PRON", "numeral": "NUM"}
+# The word list's parts of speech.
+UPOS = {
+    "noun_singular": "NOUN",
+    "adjective": "ADJ",
+    "adverb": "ADV",
+    "pronoun": "PRON",
+    "numeral": "NUM",
+    "adposition": "ADP",
+    "conjunction": "SCONJ",
+    "interjection": "INTJ",
+    "foreign": "X",
+}
+_INFLECTED = "inflected"
 
 
 def build_lexicon(
-    clean: Words,
-    informal: Words,
+    careful: Words,
+    written: Words,
+    spoken: Words,
     treebanks: Sequence[Sentence],
-    word_list: Mapping[str, str],
-    verbs: Sequence[Verb],
+    listed: Mapping[str, set[str]],
+    verbs: Sequence[tuple[str, str]],
 ) -> Lexicon:
-    """The words of clean and informal text are standardised. `word_list` gives parts of speech."""
-    counts, informal_counts, rows = _counts(clean), _counts(informal), [*_rows(treebanks)]
-    # The list has عالیه as an Arabic feminine, but on the web it nearly always means "is great".
-    word_list = {
-        word: kind
-        for word, kind in word_list.items()
-        if not (word.endswith("ه") and word_list.get(word[:-1]) == "adjective")
-        or informal_counts[word] <= 3 * counts[word]
-    }
-    respellings = _respellings(counts, word_list)
-    bases = _bases(rows, word_list)
-    attested = {
-        word: count
-        for word, count in counts.most_common()
-        if (count > 1 or word in bases) and word not in respellings
-    }
-    lemmas = Counter(lemma for _, upos, _, lemma in rows if upos in VERBAL)
-    first_parts, last_parts = _compound_parts(counts, bases | attested.keys())
-    lexicon = Lexicon(
-        bases=frozenset(bases - respellings.keys()),
-        attested=attested,
-        verb_stems=sorted(verbs, key=lambda verb: -lemmas[verb.past]),
-        respellings=respellings,
-        first_parts=first_parts,
-        last_parts=last_parts,
-        classes=_classes(rows, word_list),
-        informal={word: count for word, count in informal_counts.most_common() if count > 1},
+    """The words of the texts are standardised. `listed` gives the word list's parts of speech."""
+    counts = [_counts(words) for words in (written, spoken)]
+    uses, together = _uses(treebanks), counts[0] + counts[1]
+    classes = {word: {UPOS[x] for x in kinds if x in UPOS} for word, kinds in listed.items()}
+    costs: dict[str, dict[str, float]] = {}
+    compounds = _compounds(_counts(careful), classes)
+    phrases = _phrases([written, spoken], together, listed)
+    frequent = ({x: n for x, n in each.most_common() if n > 1} for each in counts)
+    lexicon = Lexicon(costs, *frequent, verbs, compounds, phrases)
+    analyser = Analyser(lexicon)
+    for glued, compound in compounds.items():
+        for each in counts:
+            each[compound] += each.pop(glued, 0)
+        classes[compound] = classes.get(compound, set()) | classes.pop(glued, set())
+    words = {*lexicon.written, *lexicon.spoken, *filter(classes.get, classes), *uses}
+    # A word's other readings have shorter stems, which by then are known.
+    for word in sorted(words - compounds.keys() - phrases.keys(), key=lambda x: (len(x), x)):
+        if HALF_SPACE + "ها" in word and is_suffixes(word.rpartition(HALF_SPACE)[2]):
+            continue
+        seen, is_listed = (counts[0][word], counts[1][word]), bool(classes.get(word))
+        is_plural = "noun_plural" in listed.get(word, ()) and not is_listed
+        rivals = [x for x in analyser.foretold(word) if not x.is_stem(word)]
+        own = _unexplained(seen, rivals, lexicon, is_listed, is_plural)
+        if shares := _by_class(own, sum(seen), classes.get(word, set()), uses.get(word)):
+            costs[word] = {x: round(SEEN_ONCE - log2(n), 2) for x, n in shares.items()}
+    for glued in [x for x, compound in compounds.items() if compound not in costs]:
+        del compounds[glued]
+    return lexicon
+
+
+def _unexplained(
+    seen: Sequence[int], rivals: Sequence[Reading], lexicon: Lexicon, is_listed: bool, is_plural: bool
+) -> float:
+    """How many of a word's uses its other readings leave over."""
+
+    def burstiness(reading: Reading) -> float:
+        if is_listed:
+            return LISTED
+        is_regular = reading.verb or (reading.is_plural and (is_plural or "ها" in reading.norm))
+        return REGULAR if is_regular or HALF_SPACE in reading.norm[len(reading.stem) :] else UNLISTED
+
+    left = (
+        count - size * sum(burstiness(x) * 2 ** -x[register] for x in rivals)
+        for register, (count, size) in enumerate(zip(seen, lexicon.sizes, strict=True))
     )
-    phrases = _phrases([clean, informal], counts + informal_counts, Normaliser(lexicon))
-    return replace(lexicon, phrases=phrases)
+    written, spoken = (max(count, 0) for count in left)
+    if any(x.in_speech < x.in_writing and x.cost < 30 for x in rivals):
+        # Speech is burstier still, so only edited text vouches for a word that looks colloquial.
+        spoken = min(spoken, written)
+    return written + spoken + LISTED_USES * is_listed
+
+
+def _by_class(
+    own: float, seen: int, listed: set[str], uses: Counter[str] | None
+) -> dict[str, float]:
+    """A stem's uses in each class. Where treebanks have the word, they say how many are its own."""
+    weights = Counter(dict.fromkeys(sorted(listed), 0.5))
+    if uses:
+        share = (uses.total() - uses[_INFLECTED] + COUNT_WEIGHT * min(own / (seen + 1), 1)) / (
+            uses.total() + COUNT_WEIGHT
+        )
+        own = (seen + 1) * share
+        weights.update({upos: n for upos, n in uses.items() if upos != _INFLECTED})
+    total = weights.total()
+    shares = {upos: own * n / total for upos, n in weights.items() if n > total / 40}
+    return (shares or {"X": own}) if own >= 1 else {}
 
 
 def _counts(words: Words) -> Counter[str]:
@@ -88,102 +130,62 @@ def _counts(words: Words) -> Counter[str]:
     return plain
 
 
-def _respellings(counts: Counter[str], word_list: Mapping[str, str]) -> dict[str, str]:
-    listed = [word for word, kind in word_list.items() if kind != "verb"]
+def _uses(treebanks: Sequence[Sentence]) -> dict[str, Counter[str]]:
+    """How often treebanks have each token as a stem of each class, and how often inflected."""
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for sentence in treebanks:
+        for word, upos in _stem_classes(sentence):
+            if is_persian(word):
+                uses[word][upos] += 1
+    return uses
+
+
+def _stem_classes(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    labels = zip(sentence.labels("upos"), sentence.labels("lemma"), strict=True)
+    for form, length, _ in sentence.tokens:
+        word = standardise(form).removesuffix(HAMZA_ABOVE)
+        (upos, lemma), *clitics = (next(labels) for _ in range(length))
+        if clitics or upos in VERBAL:
+            yield word, _INFLECTED
+        elif lemma:
+            # A treebank may reduce غذایی, "dietary", to غذا, or respell a lemma.
+            is_derived = upos in ("ADJ", "ADV") and word.endswith("ی")
+            is_shorter = len(standardise(lemma).replace(HALF_SPACE, "")) < len(word.replace(HALF_SPACE, ""))
+            if not (is_derived and is_shorter):
+                yield word, _INFLECTED if is_shorter and upos != "PROPN" else upos
+        elif word[-1] not in "اینترمشدوه":
+            yield word, upos
+
+
+def _compounds(careful: Counter[str], classes: Mapping[str, set[str]]) -> dict[str, str]:
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for word, count in (counts + Counter(listed * 2)).items():
+    for word, count in (careful + Counter([*filter(classes.get, classes)] * 2)).items():
         spellings[word.replace(HALF_SPACE, "")][word] = count
-    respellings = {}
-    for glued, uses in spellings.items():
-        total = uses.total()
-        del uses[glued]
-        for spelling, _ in uses.most_common(1):
-            is_plural = HALF_SPACE + "ها" in spelling
-            if uses.total() >= total * (PLURAL_SHARE if is_plural else RESPELL_SHARE):
-                respellings[glued] = spelling
-    return respellings
-
-
-def _bases(rows: Sequence[Row], word_list: Mapping[str, str]) -> set[str]:
-    """The listed words and the treebanks' own, less those that are mostly met inflected."""
-    plain: Counter[str] = Counter()
-    inflected: Counter[str] = Counter()
-    for word, upos, xpos, lemma in rows:
-        if upos in VERBAL or (xpos in INFLECTED and lemma != word):
-            inflected[word] += 1
-        elif lemma == word and xpos not in INFLECTED:
-            plain[word] += 1
-    listed = {word for word, kind in word_list.items() if kind != "verb"}
-    seen = {word for word, count in plain.items() if count > 1 and is_persian(word)}
     return {
-        word
-        for word in listed | seen
-        if plain[word] >= inflected[word] and not _has_detached_suffix(word)
+        glued: word
+        for glued, uses in spellings.items()
+        for word, count in uses.most_common(1)
+        if word != glued and count > 1 and count >= RESPELL_SHARE * uses.total()
+        if not is_suffixes(word.rpartition(HALF_SPACE)[2]) and not word.startswith(("می‌", "نمی‌"))
     }
 
 
-def _classes(rows: Sequence[Row], word_list: Mapping[str, str]) -> dict[str, str]:
-    """A word that the treebanks use once is left out, so that their text is like unseen text."""
-    listed = {word: UPOS.get(kind.partition("_")[0]) for word, kind in word_list.items()}
-    tags = Counter((word, upos) for word, upos, _, _ in rows if is_persian(word))
-    seen = {word: upos for (word, upos), count in reversed(tags.most_common()) if count > 1}
-    return {word: upos for word, upos in sorted((listed | seen).items()) if upos}
-
-
-def _phrases(
-    texts: Sequence[Words], counts: Counter[str], normaliser: Normaliser
-) -> dict[str, int]:
+def _phrases(texts: Sequence[Words], counts: Counter[str], listed: Mapping[str, object]) -> dict[str, int]:
     """The pairs with a common word that cannot be mistaken for one word."""
+    before, after = word_list("glued_before"), word_list("glued_after")
+    common = before | after | word_list("telling") | {"این"}
     uses: Counter[tuple[str, str]] = Counter()
     for words in texts:
         pairs = pairwise(words.column.to_list())
-        uses.update(pair for pair in pairs if pair[0] in LEADING or pair[1] in TRAILING)
+        uses.update(pair for pair in pairs if pair[0] in common or pair[1] in after)
     phrases = {}
     for (first, last), count in reversed(uses.most_common()):
         glued = first + last
         if count < max(PHRASE_USES, PHRASE_RATIO * counts[glued]) or first[-1] not in NON_JOINING:
             continue
         # Short words make names by chance, and after a noun و may be the spoken object marker.
-        is_short = len(glued) < 5 + (first in ("با", "بر", "تا", "یا")) - (
-            count >= OFTEN and "و" in (first, last)
-        )
-        is_short &= first == last or not {first, last} <= FUNCTION_WORDS
-        is_marker = last == "و" and normaliser.lexicon.classes.get(first) not in VERBAL
-        if is_short or is_marker or not (is_persian(first) and is_persian(last)):
-            continue
-        if not is_one_word(glued, normaliser):
+        least = 3 if {first, last} <= common else 4 if first in before and count > 30 else 5
+        is_sure = len(glued) >= least + (first not in before and last != "را") and last != "و"
+        if is_sure and glued not in listed and is_persian(first) and is_persian(last):
             phrases[glued] = len(first)
     return dict(sorted(phrases.items()))
-
-
-def _has_detached_suffix(word: str) -> bool:
-    _, half_space, last = word.rpartition(HALF_SPACE)
-    return bool(half_space) and last.startswith(("ها", "تر")) and last in affixes.NOMINAL_SUFFIXES
-
-
-def _compound_parts(counts: Counter[str], known: set[str]) -> list[dict[str, float]]:
-    """For first parts and for last ones: how often a half-space parts one from a known word."""
-    apart: list[Counter[str]] = [Counter(), Counter()]
-    either: list[Counter[str]] = [Counter(), Counter()]
-    for word in (word for word, count in counts.items() if count <= RARE):
-        for cut in range(2, len(word) - 1):
-            halves = word[:cut], word[cut:].removeprefix(HALF_SPACE)
-            for side in (0, 1):
-                if halves[1 - side] in known:
-                    either[side][halves[side]] += 1
-                    apart[side][halves[side]] += word[cut] == HALF_SPACE
-    return [
-        {
-            part: round(count / (either[side][part] + 1), 2)
-            for part, count in apart[side].items()
-            if 2 * count > either[side][part] + 1
-        }
-        for side in (0, 1)
-    ]
-
-
-def _rows(treebanks: Sequence[Sentence]) -> Iterable[Row]:
-    for sentence in treebanks:
-        labels = (sentence.labels(layer) for layer in ("upos", "xpos", "lemma"))
-        for form, upos, xpos, lemma in zip(sentence.forms, *labels, strict=True):
-            yield standardise(form), upos, xpos, lemma and standardise(lemma.partition("#")[0])

@@ -5,36 +5,13 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from dastur.corpora.sentence import Sentence
-from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
-from dastur.text.morphology.affixes import SPOKEN_PRONOUNS
-from dastur.text.spelling import is_persian
 
 # Private-use characters carry the labels through the changes to the text.
-MARKERS = "\ue000\ue001\ue002\ue003\ue004"
-END, MAYBE_END, CLITIC, JOIN, GLUE = tuple(MARKERS)
-
-# How often to give a word a clitic, by its tag and the next word's tag or spelling.
-CLITIC_RATES = {
-    ("NOUN", "را"): 0.15,
-    ("NOUN", "ADP"): 0.01,
-    ("ADJ", "را"): 0.1,
-    ("ADJ", "PUNCT"): 0.05,
-}
-PRONOUNS = ("ش", "ش", "ش", "ش", "م", "م", "شان", "شان", "مان", "تان")
-COPULAS = ("ند", "ند", "یم", "ید", "م")
-
-# The share of sentences in which است and را are written as they are spoken.
-SPOKEN_RATE = 0.08
-SPOKEN_PREDICATE_RATE = 0.15
-HOSTS = ("NOUN", "ADJ", "PRON", "ADV", "NUM")
-_AS_SPOKEN = {written: spoken for spoken, written in SPOKEN_PRONOUNS.items()}
+MARKERS = "\ue000\ue001\ue002"
+END, MAYBE_END, JOIN = tuple(MARKERS)
 
 # How often to put می for a noun. It also means wine and May, but too seldom in prose to learn from.
 WINE_RATE = 0.004
-
-# How often to put, for an adjective or a verb, a word that is either when it has no half-space.
-HOMOGRAPH_RATE = 0.003
-HOMOGRAPHS = ("میدانی", "میدانی", "میشی", "میخی", "میری")
 
 # After a noun, an ellipsis means "and so on", and the sentence goes on.
 ETCETERA = ("…", "...", " و…", " و ...", " و...")
@@ -80,71 +57,14 @@ def marked_line(line: str) -> str:
 
 
 def _marked(sentence: Sentence, random: Random) -> str:
-    forms = [form.strip(HALF_SPACE) for form in sentence.forms]
-    if not (gaps := _gaps(forms, sentence.text)):
-        return sentence.text
-    tags = [tag or "" for tag in sentence.labels("upos")]
-    is_spoken, text = random.random() < SPOKEN_RATE, ""
-    for i, (form, tag, gap) in enumerate(zip(forms, tags, gaps, strict=False)):
-        next_form, next_tag = (forms[i + 1], tags[i + 1]) if forms[i + 1 :] else ("", "")
-        has_host = i > 0 and is_persian(forms[i - 1]) and tags[i - 1] not in ("VERB", "AUX")
-        if has_host and " " not in gap and is_persian(form):
-            gap, form = gap + CLITIC, _AS_SPOKEN.get(form, form) if is_spoken else form
-        elif form == "است" and tags[i - 1] == "ADJ" and random.random() < SPOKEN_PREDICATE_RATE:
-            gap, form = ("", _spoken_clitic(text[-1], form, random)) if has_host else (gap, form)
-        elif has_host and is_spoken and form in ("است", "را") and tags[i - 1] in HOSTS:
-            gap, form = "", _spoken_clitic(text[-1], form, random)
-        elif " " in gaps[i + 1] or next_tag == "PUNCT":
-            form = _augmented(form, tag, "را" if next_form == "را" else next_tag, is_spoken, random)
-        text += gap + form
-    return (text.replace(f"های{CLITIC}", f"ها{CLITIC}") if is_spoken else text).strip()
-
-
-def _gaps(forms: Sequence[str], text: str) -> list[str]:
-    """What stands before each word and after the last, or nothing if the text has other words."""
-    gaps, end = [], 0
-    for form in forms:
-        if (start := text.find(form, end)) < 0 or text[end:start].strip(" " + HALF_SPACE):
-            return []
-        gaps.append(text[end:start])
-        end = start + len(form)
-    return [*gaps, " "]
-
-
-def _spoken_clitic(last_letter: str, word: str, random: Random) -> str:
-    if last_letter not in "اوه":
-        return CLITIC + ("ه" if word == "است" else "و")
-    clitic = random.choice(("ست", "س")) if word == "است" else "رو"
-    return HALF_SPACE * (last_letter == "ه") + CLITIC + clitic
-
-
-def _augmented(form: str, tag: str, after: str, is_spoken: bool, random: Random) -> str:
-    if random.random() < CLITIC_RATES.get((tag, after), 0) * (3 if is_spoken else 1):
-        clitic = random.choice(COPULAS if after == "PUNCT" else (*PRONOUNS, *"تتت" * is_spoken))
-        return _with_clitic(form, _AS_SPOKEN.get(clitic, clitic) if is_spoken else clitic)
-    if tag in ("ADJ", "VERB") and random.random() < HOMOGRAPH_RATE:
-        word = random.choice(HOMOGRAPHS)
-        return word if tag == "ADJ" else word[:2] + GLUE + word[2:]
-    if tag == "NOUN" and after != "VERB" and random.random() < WINE_RATE:
-        return "می"
-    if tag == "NOUN" and after != "PUNCT" and random.random() < ETCETERA_RATE:
-        return form + random.choice(ETCETERA)
-    return form
-
-
-def _with_clitic(host: str, clitic: str) -> str:
-    """Treebanks hold too few clitics to show that any noun can take one."""
-    if not is_persian(host) or host.endswith(HAMZA_ABOVE):
-        return host
-    if host.endswith(("ا", "و")):
-        return _attached(host + "ی", clitic)
-    if host.endswith(("ه", "ی")) and not host.endswith("های"):
-        return _attached(host + HALF_SPACE, "ا" + clitic if len(clitic) < 3 else clitic)
-    return _attached(host, clitic)
-
-
-def _attached(host: str, clitic: str) -> str:
-    return host + HALF_SPACE * (host.endswith("ه") and clitic.startswith("ا")) + CLITIC + clitic
+    text, tags = sentence.text, sentence.labels("upos")
+    for form, tag, after in zip(sentence.forms, tags, tags[1:], strict=False):
+        if tag == "NOUN" and after not in ("VERB", "PUNCT"):
+            if random.random() < WINE_RATE:
+                text = text.replace(f" {form} ", " می ", 1)
+            elif random.random() < ETCETERA_RATE:
+                text = text.replace(f" {form} ", f" {form}{random.choice(ETCETERA)} ", 1)
+    return text
 
 
 def _varied(sentence: str, random: Random) -> str:
@@ -160,6 +80,7 @@ def _varied(sentence: str, random: Random) -> str:
     inner = f"{opening}{' '.join(words[place : place + 2])}{mark}{closing}"
     variants = [
         f"{opening}{sentence}{closing}",
+        f"{random.choice(REPORTING)}: {opening}{bare}{mark}{closing}",
         f"او {random.choice(REPORTING)}: {opening}{sentence}{closing}",
         f"{opening}{bare}{mark}{closing} {random.choice(('', 'او '))}{random.choice(REPORTING)}.",
         " ".join([*words[:place], inner, *words[place + 2 :]])
@@ -167,6 +88,7 @@ def _varied(sentence: str, random: Random) -> str:
         else sentence,
         bare + random.choice(OTHER_FINAL_MARKS),
         bare + random.choice(OTHER_FINAL_MARKS),
+        bare + random.choice(("...", "…", " ...")),
         f"{number}{random.choice('..-)')} {sentence}",
         f"{random.choice(SECTION_WORDS)} {number}. {sentence}",
         f"{bare} {random.choice(('در سال ', 'با شماره ', ''))}{random.randint(100, 2030)}.",

@@ -1,13 +1,13 @@
 """Counting which pairs of parts clean text joins with a half-space, and which it spaces."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from dastur.text.arrays import Ints, code_points
 from dastur.text.letters import HALF_SPACE
-from dastur.text.precomputed import FormFunction
+from dastur.text.normaliser import Normaliser
 from dastur.text.segmentation.features import Features
 from dastur.text.segmentation.pairs import (
     GLUED_PAIR,
@@ -23,7 +23,6 @@ from dastur.text.segmentation.pairs import (
     pair_keys,
 )
 from dastur.text.segmentation.scanning import scan
-from dastur.text.segmentation.token_features import TokenFeatures
 
 # Where the steps of sureness start: as shares of a pair's uses, and of a part's distinct pairs.
 PAIR_SHARES = (0.02, 0.15, 0.4, 0.65, 0.9)
@@ -43,14 +42,10 @@ class PairCounts(NamedTuple):
     glued: Ints
 
 
-def count_pairs(
-    texts: Sequence[str],
-    table: str,
-    analyse: FormFunction[TokenFeatures],
-    frequencies: Mapping[str, int],
-) -> PairCounts:
+def count_pairs(texts: Sequence[str], table: str, normaliser: Normaliser) -> PairCounts:
+    frequencies = normaliser.lexicon.written
     scanned = scan([text.replace(HALF_SPACE, " ") for text in texts], "lines")
-    features = Features(scanned, analyse.columns(scanned.forms.vocabulary), {})
+    features = Features(scanned, normaliser.analyses(scanned.forms.vocabulary), {})
     chosen = np.flatnonzero(features.joinable)
     is_joined = code_points("\n".join(texts))[scanned.starts[chosen] - 1] == ord(HALF_SPACE)
     words, stems = (features.keys(field, chosen) for field in ("first_part", "first_stem"))

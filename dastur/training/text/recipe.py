@@ -15,8 +15,6 @@ class TextSource(Table):
     """Which of the splitter's decisions to train on it, if not all."""
     pairs: Literal["treebank", "edited", "web", "news"] | None = None
     """The table that counts its pairs of words. It is `web` for raw text, or else `edited`."""
-    formal: bool = False
-    """It is edited and impersonal, so a rare word in it has no colloquial or personal clitic."""
     copies: PositiveInt = 1
     """How many copies to make of it, each with other typing errors."""
     share: PositiveFloat = 1
@@ -30,6 +28,8 @@ class TextRecipe(Table):
     verb_stems: list[str]
     train: list[TextSource]
     dev: list[TextSource]
+    formal: list[str] = []
+    """Raw edited text, whose words are counted with those of the labelled corpora."""
     informal: list[str] = []
     """Raw colloquial text, whose words are counted apart."""
     vocabulary: list[str] = []

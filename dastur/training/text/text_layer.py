@@ -1,8 +1,9 @@
-"""Training the text layer: its lexicon, its tables and its boundary classifier."""
+"""Training the text layer: its lexicon, its context model and its boundary classifier."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -12,20 +13,21 @@ from dastur.corpora.formats.clean_text import raw_documents
 from dastur.corpora.formats.word_lists import read_verb_stems, read_word_list
 from dastur.models.device import Place
 from dastur.models.folder import Component
-from dastur.models.text_layer import lexicon_component
-from dastur.text.letters import HALF_SPACE
+from dastur.models.text_layer import context_component, forms_component, lexicon_component
+from dastur.text.arrays import previous
+from dastur.text.letters import FINAL_MARKS, HALF_SPACE
 from dastur.text.lexicon import LONGEST_WORD, Lexicon
 from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import FormTable, key_of
+from dastur.text.precomputed import key_of
 from dastur.text.segmentation.features import FEATURES
 from dastur.text.segmentation.pairs import PairTable
-from dastur.text.segmentation.scanning import scan
-from dastur.text.segmentation.splitter import functions_of, token_analyser
+from dastur.text.segmentation.scanning import Gap, scan
 from dastur.text.spelling import is_persian, standardise
 from dastur.text.words import Words
 from dastur.training.checkpoints import Checkpoints
 from dastur.training.examples import Examples, TrainingRun
 from dastur.training.taggers import train_tagger
+from dastur.training.text.context import count_context
 from dastur.training.text.examples import examples_of
 from dastur.training.text.lexicon import build_lexicon
 from dastur.training.text.pairs import count_pairs, pair_tables
@@ -43,9 +45,9 @@ log = logging.getLogger(__name__)
 def train_text_layer(
     recipe: TextRecipe, folder: str, device: Place, checkpoints: Checkpoints
 ) -> dict[str, Component]:
-    log.info("Building the lexicon.")
+    log.info("Counting the lexicon and the context model.")
     corpora = [TextCorpus.read(entry, folder, "train") for entry in recipe.train]
-    normaliser = _normaliser(recipe, folder, corpora)
+    normaliser, components = count_words(recipe, folder, corpora)
     log.info("Training the boundary classifier.")
     train, dev, tables = _examples(recipe, folder, corpora, normaliser)
     classifier = recipe.splitter.model_copy(update={"inputs": list(FEATURES)})
@@ -54,35 +56,50 @@ def train_text_layer(
         for kind, table in tables.items()
         for name, array in table._asdict().items()
     }
-    return {
-        "lexicon": lexicon_component(normaliser.lexicon, normaliser.table),
+    return components | {
         "pairs": Component({}, arrays),
         "splitter": train_tagger(checkpoints.attach(TrainingRun(classifier, train, dev, device))),
     }
 
 
-def _normaliser(recipe: TextRecipe, folder: str, corpora: Sequence[TextCorpus]) -> Normaliser:
-    def tokens(paths: Sequence[str]) -> Words:
-        texts = [text for path in paths for text in raw_documents(f"{folder}/{path}", "train")]
-        return scan(texts, "lines").forms
+def count_words(
+    recipe: TextRecipe, folder: str, corpora: Sequence[TextCorpus]
+) -> tuple[Normaliser, dict[str, Component]]:
+    """The lexicon, the precomputed forms and the context model."""
 
-    clean = scan([text for corpus in corpora for text in corpus.texts()], "lines").forms
-    informal = tokens(recipe.informal)
+    def read(paths: Sequence[str]) -> list[str]:
+        return [text for path in paths for text in raw_documents(f"{folder}/{path}", "train")]
+
+    careful = _sentences([text for corpus in corpora for text in corpus.texts()])
+    labelled = [text for corpus in corpora if not corpus.entry.raw for text in corpus.texts()]
+    written, spoken = _sentences([*labelled, *read(recipe.formal)]), _sentences(read(recipe.informal))
     lexicon = build_lexicon(
-        clean.respell(standardise),
-        informal.respell(standardise),
+        *(words.respell(standardise) for words in (careful, written, spoken)),
         [each for path in recipe.treebanks for each in read_corpus(f"{folder}/{path}").sentences],
         read_word_list(f"{folder}/{recipe.word_list}"),
         [verb for path in recipe.verb_stems for verb in read_verb_stems(f"{folder}/{path}")],
     )
-    forms = _commonest_forms([clean, informal, tokens(recipe.vocabulary)], lexicon)
-    functions = functions_of(Normaliser(lexicon))
-    return Normaliser(lexicon, FormTable.of(forms[: recipe.precomputed_forms], functions))
+    forms = _commonest_forms([written, spoken, _sentences(read(recipe.vocabulary))], lexicon)
+    table = Normaliser(lexicon).precomputed(forms[: recipe.precomputed_forms])
+    normaliser = Normaliser(lexicon, table)
+    return normaliser, {
+        "lexicon": lexicon_component(lexicon),
+        "forms": forms_component(table),
+        "context": context_component(count_context([careful, spoken], normaliser)),
+    }
+
+
+def _sentences(texts: Sequence[str]) -> Words:
+    """Tokens in sentences, which for counting may simply end at each final mark."""
+    scanned = scan(texts, "lines")
+    is_end = scanned.forms.column.map(FINAL_MARKS.__contains__).to_numpy(bool)
+    starts = np.flatnonzero((scanned.gaps == Gap.SURE_BREAK) | previous(is_end) & ~is_end)
+    return replace(scanned.forms, offsets=np.append(starts, len(is_end)))
 
 
 def _commonest_forms(texts: Iterable[Words], lexicon: Lexicon) -> list[str]:
     """As they were typed, and as they are typed by those who use no half-spaces."""
-    counts = Counter(dict.fromkeys(sorted(lexicon.bases), 1))
+    counts = Counter(dict.fromkeys(lexicon.costs, 1))
     for words in texts:
         for form, count in zip(words.vocabulary, np.bincount(words.ids).tolist(), strict=True):
             key = key_of(form)
@@ -97,15 +114,12 @@ def _examples(
     recipe: TextRecipe, folder: str, corpora: Sequence[TextCorpus], normaliser: Normaliser
 ) -> tuple[list[Examples], list[Examples], dict[str, PairTable]]:
     """The examples for training and for dev, and the tables of pairs that count all the text."""
-    analyse, lexicon = token_analyser(normaliser), normaliser.lexicon
     random = Random(recipe.splitter.seed)
     folds = [[corpus.fold(number, FOLDS) for corpus in corpora] for number in range(FOLDS)]
-    word_list = [*read_word_list(f"{folder}/{recipe.word_list}")]
-    listed = count_pairs(word_list, "edited_pair", analyse, lexicon.attested)
-    counts = [
-        [count_pairs(x.texts(), x.pair_table, analyse, lexicon.attested) for x in fold]
-        for fold in folds
-    ]
+    # The word list's compounds are attested, as those that text has twice are.
+    word_list = [*read_word_list(f"{folder}/{recipe.word_list}")] * 2
+    listed = count_pairs(word_list, "edited_pair", normaliser)
+    counts = [[count_pairs(x.texts(), x.pair_table, normaliser) for x in fold] for fold in folds]
 
     def tables_without(left_out: int | None) -> dict[str, PairTable]:
         kept = (fold for number, fold in enumerate(counts) if number != left_out)
@@ -114,8 +128,8 @@ def _examples(
     train = []
     for number, fold in enumerate(folds):
         tables = tables_without(number)
-        train += [examples_of(corpus, analyse, tables, lexicon, random) for corpus in fold]
+        train += [examples_of(corpus, normaliser, tables, random) for corpus in fold]
     tables = tables_without(None)
     dev_corpora = (TextCorpus.read(entry, folder, "dev") for entry in recipe.dev)
-    dev = [examples_of(corpus, analyse, tables, lexicon, random) for corpus in dev_corpora]
+    dev = [examples_of(corpus, normaliser, tables, random) for corpus in dev_corpora]
     return [each for each in train if len(each.words)], dev, tables
