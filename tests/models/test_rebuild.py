@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from dastur.corpora.files import read_corpus
-from dastur.models.folder import BUNDLED, NAMES, SHARED, ModelFolder
+from dastur.models.folder import BUNDLED, NAMES, TEXT_LAYER, ModelFolder
 from dastur.training.recipe import read_recipe
 
 SCRIPT = Path(__file__).parents[2] / "examples/rebuild_models.py"
@@ -75,7 +75,7 @@ def rebuild(toy, toy_encoder, tmp_path):
 def test_one_command_builds_every_model_and_resumes(rebuild, run, toy, tmp_path):
     first = rebuild()
     assert first.returncode == 0, first.stderr
-    assert {path.name for path in (tmp_path / "built").iterdir()} == {*NAMES, *SHARED}
+    assert {path.name for path in (tmp_path / "built").iterdir()} == {*NAMES, TEXT_LAYER}
     for name in NAMES:
         scores = run(
             "evaluate", toy / "test.conllu", "--model", tmp_path / "built" / name, "--json"
@@ -90,7 +90,7 @@ def test_a_file_that_is_not_the_listed_one_is_refused(rebuild, tmp_path):
     assert "seraji/train.conllu is not the file" in rebuild().stderr
 
 
-@pytest.mark.parametrize("name", [*NAMES, *SHARED])
+@pytest.mark.parametrize("name", [*NAMES, TEXT_LAYER])
 def test_a_bundled_model_followed_its_recipe_and_read_only_listed_files(name):
     followed = json.loads((BUNDLED / name / "model.json").read_text())["recipe"]
     recipe = read_recipe(f"{name}-distilled" if name in NAMES else name)

@@ -6,7 +6,7 @@ import pytest
 import dastur
 from dastur.cli import main
 from dastur.corpora.files import read_corpus
-from dastur.models.folder import BUNDLED, NAMES, SHARED, ModelFolder, identify
+from dastur.models.folder import BUNDLED, NAMES, TEXT_LAYER, ModelFolder, identify
 from dastur.models.taggers import Tagger
 from dastur.models.tagging import has_transformer
 from dastur.text.words import Words
@@ -253,7 +253,7 @@ def test_a_damaged_model_is_refused_by_name(train, file, damage):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_bundled_model_is_small_and_holds_no_pickle(name):
     """The default is counted whole, with the parts that every model shares."""
-    folders = [name, *SHARED] if name == "fast" else [name]
+    folders = [name, TEXT_LAYER] if name == "fast" else [name]
     files = [file for folder in folders for file in (BUNDLED / folder).iterdir()]
     assert {file.suffix for file in files} == {".json", ".safetensors"}
     assert sum(file.stat().st_size for file in files) <= 30_000_000

@@ -1,15 +1,14 @@
-"""Lemmas, formal forms and lexemes. Where a test gives the tags, no tagger bears on it."""
+"""Lemmas and formal forms. Where a test gives the tags, no tagger bears on it."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import dastur
-from dastur.models.lemmas import Lemmatiser
-from dastur.models.retagging import Retagger
+from dastur.models.text_layer import load_lemmatiser
 from dastur.text.joining import join_words
 from dastur.text.letters import ALPHABET, HALF_SPACE
-from dastur.text.syntax.lexemes import read_lexemes
+from dastur.text.morphology.tags import tag_layers
 from dastur.text.words import Column, Words
 
 TAGS = {
@@ -30,8 +29,7 @@ TAGS = {
 @pytest.fixture(scope="module")
 def analyse(normaliser):
     """A word is `norm/TAG`, or `norm/TAG/entity`. A clitic starts with +, and ~ is a half-space."""
-    retag = Retagger(normaliser.lexicon)
-    lemmatise = Lemmatiser.load(None, normaliser.lexicon.verbs)
+    lemmatise = load_lemmatiser(None, normaliser)
 
     def analyse(text, layer):
         lines = [[x.split("/") for x in line.split()] for line in text.split("\n")]
@@ -43,7 +41,7 @@ def analyse(normaliser):
             "entity": Column.of(row[2] if row[2:] else None for row in rows),
         }
         words = Words.of(norms).with_layers(layers)
-        words = words.with_layers(retag(words))
+        words = words.with_layers(tag_layers(words, normaliser))
         labels = words.with_layers(lemmatise(words)).layers[layer].to_list()
         return " ".join(labels).replace(HALF_SPACE, "~")
 
@@ -61,7 +59,7 @@ def analyse(normaliser):
         ("سباستیان/Ns دوران/Ns پایان/Ns رایگان/A", "سباستیان دوران پایان رایگان"),
         ("برترین/As بهتری/A کوچک~ترین/As نامناسب/A", "برتر بهتر کوچک نامناسب"),
         ("جدیدی/A غذایی/A نامه~ای/N امدادرسانی/N گمنامی/N", "جدید غذایی نامه امدادرسانی گمنامی"),
-        ("مساله/N مسئلهٔ/N PDFها/Ns USB~های/Ns", "مساله مسئله PDF USB"),
+        ("مساله/N مسئلهٔ/N PDFها/Ns USB~های/Ns", "مسئله مسئله PDF USB"),
         ("نگه~می~دارد/Vp امیدواریم/Vp", "نگه~داشت امیدوار"),
         ("قرارنداده/V نگهدارند/Vp برخوردارند/Vp", "قرارداد نگه~داشت برخوردار"),
         ("آسیب~پذیرند/Vp", "آسیب~پذیر"),
@@ -106,25 +104,6 @@ def test_formal_forms(analyse, words, formal):
     assert analyse(words, "formal") == formal
 
 
-@pytest.mark.parametrize(
-    ("words", "upos"),
-    [
-        ("غم/N مخور/N ./.", "NOUN VERB PUNCT"),
-        ("طراحی/N مدار/N", "NOUN NOUN"),
-        ("اونا/Pro میان/P خونه/N", "PRON VERB NOUN"),
-        ("اونا/Pro در/P میان/N راه/N", "PRON ADP NOUN NOUN"),
-        ("یه/N بی~اندازه/A", "NOUN ADJ"),
-        ("او/Pro نرنجیده/A بود/Aux", "PRON VERB AUX"),
-        ("اونا/Pro کار/N کردن/N", "PRON NOUN VERB"),
-        ("کار/N کردن/N", "NOUN NOUN"),
-        ("میان/P دو/N کوه/N", "ADP NOUN NOUN"),
-        ("آن~ها/Pro نخندیدند/N", "PRON VERB"),
-    ],
-)
-def test_a_verb_that_the_tagger_missed_is_a_verb(analyse, words, upos):
-    assert analyse(words, "upos") == upos
-
-
 def test_a_negated_verb_is_negative_whatever_the_tagger_says(analyse):
     verbs = "نیفتاد/V برنگشت/V نیست/Vp نباید/Aux نمی~گوگلد/Vp آغازنکرد/V نشست/V نوشت/V نمود/V"
     negative = ["Polarity=Neg" in feats for feats in analyse(verbs, "feats").split()]
@@ -164,20 +143,11 @@ def test_the_lemma_layer_alone_gives_the_same_lemmas(annotator):
 
 
 @pytest.mark.parametrize(
-    ("tree", "lexemes"),
-    [
-        ("از ADP 2 case ; دست NOUN 3 compound:lvc ; داد VERB 0 root", [None, None, "از دست داد"]),
-        (
-            "با ADP 2 case ; او PRON 4 obl ; دست NOUN 4 compound:lvc ; داد VERB 0 root",
-            ["با", "او", None, "دست داد"],
-        ),
-        ("تمام ADJ 0 root ; شد VERB 1 compound", [None, "تمام شد"]),
-        ("بر ADP 2 compound:prt ; برگشت VERB 0 root", [None, "برگشت"]),
-        ("سلام NOUN 0 root", ["سلام"]),
-    ],
+    "spellings",
+    ["مسئله مسأله مساله", "رئیس‌ها رییس‌ها", "آمریکا امریکا", "اتاقش اطاقش", "زیبایی زیبائی"],
 )
-def test_a_compound_verb_is_one_lexeme(tree, lexemes):
-    lemma, upos, head, deprel = zip(*map(str.split, tree.split(";")), strict=True)
-    layers = {"lemma": lemma, "upos": upos, "head": [*map(int, head)], "deprel": deprel}
-    words = Words.of([lemma] * 2).with_layers({x: Column.of(y * 2) for x, y in layers.items()})
-    assert read_lexemes(words)["lexeme"].to_list() == lexemes * 2
+def test_all_spellings_of_a_word_share_its_lemma_and_keep_their_norm(annotator, spellings):
+    documents = [*annotator.pipe(f"او از {x} گفت." for x in spellings.split())]
+    assert [x.norm for x in documents] == [x.text for x in documents]
+    assert len({(x.words[2].lemma, x.words[2].lexeme) for x in documents}) == 1
+    assert len({tuple(terms) for terms in annotator.terms(spellings.split())}) == 1

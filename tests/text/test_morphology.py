@@ -1,6 +1,6 @@
 import pytest
 
-from dastur.text.morphology.analysis import variation
+from dastur.text.morphology.analyser import variation
 
 
 @pytest.mark.parametrize(
@@ -16,12 +16,14 @@ from dastur.text.morphology.analysis import variation
         ("نترسیده", ("ن", "ترسید", "", "ه")),
         ("نیامد", ("نی", "آمد", "-آ+ا", "")),
         ("رفته\u200cاند", ("", "رفت", "", "ه\u200cاند")),
+        ("کتابامونو", ("", "کتاب", "", "امونو")),
         ("پهپادک\u200cها", ("", "پهپادک", "", "ها")),
         *((word, ("", word, "", "")) for word in ("میز", "تهران", "است", "Paris", "۱۲")),
     ],
 )
 def test_a_word_is_cut_around_its_stem(normaliser, word, parts):
-    assert normaliser.analyse(word) == parts
+    analysis = normaliser.analyse(word)
+    assert (analysis.prefix, analysis.stem, analysis.variation, analysis.suffix) == parts
 
 
 def test_variation_follows_the_example_of_passban():

@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dastur.models.device import choose_device
-from dastur.models.text_layer import (
-    lexicon_component,
-    load_normaliser,
-    load_splitter,
-    normaliser_of,
-)
+from dastur.models.folder import BUNDLED, TEXT_LAYER, ModelFolder, write_model
+from dastur.models.text_layer import load_normaliser, load_splitter
+from dastur.text.analysis import Analysis, ReadingRow
+from dastur.text.lexicon import reviewed_words
 from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import KEY, WORTH_READING
-from dastur.text.segmentation.splitter import functions_of
+from dastur.text.precomputed import WORTH_READING
 
 PIECES = 'س. م. ۱۹۲۰ آیا او آمد ؟ . ! » " می رود ها کتاب کتابش است شده Smith 😀 عالیه درخانه'
 PIECES += " ام PDF کتابشو"
@@ -72,25 +70,28 @@ def test_many_documents_are_split_as_each_is_alone(splitter):
 
 
 def test_the_precomputed_forms_are_what_the_code_gives(normaliser):
-    """If this fails, a rule has changed: train the text layer again, as docs/text.md says."""
-    plain = Normaliser(normaliser.lexicon)
-    keys = normaliser.table.column(KEY).tolist()[::13]
+    """If this fails, a rule or a row has changed: run examples/refresh_forms.py."""
+    keys = normaliser.table.forms[::13]
     assert len(keys) > WORTH_READING
-    forms = [*keys, *(key.replace("ی", "ي").replace("ک", "ك") for key in keys[::10])]
-    for stored, computed in zip(functions_of(normaliser), functions_of(plain), strict=True):
-        columns = stored.columns(forms)
-        for name, values in computed.columns(forms).items():
-            assert [forms[i] for i in np.flatnonzero(columns[name] != values)] == [], name
+    forms = [*keys, *(key.replace("ی", "ي").replace("ک", "ك") for key in keys[::10]), "ناشناخته‌ژ"]
+    forms += [*(reviewed_words().keys() & normaliser.table.forms)]
+    stored, computed = (x.analyses(forms) for x in (normaliser, Normaliser(normaliser.lexicon)))
+    for name in (*Analysis._fields[1:], *ReadingRow._fields):
+        assert np.array_equal(stored[name], computed[name]), name
 
 
-def test_forms_that_another_release_precomputed_are_ignored(normaliser):
-    component = lexicon_component(normaliser.lexicon, normaliser.table)
-    assert normaliser_of(component).table.content
-    assert not normaliser_of(replace(component, settings={"release": "0.0.1"})).table.content
+def test_forms_that_another_release_precomputed_are_ignored(tmp_path):
+    bundled = ModelFolder(BUNDLED / TEXT_LAYER)
+    components = {name: bundled.read(name) for name in ("lexicon", "forms")}
+    for release, is_used in ((version("dastur"), True), ("0.0.1", False)):
+        components["forms"] = replace(components["forms"], settings={"release": release})
+        write_model(str(tmp_path), components, name="own", tagset=None, recipe={})
+        assert bool(load_normaliser(tmp_path).table.files) == is_used
 
 
-def test_the_text_layer_of_the_first_release_still_splits():
-    model = Path(__file__).parents[1] / "releases/0.1.0/models/text-layer"
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_the_text_layer_of_an_earlier_release_still_splits(release):
+    model = Path(__file__).parents[1] / f"releases/{release}/models/text-layer"
     splitter = load_splitter(model, load_normaliser(model), choose_device("cpu"))
     norms = splitter.split(["اسب سیب ها را می بیند. کودک نان را خرید."], "lines").norms
     assert [*map(" ".join, norms.by_sentence(norms.column))] == [

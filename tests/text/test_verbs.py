@@ -2,8 +2,8 @@
 
 import pytest
 
-from dastur.text.morphology.stems import PREFIXED, VERBS
-from dastur.text.morphology.verb_tags import reading_for, tag_of, with_polarity
+from dastur.text.morphology.tags import disagreement
+from dastur.text.morphology.verb_forms import PREFIXED, VERBS
 from dastur.text.morphology.verbs import Verbs
 
 Z = "\u200c"
@@ -37,20 +37,20 @@ def paradigm(past, present, preverb=""):
 
 
 def test_every_form_of_every_listed_verb_is_read(normaliser):
-    verbs = normaliser.lexicon.verbs
+    verbs = normaliser.analyser.verbs
     assert len(verbs.verbs) > len(VERBS) > 300
     missed = [
         (form, past)
-        for past, present, _ in verbs.verbs
+        for past, present in verbs.verbs
         for form, _, negative in paradigm(past, present)
-        if (past, negative) not in {(x.lemma, x.negated) for x in verbs.all_readings(form)}
+        if (past, negative) not in {(x.lemma, x.negated) for x in verbs.readings(form)}
     ]
     assert not missed
 
 
 def test_a_form_that_one_verb_alone_has_gets_its_lemma_and_polarity():
     verbs, owners = Verbs(), {}
-    for past, present, _ in VERBS:
+    for past, present in VERBS:
         for preverb in ("", "بر", "در", "باز", "فرا", "فرو", "وا", "ور"):
             if not preverb or preverb + past in PREFIXED:
                 for form, xpos, negative in paradigm(past, present, preverb):
@@ -59,14 +59,17 @@ def test_a_form_that_one_verb_alone_has_gets_its_lemma_and_polarity():
     for form, readings in owners.items():
         for _, _, xpos in readings:
             tag = f"VERB\t{xpos}\t_"
-            verb = reading_for(form, tag, verbs)
-            given = (verb.lemma, "Polarity=Neg" in with_polarity(form, tag, verb))
+            verb = min(
+                verbs.readings(form),
+                key=lambda x, tag=tag: x.cost + disagreement(f"VERB {x.xpos}", False, tag, None),
+            )
+            given = (verb.lemma, verb.negated)
             if given not in {reading[:2] for reading in readings}:
                 wrong.append((form, xpos, *given))
     assert len(owners) > 30_000
     # Speech spells some forms of the commonest verbs like these rare ones: بدم is "I give" before
     # it is "blow!", and می‌فته is from افتاد before it is from the poetic فتاد.
-    rank = {verb.past: place for place, verb in reversed([*enumerate(VERBS)])} | {"بایست": 0}
+    rank = {past: place for place, (past, _) in reversed([*enumerate(VERBS)])} | {"بایست": 0}
     for form, _, lemma, _ in wrong:
         assert all(rank[lemma] < rank.get(x, len(VERBS)) for x, _, _ in owners[form]), form
     assert len(wrong) < len(owners) / 100
@@ -108,12 +111,12 @@ def test_a_colloquial_verb_has_its_formal_form(spoken, formal, lemma):
     ],
 )
 def test_a_reading_has_the_tag_of_the_treebank(form, tag):
-    assert tag_of(Verbs().readings(form)[0]) == f"VERB\t{tag}"
+    assert Verbs().readings(form)[0].tag == f"VERB\t{tag}"
 
 
 @pytest.mark.parametrize("word", ["همیشه", "دهه", "نشون", "برپا", "میز", "کار"])
-def test_a_word_that_only_looks_like_a_verb_is_none(word):
-    assert not Verbs().readings(word)
+def test_a_word_that_only_looks_like_a_verb_is_none(normaliser, word):
+    assert not normaliser.analyser.readings(word)[0].verb
 
 
 @pytest.mark.parametrize(

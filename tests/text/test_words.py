@@ -105,15 +105,36 @@ def test_a_suffix_stays_with_its_latin_word(split, text, expected):
     assert split(text) == expected
 
 
+def test_a_letter_from_a_pashto_keyboard_is_mended(split):
+    assert split("او از بزرګ گفت") == "او از بزرگ گفت"
+
+
+@pytest.mark.parametrize("form", ["مشکالت", "اسالمی", "باال", "اعالم"])
+def test_a_reversed_ligature_is_mended_only_in_a_damaged_document(annotator, form):
+    texts = [f"او از {form} گفت.", f"اطالعات او از {form} است.", f"اطالعات لازم از کلاس {form} است."]
+    mended = [form.replace("ال", "لا") in x.norm.split() for x in annotator.pipe(texts)]
+    assert mended == [False, True, False]
+
+
 @pytest.mark.parametrize(
-    ("form", "norm"),
+    "code", ["{0}", "{{name}}", "${x}", "%1$d", "%s", "%(n)s", "%1", "&#160;", "<b>", "</b>", "802.11n"]
+)
+def test_a_placeholder_or_a_code_is_one_word_as_written(words, code):
+    assert words(f"مقدار {code}، ذخیره شد", "norm") == ["مقدار", code, "،", "ذخیره", "شد"]
+
+
+@pytest.mark.parametrize(
+    ("text", "formal"),
     [
-        ("مشکالت", "مشکلات"),
-        ("اسالمی", "اسلامی"),
-        ("باال", "بالا"),
-        ("اعالم", "اعلام"),
-        ("بزرګ", "بزرگ"),
+        ("ازش بپرس کجا رفته.", "از او بپرس کجا رفته."),
+        ("براتون چای آوردم.", "برایتان چای آوردم."),
+        ("منم میام.", "من هم می|آیم."),
+        ("نتیجش خوب نشد.", "نتیجه|اش خوب نشد."),
+        ("اینجا خونه|ست.", "اینجا خانه است."),
+        ("کتابامونو بردن.", "کتاب|هایمان را بردند."),
+        ("خونه هامون کوچیکه.", "خانه|هایمان کوچک است."),
+        ("دیروز دیدمشون.", "دیروز دیدمشان."),
     ],
 )
-def test_letters_from_a_pdf_or_a_pashto_keyboard_are_mended(split, form, norm):
-    assert split(f"او از {form} گفت") == f"او از {norm} گفت"
+def test_a_host_and_its_clitics_are_made_formal_together(annotator, text, formal):
+    assert annotator(text.replace("|", "\u200c")).formal == formal.replace("|", "\u200c")

@@ -19,6 +19,7 @@ from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import WORD
 from dastur.text.arrays import Flags
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, LOOK_ALIKES
+from dastur.text.lexicon import standard_spelling
 from dastur.text.morphology.suffixes import is_suffixes
 from dastur.text.morphology.verb_forms import DURATIVE
 
@@ -130,9 +131,11 @@ def _word(column: str, name: str, typed: str, clause: Clause) -> Condition:
         raise clause.place.error(f"No word has an empty {name}")
     *parts, last = map(_normalised, typed.split())
     one_word = _normalised(HALF_SPACE.join([*parts, last]))
-    as_typed = _spelt_as(column, [" ".join([*parts, last]), one_word])
+    spellings = [" ".join([*parts, last]), one_word]
     if name not in ("lemma", "lexeme"):
-        return as_typed
+        return _spelt_as(column, spellings)
+    standard = [" ".join(map(standard_spelling, x.split())) for x in spellings]
+    as_typed = _spelt_as(column, spellings + standard)
     stemmer = bundled_stemmer()
     for verb in filter(None, map(stemmer.as_verb, (one_word, last))):
         if verb.marker in DURATIVE:

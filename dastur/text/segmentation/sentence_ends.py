@@ -31,7 +31,7 @@ _PATTERNS = {
     Kind.NUMBER: r"\d+$",
     Kind.INITIAL: f"[{ALPHABET}][.]$",
     Kind.FINAL_MARK: f"[{''.join(FINAL_MARKS)}]$",
-    Kind.TRAILING: r"[.…»”’)\]}\p{Extended_Pictographic}]|[:;]-?[()DP]",
+    Kind.TRAILING: r"[.…»”’)\]}\p{Extended_Pictographic}]|[:;=]-?[()DP/|]",
     Kind.STRAIGHT_QUOTE: "[\"']",
     Kind.CONTINUING: "[،,؛;:]|را$",
     Kind.WORD: r"[#@]?[\p{L}\d]",

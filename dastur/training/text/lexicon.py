@@ -91,7 +91,8 @@ def _unexplained(
     def burstiness(reading: Reading) -> float:
         if is_listed:
             return LISTED
-        is_regular = reading.verb or (reading.is_plural and (is_plural or "ها" in reading.norm))
+        is_sure = is_plural or "ها" in reading.norm or len(reading.stem) > 4
+        is_regular = reading.verb or (reading.is_plural and is_sure)
         return REGULAR if is_regular or HALF_SPACE in reading.norm[len(reading.stem) :] else UNLISTED
 
     left = (
