@@ -77,7 +77,9 @@ class Verbs:
         pasts = set()
         for rank, (past, present) in enumerate(self.verbs):
             cost = log2(rank + 2) + ARCHAIC * (rank >= len(VERBS))
-            self._add_present(_Stem(cost, past, present, False, False, _NOT_PAST))
+            # A present stem that a commoner verb has is nearly always that verb's.
+            shared = UNUSUAL * any(not x.is_past for x in self._stems.get(present, ()))
+            self._add_present(_Stem(cost + shared, past, present, False, False, _NOT_PAST))
             if past not in pasts:
                 pasts.add(past)
                 self._add_past(_Stem(cost, past, past, True, False, PAST_ENDINGS))
@@ -90,7 +92,7 @@ class Verbs:
         readings = [*self._readings(letters)]
         if (cut := word.find(HALF_SPACE)) > 0:
             # A half-space falls between the parts: می‌ره is no form of میر, "to die".
-            readings = [x for x in readings if not 0 < cut - len(x.prefix) < len(x.spelling)]
+            readings = [x for x in readings if _is_parted_at(cut, x)]
         return sorted(readings)
 
     def lemma_of_infinitive(self, word: str) -> str | None:
@@ -219,7 +221,12 @@ class Verbs:
             self._glided[spelling[1:]].append(stem)
         if spelling.startswith("ایس"):
             # One ی serves both parts of وامیسته.
-            self._glided[spelling[2:]].append(stem._replace(colloquial=True))
+            self._glided[spelling[2:]].append(stem._replace(colloquial=True, cost=stem.cost + 2))
+
+
+def _is_parted_at(cut: int, verb: Conjugation) -> bool:
+    after_prefix = cut == len(verb.prefix) and verb.marker in ("", *DURATIVE)
+    return after_prefix or cut == len(verb.preverb) or cut >= len(verb.prefix + verb.spelling)
 
 
 def _spoken_stems(stem: str) -> list[str]:
