@@ -78,7 +78,7 @@ class Analysis(NamedTuple):
     stem: str
     kind: int
     cue: str
-    """What the context model knows of it as a neighbour: its formal form, or else its shape."""
+    """What the context model knows of it as a neighbour: its shape, and a common word's name."""
     neighbour: str
     """The same for the boundary classifier: the word if it is a common one, or else its class."""
     word_class: str
@@ -157,8 +157,8 @@ class FormAnalyser:
 
     def _cue(self, best: Reading) -> str:
         if best.verb and best.verb.stem not in COPULAS:
-            return f"{best.lemma} VERB" if best.verb.cost < COMMON_VERB else best.shape
-        return best.formal if best.formal in self._cues else best.shape
+            return f"VERB:{best.lemma}" if best.verb.cost < COMMON_VERB else "VERB"
+        return f"{best.shape}:{best.formal}" if best.formal in self._cues else best.shape
 
     def _word_class(self, best: Reading, prefix: str, suffix: str) -> str:
         """The likely part of speech, the inflection, and the sort of letter that it ends in."""

@@ -85,17 +85,16 @@ class Lexicon:
         return SEEN_ONCE - log2(self.frequency(word) + 1)
 
     def _formal_stems(self, word: str) -> list[Stem]:
-        costs = self.costs.get(word, {})
-        plural = plurals().get(word)
+        costs, lemma = self.costs.get(word, {}), standard_spelling(word)
         if reviewed := reviewed_words().get(word):
-            if word not in reviewed.lemmas and not plural:
-                return []
-            rank = reviewed.lemmas.index(word) if word in reviewed.lemmas else 0
-            cost = self.cost_by_count(word) + LESS_LIKELY * rank
-            costs = dict.fromkeys(reviewed.upos or costs or ["X"], cost)
-        lemma = standard_spelling(word)
+            costs = {
+                upos: self.cost_by_count(word) + LESS_LIKELY * (rank + 2 * place)
+                for rank, own in enumerate(reviewed.lemmas)
+                for place, upos in enumerate(reviewed.upos or costs or ["X"])
+                if own == word
+            }
         stems = [Stem(word, word, lemma, upos, cost, cost) for upos, cost in costs.items()]
-        if not plural:
+        if not (plural := plurals().get(word)):
             return stems
         cost = self.cost_by_count(word)
         as_plural = Stem(word, word, plural.singular, "NOUN", cost, cost, True)
@@ -117,7 +116,7 @@ class Plural(NamedTuple):
 def plurals() -> dict[str, Plural]:
     """A plural in ا is also found with a final ء, and one with ئ also with ی."""
     return {
-        spelling: Plural(singular, bool(homograph))
+        spelling: Plural(standard_spelling(singular), bool(homograph))
         for plural, singular, homograph in rows("plurals")
         for spelling in (plural, plural.replace("ائ", "ای"), plural + "ء" * plural.endswith("ا"))
     }
@@ -132,7 +131,7 @@ def reviewed_words() -> dict[str, Reviewed]:
 def spoken_stems() -> dict[str, list[tuple[str, str]]]:
     """From an irregular word without clitics to each formal word that it may be, and its class."""
     stems = defaultdict(list)
-    for written, formal, upos, _ in rows("irregular"):
+    for written, formal, upos, *_ in rows("irregular"):
         if "+" not in written:
             stems[written].append((formal, upos))
     return dict(stems)
@@ -141,7 +140,7 @@ def spoken_stems() -> dict[str, list[tuple[str, str]]]:
 @cache
 def only_irregular() -> frozenset[str]:
     """The irregular words that no formal word is spelt like."""
-    table = [(written.replace("+", ""), homograph) for written, *_, homograph in rows("irregular")]
+    table = [(written.replace("+", ""), homograph) for written, _, _, homograph, _ in rows("irregular")]
     return frozenset({word for word, _ in table} - {word for word, homograph in table if homograph})
 
 

@@ -41,7 +41,7 @@ from dastur.text.spelling import is_persian
 # A reading that costs this much more than another in both registers is dropped.
 HOPELESS = 14
 # A word that was never seen costs so much, and so much for each letter.
-UNKNOWN, LETTER = 9, 3.6
+UNKNOWN, LETTER = 11.5, 3.6
 # One that begins as a known word does costs at most so much more: رستورانت.
 LOOK_ALIKE = 10
 # Making a new word with ی, and a compound of a new first part and a known last one.
@@ -135,7 +135,7 @@ class Analyser:
         readings = self.foretold(word)
         if word in reviewed_words():
             readings = _as_reviewed(readings, word, self.lexicon)
-        elif self.lexicon.frequency(word):
+        else:
             readings = _as_counted(readings, word, self.lexicon)
         if not any(x.norm == x.formal == word and not x.pieces for x in readings):
             readings.append(self._unknown(word, readings))
@@ -248,11 +248,11 @@ class Analyser:
             if (verb.is_past and verb.ending != "ه") or verb.marker or first == "نگه"
         ]
 
-    def _irregular(self, word: str, written: list[str], formal: list[str], upos: str) -> Reading:
+    def _irregular(self, word: str, written: list[str], formal: list[str], upos: str, is_written: bool) -> Reading:
         pieces = tuple(map(Piece, written, formal, (False, True)))
         text = word if formal == written else formal[0] + clitic_gap(*formal) + formal[1]
         cost = self.lexicon.cost_by_count(word)
-        extra = 0 if formal == written else AS_SPOKEN[0] - 3
+        extra = 0 if is_written else AS_SPOKEN[0] - 3
         ending = formal[1] if formal[1] in _TELLING else "copula" * (formal[1] == "ست")
         shape = f"{upos} {ending}".strip()
         return Reading(cost + extra, cost, word, formal[0], text, shape, written[0], False, pieces)
@@ -373,14 +373,14 @@ def _foreign(word: str) -> Reading:
 
 
 def _as_counted(readings: list[Reading], word: str, lexicon: Lexicon) -> list[Reading]:
-    """Words are bursty. The uses of this one that are not a stem's go to its other readings."""
+    """Words are bursty. The uses of this one that are not a stem's go to its other readings, and
+    those are less likely than their parts foretell if it was seldom seen."""
     others = [x for x in readings if not x.is_stem(word)]
-    own = sum(2**-cost for cost in lexicon.costs.get(word, {}).values())
-    left = 0.95 * 2**-SEEN_ONCE * lexicon.frequency(word) - own
-    foretold = sum(0.8 * 2**-x.in_writing + 0.2 * 2**-x.in_speech for x in others)
-    if not others or left <= foretold:
+    if not (foretold := sum(0.8 * 2**-x.in_writing + 0.2 * 2**-x.in_speech for x in others)):
         return readings
-    gain = log2(foretold / left)
+    once, uses = 2**-SEEN_ONCE, lexicon.frequency(word)
+    own = sum(2**-cost for cost in lexicon.costs.get(word, {}).values())
+    gain = log2(foretold / min(max(foretold, 0.95 * uses * once - own), (uses + 1) * once))
     return [x if x.is_stem(word) else x.dearer(gain, gain) for x in readings]
 
 
@@ -396,12 +396,13 @@ def _as_reviewed(readings: list[Reading], word: str, lexicon: Lexicon) -> list[R
 
 
 @cache
-def _with_clitics() -> dict[str, list[tuple[list[str], list[str], str]]]:
+def _with_clitics() -> dict[str, list[tuple[list[str], list[str], str, bool]]]:
     """The irregular words that hold a clitic."""
     words = defaultdict(list)
-    for written, formal, upos, _ in rows("irregular"):
+    for written, formal, upos, _, written_too in rows("irregular"):
         if "+" in written:
-            words[written.replace("+", "")].append((written.split("+"), formal.split("+"), upos))
+            row = written.split("+"), formal.split("+"), upos, bool(written_too) or formal == written
+            words[written.replace("+", "")].append(row)
     return dict(words)
 
 

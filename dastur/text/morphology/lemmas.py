@@ -75,11 +75,12 @@ class Lemmatiser:
             speech = speech_odds(analyses["speech"][words.ids], words.offsets)
         probabilities = rivals.probabilities(speech, evidence - costs.to_numpy(float))
 
+        spoken = Column([False, True], changes["formal"].astype(np.int8))
         columns, names = [], layers.get("entity", unknown)
         for name, is_change in changes.items():
             chosen = rivals.choose(probabilities, f"same_{name}")
             at = np.flatnonzero((chosen != AS_TYPED) & is_change[chosen])
-            readings = shapes.take(chosen[at]), plural.take(chosen[at])
+            readings = (x.take(chosen[at]) for x in (shapes, plural, spoken))
             at = at[applied(_fits, *readings, layers["tag"].take(at), names.take(at)).to_numpy(bool)]
             texts = Column(analyses[name], chosen[at]).compacted()
             columns.append(words.column.replaced(at, texts))
@@ -91,13 +92,14 @@ class Lemmatiser:
 
 
 @lru_cache(1 << 16)
-def _fits(shape: str, is_plural: bool, tag: str, entity: str | None) -> bool:
-    """A verb's reading needs a verb's tag, and a name loses only a written ezafe: ملل stays in
-    سازمان ملل, and آمریکای is آمریکا."""
+def _fits(shape: str, is_plural: bool, is_spoken: bool, tag: str, entity: str | None) -> bool:
+    """A formal verb's reading needs a verb's tag. A name loses only a written ezafe: ملل stays
+    in سازمان ملل, and آمریکای is آمریکا."""
     kind, _, ending = shape.partition(" ")
+    is_name = entity not in (None, OUTSIDE)
     if kind == "VERB":
-        return disagreement(shape, is_plural, tag, None) < VERB_OR_NOT
-    if entity is None or entity == OUTSIDE:
+        return disagreement(shape, False, tag, None) < VERB_OR_NOT or (is_spoken and not is_name)
+    if not entity or not is_name:
         return True
     is_pronoun = kind in ("PRON", "DET") and entity.endswith("PER")
     return not is_plural and not is_pronoun and ending in ("", "ezafe")

@@ -109,10 +109,9 @@ def _ending(word: str) -> str:
 def _attachments(letters: str, ending: str, was_apart: bool, place: int) -> list[Attachment]:
     fitting = []
     for suffix in _BY_LETTERS.get(letters, ()):
-        host = ending.removesuffix(suffix.gained) + suffix.lost
         if suffix.place > place or not ending.endswith(suffix.gained):
             continue
-        if suffix.sound not in sounds(host) or (was_apart and suffix.lost and not suffix.is_clitic):
+        if (was_apart and not suffix.is_clitic) if suffix.lost else suffix.sound not in sounds(ending):
             continue
         if suffix.slot == "degree" and ending in _SOLID:
             suffix = suffix._replace(is_apart=False)

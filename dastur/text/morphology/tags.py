@@ -21,7 +21,7 @@ VERB_OR_NOT, OTHER_CLASS, NEAR_CLASS, OTHER_NUMBER = 8, 7, 4, 4
 OTHER_TENSE, OTHER_MOOD = 6, 2.5
 ARTICLE_WITH_EZAFE, NO_EZAFE, UNCUT = 6, 2, 2
 
-_NOMINAL = ("NOUN", "ADJ", "ADV", "NUM", "X")
+_NOMINAL = ("NOUN", "ADJ", "ADV", "NUM", "PRON", "X")
 _IS_PAST = {"V_PA": True, "V_PP": True, "V_PRS": False, "V_SUB": False, "V_IMP": False}
 
 

@@ -243,7 +243,7 @@ def _fits(marker: str, stem: _Stem, ending: str, preverb: str) -> bool:
     """Whether the parts can make one word."""
     if stem.written in COPULAS:
         return not marker and not preverb
-    if stem.needs_marker and not marker:
+    if stem.needs_marker and not marker and not (preverb and len(stem.written) > 3):
         return False
     if marker == "همی" and (stem.colloquial or stem.endings[ending] != ending):
         return False

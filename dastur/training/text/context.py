@@ -20,9 +20,9 @@ PRONOUNS = ("او", "آن", "من", "تو", "ما", "شما", "آن‌ها", "ه
 DEMONSTRATIVES = ("این", "آن", "همان")
 # A reading labels its word if it is this probable out of context.
 LIKELY = 0.4
-# A shape's counts are smoothed by this many uses of its relatives, and of any word.
-SMOOTHING = 150
-MOST_BITS = 6
+# This many uses are added to each count, and to what was expected.
+SMOOTHING = 2
+MOST_BITS = 8
 
 Examples = tuple[Column, Ints, Ints, Floats]
 """Shapes, with the first and the last token of each and its weight."""
@@ -69,7 +69,7 @@ def _made_colloquial(
     goes_on = ~np.isin(np.arange(len(cues.ids)), offsets)
 
     def is_cue(*words: str) -> Flags:
-        return cues.map(words.__contains__).to_numpy(bool)
+        return cues.map(lambda cue: not {*cue.split(":")}.isdisjoint(words)).to_numpy(bool)
 
     def examples(where: Flags, ending: str, length: int, kinds: Sequence[str]) -> Examples:
         of_kind = shapes.map(lambda x: x.partition(" ")[0] in kinds and "ezafe" not in x)
@@ -92,17 +92,22 @@ def _made_colloquial(
 
 
 def _evidence(counts: Floats, model: ContextModel, side: int) -> Floats:
-    """In bits. What comes before a word depends most on its class, and what follows on its end."""
+    """In bits. Each step refines the last, as far as there are counts: from a shape's relatives to
+    the shape itself, and from a cue's class to the cue itself.
+
+    Two neighbours meet at the end of one and the start of the other, so those make relatives.
+    """
+    shapes = _same([shape.split(" ")[-side] for shape in model.shapes])
+    cues = _same([cue.partition(":")[0].split(" ")[side - 1] for cue in model.cues])
     overall = (counts.sum(axis=0) + 1) / (counts.sum() + counts.shape[1])
-    kinds = Column.of(shape.split(" ")[-side] for shape in model.shapes)
-    relatives = np.zeros((len(kinds.labels), counts.shape[1]))
-    np.add.at(relatives, kinds.ids, counts)
+    ratios = np.ones_like(counts)
+    for seen in (shapes @ counts, counts):
+        for together in (lambda x: x @ cues, lambda x: x):
+            expected = seen.sum(axis=1, keepdims=True) * overall * ratios
+            ratios *= (together(seen) + SMOOTHING) / (together(expected) + SMOOTHING)
+    return np.clip(np.log2(ratios), -MOST_BITS, MOST_BITS)
 
-    def smoothed(counts: Floats, prior: Floats) -> Floats:
-        # A rare cue's count is trusted only as far as a few uses of it were to be expected.
-        expected = counts.sum(axis=1, keepdims=True) * prior
-        ratio = (counts + SMOOTHING * prior + 0.5) / (expected + SMOOTHING * prior + 0.5)
-        return prior * ratio
 
-    rates = smoothed(counts, smoothed(relatives, overall[None])[kinds.ids])
-    return np.clip(np.log2(rates / overall), -MOST_BITS, MOST_BITS)
+def _same(labels: Sequence[str]) -> Floats:
+    ids = Column.of(labels).ids
+    return (ids[:, None] == ids).astype(np.float32)

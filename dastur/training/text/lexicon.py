@@ -25,6 +25,8 @@ from dastur.text.words import Words
 LISTED, UNLISTED, REGULAR = 2, 16, 500
 # A listed word counts as this many uses more, and its count as this many uses in a treebank.
 LISTED_USES, COUNT_WEIGHT = 1, 1.5
+# Edited text quotes speech, so this many uses there do not make a colloquial word a stem.
+QUOTED = 2
 # A compound is respelt when at least this share of its uses in careful text have the half-space.
 RESPELL_SHARE = 0.6
 # Two words are taken to lack a space if they are met this much more often with it than without.
@@ -102,6 +104,7 @@ def _unexplained(
     written, spoken = (max(count, 0) for count in left)
     if any(x.in_speech < x.in_writing and x.cost < 30 for x in rivals):
         # Speech is burstier still, so only edited text vouches for a word that looks colloquial.
+        written = max(written - QUOTED * (seen[1] > 0), 0)
         spoken = min(spoken, written)
     return written + spoken + LISTED_USES * is_listed
 
