@@ -17,6 +17,8 @@ LONGEST_WORD = 40
 SEEN_ONCE = 23.0
 # What each later lemma in a row of words.tsv adds to the cost of the one before.
 LESS_LIKELY = 2.0
+# What each later row for the same word in irregular.tsv adds.
+LATER_ROW = 1.0
 # What it costs to write a word as it is spoken, in writing and in speech.
 AS_SPOKEN = (10.0, 0.5)
 
@@ -68,15 +70,13 @@ class Lexicon:
         norm = spelling if spelling in reviewed_words() else self.compounds.get(spelling, spelling)
         spoken = spoken_stems().get(spelling, ())
         stems = [] if spelling in only_irregular() else self._formal_stems(norm)
-        for formal, upos in spoken:
-            cost = self.cost_of(formal, upos)
-            lemma = singular(formal)
-            stems.append(
-                Stem(spelling, formal, lemma, upos, cost + AS_SPOKEN[0], cost + AS_SPOKEN[1])
-            )
+        least = min((self._cost_of(*row) for row in spoken), default=0)
+        for row, (formal, upos) in enumerate(spoken):
+            costs = (least + LATER_ROW * row + register for register in AS_SPOKEN)
+            stems.append(Stem(spelling, formal, singular(formal), upos, *costs))
         return stems
 
-    def cost_of(self, formal: str, upos: str) -> float:
+    def _cost_of(self, formal: str, upos: str) -> float:
         """Of a word or a phrase that an irregular one stands for."""
         known = self.costs.get(formal, {}).get(upos)
         return known or min(self.cost_by_count(formal), SEEN_ONCE - 8)

@@ -60,6 +60,8 @@ _ADDRESS = re.compile(r"[#@/:]|\w\.\w\w")
 _OTHER_LETTER = regex.compile(r"[\p{L}--\p{scx=Arabic}]", regex.V1)
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hira}\p{Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
 _ARABIC_SPELLING = re.compile("ة|^[أإ]|^[وب]?ال..|[\u064c\u064d\u0651]|\u064bا|ي.*ى$")
+# Azerbaijani writes the vowels e and ö with a hamza.
+_AZERBAIJANI_VOWEL = re.compile("^[^م]ئ[^اویه]|^[^مسر]ؤ")
 _NEW = 255
 
 
@@ -108,8 +110,7 @@ class WordCounter:
                 return WordKind.UNKNOWN if is_mistyped else WordKind.ALIEN
         is_known = count or norm in self._lexicon.costs
         # A half-space that was only restored says little about a short word.
-        is_suffixed = not is_known and len(norm) > 5 and norm.endswith(AZERBAIJANI_ENDINGS)
-        if norm in AZERBAIJANI_WORDS or (is_suffixed and HALF_SPACE not in norm):
+        if norm in AZERBAIJANI_WORDS or (not is_known and _looks_azerbaijani(norm)):
             return WordKind.AZERBAIJANI
         if norm in PERSIAN_WORDS or _NOT_IN_ARABIC.search(norm if len(form) > 4 else form):
             return WordKind.ONLY_PERSIAN if is_known else WordKind.KNOWN
@@ -120,6 +121,11 @@ class WordCounter:
         if count < COMMON_COUNT / 4 and _ARABIC_SPELLING.search(form):
             return WordKind.NEIGHBOURING
         return WordKind.KNOWN if is_known else WordKind.UNKNOWN
+
+
+def _looks_azerbaijani(word: str) -> bool:
+    is_suffixed = len(word) > 5 and word.endswith(AZERBAIJANI_ENDINGS)
+    return (is_suffixed and not word.startswith(("می", "نمی"))) or bool(_AZERBAIJANI_VOWEL.search(word))
 
 
 def has_foreign_words(counts: Ints) -> Flags:

@@ -16,6 +16,7 @@ from dastur.text.data import rows, word_list
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, NON_JOINING, attached
 from dastur.text.lexicon import (
     AS_SPOKEN,
+    LATER_ROW,
     LESS_LIKELY,
     LONGEST_WORD,
     SEEN_ONCE,
@@ -43,11 +44,9 @@ HOPELESS = 14
 # A word that was never seen costs so much, and so much for each letter.
 UNKNOWN, LETTER = 11.5, 3.6
 # One that begins as a known word does costs at most so much more: رستورانت.
-LOOK_ALIKE = 10
+LOOK_ALIKE = 14
 # Making a new word with ی, and a compound of a new first part and a known last one.
 DERIVED, COMPOUND = 6.5, 12
-# What each later row for the same irregular word costs more.
-LATER_ROW = 1.5
 # A verb costs so much, and then its own cost times so much.
 VERB, VERB_SCALE = 7, 1.25
 # What its form adds to that, in writing and in speech.

@@ -19,7 +19,7 @@ AS_SUFFIXES = {"است": "copula", "را": "object", "هم": "too"}
 PRONOUNS = ("او", "آن", "من", "تو", "ما", "شما", "آن‌ها", "هم")
 DEMONSTRATIVES = ("این", "آن", "همان")
 # A reading labels its word if it is this probable out of context.
-LIKELY = 0.4
+LIKELY = 0.87
 # This many uses are added to each count, and to what was expected.
 SMOOTHING = 2
 MOST_BITS = 8
@@ -58,7 +58,7 @@ def _labelled(words: Words, normaliser: Normaliser) -> tuple[Column, list[Exampl
     tokens = np.append(sure, rivals.words[likely])
     rows = np.append(analyses.offsets[words.ids[sure]], rivals.rows[likely])
     shapes = Column(analyses["shape"].tolist(), rows).merged()
-    weights = np.append(np.ones(len(sure)), weights[likely] ** 4)
+    weights = np.append(np.ones(len(sure)), weights[likely])
     made = _made_colloquial(shapes, tokens, weights, cues, words.offsets)
     return cues, [(shapes, tokens, tokens, weights), *made]
 
