@@ -14,7 +14,7 @@ JOINED_FIELDS = ("norm", "clitic", "start_char", "end_char")
 """What `join_words` reads of each word, beside the field that it joins."""
 
 _GAPS = ("", " ", HALF_SPACE)
-_NOTHING, _SPACE, _HALF_SPACE = range(len(_GAPS))
+NO_GAP, SPACE_GAP, HALF_SPACE_GAP = range(len(_GAPS))
 
 
 def join_words(
@@ -34,22 +34,22 @@ def join_words(
     norms = words.field("norm").cast(pa.string())
     texts = pc.coalesce(words.field(field).cast(pa.string()), norms)
     follows = places(offsets) > 0
-    gaps = pa.array(["", " ", half_space]).take(_gaps(words, norms, texts, follows))
+    gaps = pa.array(["", " ", half_space]).take(gaps_before(words, norms, texts, follows))
     joined = pc.binary_join_element_wise(gaps, texts if spellings is None else spellings, "")
     return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), joined), "")
 
 
-def _gaps(words: pa.StructArray, norms: pa.Array, texts: pa.Array, follows: Flags) -> np.ndarray:
+def gaps_before(words: pa.StructArray, norms: pa.Array, texts: pa.Array, follows: Flags) -> np.ndarray:
     """What comes before each word."""
     apart = words.field("start_char").to_numpy() > previous(words.field("end_char").to_numpy())
     is_clitic = _flags(words.field("clitic"))
-    gaps = np.where(follows & apart, _SPACE, _NOTHING)
+    gaps = np.where(follows & apart, SPACE_GAP, NO_GAP)
 
     # Two words that were typed with no space between them, as in درخانه, get one.
     glued = np.flatnonzero(follows & ~apart & ~is_clitic)
     ends = _flags(pc.match_substring_regex(norms.take(glued - 1), f"[{ALPHABET}{HAMZA_ABOVE}]$"))
     starts = _flags(pc.match_substring_regex(norms.take(glued), f"^[{ALPHABET}]"))
-    gaps[glued[ends & starts]] = _SPACE
+    gaps[glued[ends & starts]] = SPACE_GAP
 
     at = np.flatnonzero(follows & is_clitic)
     columns = [side.take(at + step).to_pylist() for side in (texts, norms) for step in (-1, 0)]
@@ -61,7 +61,7 @@ def _before_clitic(host: str, clitic: str, host_norm: str, norm: str, was_apart:
     if (host, clitic) != (host_norm, norm):
         return _GAPS.index(clitic_gap(host, clitic))
     is_apart = was_apart or (clitic[0] == "ا" and host[-1] in "هی")
-    return _HALF_SPACE if is_apart and host[-1] not in NON_JOINING else _NOTHING
+    return HALF_SPACE_GAP if is_apart and host[-1] not in NON_JOINING else NO_GAP
 
 
 def _flags(values: pa.Array) -> Flags:

@@ -18,9 +18,9 @@ SEEN_ONCE = 23.0
 # What each later lemma in a row of words.tsv adds to the cost of the one before.
 LESS_LIKELY = 2.0
 # What each later row for the same word in irregular.tsv adds.
-LATER_ROW = 1.0
+LATER_ROW = 1.5
 # What it costs to write a word as it is spoken, in writing and in speech.
-AS_SPOKEN = (10.0, 0.5)
+AS_SPOKEN = (13.0, 0.5)
 
 
 class Stem(NamedTuple):

@@ -25,7 +25,7 @@ from dastur.explore.translation.tokens import (
 from dastur.explore.translation.vocabulary import MISSING, Vocabulary, group_of
 from dastur.explore.words import WordColumns
 from dastur.text.arrays import Flags, Ints, offsets_of, owners, places, previous, respelt
-from dastur.text.joining import _HALF_SPACE, _NOTHING, _SPACE, JOINED_FIELDS, _gaps
+from dastur.text.joining import HALF_SPACE_GAP, NO_GAP, SPACE_GAP, JOINED_FIELDS, gaps_before
 from dastur.text.letters import HALF_SPACE
 
 # As the first factor, these are the text itself, which `detokenize` can write again.
@@ -87,7 +87,7 @@ class FactoredFormat:
             columns = (words[column] for column in CUT_BY)
             pieces, kinds = _for_distinct(partial(cut, self.dialect), spellings, *columns)
         flat = words.sentences["words"].combine_chunks().flatten()
-        gaps = _gaps(flat, norms, spellings, places(words.offsets) > 0)
+        gaps = gaps_before(flat, norms, spellings, places(words.offsets) > 0)
         return _marked(words, pc.split_pattern(pieces, " "), kinds, gaps)
 
     def _factor(self, words: WordColumns, name: str) -> pa.Array:
@@ -136,26 +136,26 @@ def _marked(words: WordColumns, pieces: pa.ListArray, kinds: Ints, gaps: Ints) -
         return pc.match_substring_regex(distinct, pattern).to_numpy(zero_copy_only=False)[ids]
 
     inner = nth > 0
-    gap = np.where(inner, _SPACE, gaps[sources])
+    gap = np.where(inner, SPACE_GAP, gaps[sources])
     is_cut = inner & (matching(rf"^\{JOIN}") | previous(matching(JOINS_NEXT)))
     follows = (inner | (places(words.offsets) > 0)[sources]) & ~is_cut
     touches = previous(matching(OPENING)) | matching(CLOSING)
-    is_clitic = follows & (gap != _SPACE) & words.among("clitic", True)[sources]
+    is_clitic = follows & (gap != SPACE_GAP) & words.among("clitic", True)[sources]
     is_mark = matching(_PUNCTUATION)
 
     # A mark goes on a clitic or on punctuation, so that other words and markup stay as they are.
-    glued = follows & (gap == _NOTHING) & ~touches & ~is_clitic
+    glued = follows & (gap == NO_GAP) & ~touches & ~is_clitic
     before = np.where(is_clitic | (glued & is_mark), 1, 0)
     after = np.roll(glued & ~is_mark & previous(is_mark), -1)
-    alone = (glued & ~is_mark & ~previous(is_mark)) | (follows & (gap == _SPACE) & touches)
-    apart = np.flatnonzero(is_clitic & (gap == _HALF_SPACE))
+    alone = (glued & ~is_mark & ~previous(is_mark)) | (follows & (gap == SPACE_GAP) & touches)
+    apart = np.flatnonzero(is_clitic & (gap == HALF_SPACE_GAP))
     hosts, clitics = (texts.take(at).to_pylist() for at in (apart - 1, apart))
     before[apart] = [1 if before_suffix(*pair) else 2 for pair in zip(hosts, clitics, strict=True)]
 
     marks = pa.array(["", JOIN, JOIN + HALF_SPACE])
     texts = _concatenated(marks.take(before), texts, marks.take(after.view(np.int8)))
     at = np.flatnonzero(alone)
-    order = np.insert(np.arange(len(texts)), at, len(texts) + (gap[at] == _SPACE))
+    order = np.insert(np.arange(len(texts)), at, len(texts) + (gap[at] == SPACE_GAP))
     texts = pa.concat_arrays([texts, pa.array([JOIN, SPACE])]).take(order)
     return Tokens(texts, np.insert(sources, at, sources[at]))
 

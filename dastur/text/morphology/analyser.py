@@ -27,7 +27,6 @@ from dastur.text.lexicon import (
     standard_spelling,
 )
 from dastur.text.morphology.suffixes import (
-    GLUED_TO_HE,
     Attachment,
     clitic_gap,
     formalised,
@@ -47,15 +46,23 @@ UNKNOWN, LETTER = 11.5, 3.6
 LOOK_ALIKE = 14
 # Making a new word with ی, and a compound of a new first part and a known last one.
 DERIVED, COMPOUND = 6.5, 12
+# A part of a word is a word of its own if it was seen this often.
+COMMON = 20
 # A verb costs so much, and then its own cost times so much.
 VERB, VERB_SCALE = 7, 1.25
 # What its form adds to that, in writing and in speech.
-COLLOQUIAL_VERB, PERSONAL, IMPERSONAL = (7, -2), (2, -0.5), (0, 1)
+COLLOQUIAL_VERB, PERSONAL, IMPERSONAL = (10, -2), (2, -0.5), (0, 1)
 # Slips, in writing and in speech.
-MISSING_SPACE, MISSING_HALF_SPACE, STRAY_HALF_SPACE = 7, 2, 6
-NO_MADDA, RAISED, STRETCHED = (7, 3), (12, 2.5), (12, 6)
+NO_MADDA, RAISED, STRETCHED = (7, 3), (15, 2.5), (12, 6)
+MISSING_SPACE, STRAY_HALF_SPACE = 7, 6
+# Many leave a half-space out, but few after a silent ه, as the word would be misread.
+GLUED, GLUED_TO_HE = (1.5, 0), (4, 4)
 
 _GLUED_BEFORE, _GLUED_AFTER = (tuple(word_list(f"glued_{x}")) for x in ("before", "after"))
+_PRODUCTIVE = re.compile(
+    f"({'|'.join(sorted(word_list('productive_first_parts')))})(....+)"
+    f"|(...+?)({'|'.join(sorted(x for x in word_list('productive_last_parts') if len(x) > 2))})"
+)
 _TELLING = word_list("telling")
 _STRETCH = re.compile(r"(.)\1{2,}|(?<=.)([او])\2(?=.?$)")
 _RAISED = re.compile("(?<=.)و(?=[نم])")
@@ -132,6 +139,10 @@ class Analyser:
         if len(word) > LONGEST_WORD or not is_persian(word):
             return [_foreign(word)]
         readings = self.foretold(word)
+        for norm in dict.fromkeys(x.norm for x in readings if len(x.norm) > len(word)):
+            mended = _as_counted([x for x in readings if x.norm == norm], norm, self.lexicon)
+            slip = GLUED_TO_HE if f"ه{HALF_SPACE}ا" in norm else GLUED
+            readings = [x for x in readings if x.norm != norm] + [x.dearer(*slip) for x in mended]
         if word in reviewed_words():
             readings = _as_reviewed(readings, word, self.lexicon)
         else:
@@ -184,7 +195,7 @@ class Analyser:
                 for x in self.lexicon.stems(formal)
                 if x.upos != "X"
             ]
-        return stems if listed else stems + self._new_stems(spelling)
+        return stems if listed else stems + self._new_stems(self.lexicon.compounds.get(spelling, spelling))
 
     def _as_written(self, spelling: str) -> Iterator[tuple[str, tuple[float, float]]]:
         """How formal Persian may spell a stem that is spelt as it is said, and at what cost."""
@@ -206,24 +217,23 @@ class Analyser:
                     yield verb._replace(person="ن").formal, AS_SPOKEN
 
     def _new_stems(self, spelling: str) -> list[Stem]:
-        """A word that ی derives from another, or a compound, which inflects as its last part."""
+        """A compound, which inflects as its last part does, or a word that ی derives from another."""
         first, _, last = spelling.rpartition(HALF_SPACE)
-        bases: list[tuple[Stem, str, float]] = []
+        if not first and (glued := _PRODUCTIVE.fullmatch(spelling)):
+            first, last = filter(None, glued.groups())
+            first *= min(map(self.lexicon.frequency, (first, last))) > COMMON
+        stems = []
         if first and len(last) > 2 and not is_suffixes(last):
-            bases += [
-                (x._replace(formal=attached(first, x.formal)), x.upos, COMPOUND)
+            stems += [
+                _made(attached(first, x.norm), attached(first, x.formal), x, x.upos, COMPOUND)
                 for x in self._stems(last)
             ]
-        for base, (attachment, *others) in splits(spelling, 3) if spelling[-1] == "ی" else ():
-            if attachment.suffix.slot == "article" and not others:
-                for stem in self.lexicon.stems(base)[:1] or [_unknown_stem(base)] * bool(first):
-                    formal = "".join(formalised(stem.formal, [attachment]))
-                    cost = DERIVED + attachment.cost
-                    bases += [(stem._replace(formal=formal), x, cost) for x in ("ADJ", "NOUN")]
-        return [
-            Stem(spelling, x.formal, standard_spelling(x.formal), upos, x[4] + cost, x[5] + cost)
-            for x, upos, cost in bases
-        ]
+        for base, attachments in splits(spelling, 3) if spelling[-1] == "ی" else ():
+            if [x.suffix.slot for x in attachments] == ["article"]:
+                for x in self.lexicon.stems(base)[:1] or [_unknown_stem(base)] * bool(first):
+                    texts = spelt(x.norm, attachments)[0], formalised(x.formal, attachments)[0]
+                    stems += [_made(*texts, x, upos, DERIVED) for upos in ("ADJ", "NOUN")]
+        return stems
 
     def _compound_verbs(self, word: str) -> list[Reading]:
         """A verb that is written as one word with what it is compounded with: نگه‌می‌دارد."""
@@ -272,7 +282,7 @@ class Analyser:
                 yield self._apart(word, [x for x in readings if x])
 
     def _is_morpheme(self, part: str) -> bool:
-        return self.lexicon.frequency(part) > 20 or is_suffixes(part)
+        return self.lexicon.frequency(part) > COMMON or is_suffixes(part)
 
     def _phrases(self, word: str) -> Iterator[tuple[str, ...]]:
         """Each way to put spaces around a common word, where a letter that never joins hides it."""
@@ -282,7 +292,7 @@ class Analyser:
         for first in _GLUED_BEFORE:
             if word.startswith(first) and len(word) > len(first) + 3 - (len(first) > 2):
                 yield first, word[len(first) :]
-        for last in ("را", "است"):
+        for last in ("را", "است", "و"):
             first = word.removesuffix(last)
             if first != word and len(first) > 3 and first[-1] in f"{NON_JOINING}{HALF_SPACE}":
                 yield first.removesuffix(HALF_SPACE), last
@@ -312,6 +322,11 @@ def _cost(reading: Reading) -> float:
     return reading.cost
 
 
+def _made(norm: str, formal: str, base: Stem, upos: str, cost: float) -> Stem:
+    lemma = standard_spelling(formal)
+    return Stem(norm, formal, lemma, upos, base.in_writing + cost, base.in_speech + cost)
+
+
 def _unknown_stem(spelling: str) -> Stem:
     cost = UNKNOWN + LETTER * len(spelling)
     return Stem(spelling, spelling, standard_spelling(spelling), "X", cost, cost)
@@ -322,8 +337,8 @@ def _inflected(stem: Stem, attachments: Sequence[Attachment]) -> Reading:
     if not attachments:
         shape = f"{upos} {formal}" if formal in _TELLING else upos
         return Reading(in_writing, in_speech, norm, lemma, formal, shape, norm, is_plural)
-    for suffix, _, cost in attachments:
-        cost += suffix.on_class[upos]
+    for suffix, _ in attachments:
+        cost = suffix.on_class[upos]
         in_writing += suffix.in_writing + cost
         in_speech += suffix.in_speech + cost
         is_plural |= suffix.slot == "plural"
@@ -347,8 +362,7 @@ def _conjugated(verb: Conjugation, word: str) -> Reading:
     norm = verb.norm
     if norm.count(HALF_SPACE) < word.count(HALF_SPACE):
         norm = word
-    slip = GLUED_TO_HE if verb.is_perfect and not verb.marker else MISSING_HALF_SPACE
-    cost = VERB + VERB_SCALE * verb.cost + slip * (norm != word)
+    cost = VERB + VERB_SCALE * verb.cost
     formal = verb.formal if verb.colloquial else norm
     pieces: tuple[Piece, ...] = ()
     if verb.ending == "هاست":
@@ -378,7 +392,7 @@ def _as_counted(readings: list[Reading], word: str, lexicon: Lexicon) -> list[Re
     if not (foretold := sum(0.8 * 2**-x.in_writing + 0.2 * 2**-x.in_speech for x in others)):
         return readings
     once, uses = 2**-SEEN_ONCE, lexicon.frequency(word)
-    own = sum(2**-cost for cost in lexicon.costs.get(word, {}).values())
+    own = sum(2**-x.in_writing for x in readings if x.is_stem(word))
     gain = log2(foretold / min(max(foretold, 0.95 * uses * once - own), (uses + 1) * once))
     return [x if x.is_stem(word) else x.dearer(gain, gain) for x in readings]
 
@@ -386,8 +400,9 @@ def _as_counted(readings: list[Reading], word: str, lexicon: Lexicon) -> list[Re
 def _as_reviewed(readings: list[Reading], word: str, lexicon: Lexicon) -> list[Reading]:
     """A row of words.tsv says which lemmas a word can have, and in what order."""
     kept = []
-    for rank, lemma in enumerate(map(standard_spelling, reviewed_words()[word].lemmas)):
-        own = [x for x in readings if x.lemma == lemma]
+    for rank, entry in enumerate(reviewed_words()[word].lemmas):
+        lemma, _, slot = entry.partition(":")
+        own = [x for x in readings if x.lemma == standard_spelling(lemma) and x.shape.endswith(slot)]
         least = min((min(x.in_writing, x.in_speech) for x in own), default=0)
         change = lexicon.cost_by_count(word) + LESS_LIKELY * rank - least
         kept += [x.dearer(change, change) for x in own]

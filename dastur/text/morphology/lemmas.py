@@ -76,6 +76,7 @@ class Lemmatiser:
         probabilities = rivals.probabilities(speech, evidence - costs.to_numpy(float))
 
         spoken = Column([False, True], changes["formal"].astype(np.int8))
+        bare = words.column.map(lambda word: word.removesuffix(HAMZA_ABOVE) or word)
         columns, names = [], layers.get("entity", unknown)
         for name, is_change in changes.items():
             chosen = rivals.choose(probabilities, f"same_{name}")
@@ -83,7 +84,7 @@ class Lemmatiser:
             readings = (x.take(chosen[at]) for x in (shapes, plural, spoken))
             at = at[applied(_fits, *readings, layers["tag"].take(at), names.take(at)).to_numpy(bool)]
             texts = Column(analyses[name], chosen[at]).compacted()
-            columns.append(words.column.replaced(at, texts))
+            columns.append((bare if name == "lemma" else words.column).replaced(at, texts))
         return columns
 
     def _own_lemma(self, word: str, tag: str, lemma: str) -> str:

@@ -9,9 +9,6 @@ from dastur.text.data import rows, word_list
 from dastur.text.letters import HALF_SPACE, NON_JOINING, attached
 
 CONSONANT = "C"
-# What it costs, in bits, to leave out the half-space that the standard has before a suffix. Many
-# do after a consonant. After a silent ه, few do, as the word would be misread.
-GLUED, GLUED_TO_HE = 1.5, 6
 
 _SOUNDED_HE = word_list("sounded_he")
 _SOLID = word_list("solid_comparatives")
@@ -45,8 +42,6 @@ class Attachment(NamedTuple):
 
     suffix: Suffix
     was_apart: bool
-    cost: float
-    """Of the way that it was typed."""
 
 
 def _read_suffixes() -> Iterator[Suffix]:
@@ -102,7 +97,7 @@ def _ending(word: str) -> str:
     """As much of a word as bears on the suffixes that it can take."""
     if word in _SOLID or word.rpartition(HALF_SPACE)[2] in _SOUNDED_HE:
         return word.rpartition(HALF_SPACE)[2]
-    return word[-2:] if word[-2:] in ("ای", "وی", "اه", "آه") else word[-1]
+    return word[-2:] if word[-2:] in ("ای", "وی", "اه", "آه", "تر") else word[-1]
 
 
 @cache
@@ -115,9 +110,7 @@ def _attachments(letters: str, ending: str, was_apart: bool, place: int) -> list
             continue
         if suffix.slot == "degree" and ending in _SOLID:
             suffix = suffix._replace(is_apart=False)
-        is_glued = suffix.is_apart and not was_apart and ending[-1] not in NON_JOINING
-        cost = is_glued * (GLUED_TO_HE if suffix.sound == "ه" else GLUED)
-        fitting.append(Attachment(suffix, was_apart, cost))
+        fitting.append(Attachment(suffix, was_apart))
     return fitting
 
 
@@ -156,7 +149,7 @@ def ends_in_silent_he(word: str) -> bool:
 def spelt(stem: str, attachments: Sequence[Attachment]) -> list[str]:
     """The words that a stem and its suffixes make as they were typed: a host and its clitics."""
     words = [stem]
-    for suffix, was_apart, _ in attachments:
+    for suffix, was_apart in attachments:
         _add(words, suffix, was_apart or suffix.is_apart)
     return words
 
@@ -164,7 +157,7 @@ def spelt(stem: str, attachments: Sequence[Attachment]) -> list[str]:
 def formalised(stem: str, attachments: Sequence[Attachment]) -> list[str]:
     """The same words in formal Persian, given the formal stem."""
     words = [stem]
-    for suffix, was_apart, _ in attachments:
+    for suffix, was_apart in attachments:
         host = sounds("".join(words))
         rivals = [suffix] * suffix.is_standard + _STANDARD[suffix.slot, suffix.formal]
         if fitting := next((x for x in rivals if x.sound in host), None):

@@ -16,7 +16,6 @@ from dastur.text.segmentation.pairs import (
     RIGHT_PART,
     SPACED_PAIR,
     STEM_PAIR,
-    STEPS,
     WORD_PAIRS,
     PairTable,
     pair_keys,
@@ -92,7 +91,7 @@ class Features:
         joins, ids = self.joinable, self.scan.forms.ids
         if STEM_PAIR in self.tables:
             # Two free words are joined only into an attested compound, or a plainly productive one.
-            joins = joins & ((self.stem_grades > STEPS) | (self._bonds > Bond.FREE))
+            joins = joins & ((self.stem_grades > 0) | (self._bonds > Bond.FREE))
         kinds = self.forms["kind"]
         is_word = np.isin(kinds, [Kind.WORD, Kind.LATIN_WORD, Kind.NUMBER])
         is_mark = ~is_word & ((kinds != Kind.CONTINUING) | (self.forms["norm"] == ":"))

@@ -20,7 +20,7 @@ __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
 
 # How probable a sentence's end must be, and the join of an affix or of two free words. Those two
 # are right as typed, so to join them wrongly harms them, and chat has few compounds to restore.
-END, AFFIX, COMPOUND, COMPOUND_IN_SPEECH = 0.4, 0.4, 0.7, 0.9
+END, AFFIX, COMPOUND, COMPOUND_IN_SPEECH = 0.4, 0.4, 0.4, 0.85
 
 
 @dataclass(frozen=True)

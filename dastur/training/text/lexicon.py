@@ -28,7 +28,7 @@ LISTED_USES, COUNT_WEIGHT = 1, 1.5
 # Edited text quotes speech, so this many uses there do not make a colloquial word a stem.
 QUOTED = 2
 # A compound is respelt when at least this share of its uses in careful text have the half-space.
-RESPELL_SHARE = 0.6
+RESPELL_SHARE = 0.5
 # Two words are taken to lack a space if they are met this much more often with it than without.
 PHRASE_RATIO, PHRASE_USES = 5, 4
 
@@ -80,8 +80,6 @@ def build_lexicon(
         own = _unexplained(seen, rivals, lexicon, is_listed, is_plural)
         if shares := _by_class(own, sum(seen), classes.get(word, set()), uses.get(word)):
             costs[word] = {x: round(SEEN_ONCE - log2(n), 2) for x, n in shares.items()}
-    for glued in [x for x, compound in compounds.items() if compound not in costs]:
-        del compounds[glued]
     return lexicon
 
 
@@ -98,7 +96,7 @@ def _unexplained(
         return REGULAR if is_regular or HALF_SPACE in reading.norm[len(reading.stem) :] else UNLISTED
 
     left = (
-        count - size * sum(burstiness(x) * 2 ** -x[register] for x in rivals)
+        count - size * sum(burstiness(x) * 2 ** -min(x[register], x.in_speech + 7) for x in rivals)
         for register, (count, size) in enumerate(zip(seen, lexicon.sizes, strict=True))
     )
     written, spoken = (max(count, 0) for count in left)
@@ -169,7 +167,7 @@ def _compounds(careful: Counter[str], classes: Mapping[str, set[str]]) -> dict[s
         glued: word
         for glued, uses in spellings.items()
         for word, count in uses.most_common(1)
-        if word != glued and count > 1 and count >= RESPELL_SHARE * uses.total()
+        if word != glued and count >= RESPELL_SHARE * uses.total() + 0.5
         if not is_suffixes(word.rpartition(HALF_SPACE)[2]) and not word.startswith(("می‌", "نمی‌"))
     }
 
