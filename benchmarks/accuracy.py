@@ -17,9 +17,9 @@ from dastur.corpora.files import Corpus, read_corpus
 from dastur.corpora.schemes import with_agreed_upos
 from dastur.corpora.scores import accuracy, flag_scores, percent, span_scores
 from dastur.models.folder import NAMES
-from dastur.text.morphology.tags import TAG_LAYERS
 from dastur.options import LAYERS
 from dastur.text.letters import HALF_SPACE
+from dastur.text.morphology.tags import TAG_LAYERS
 from dastur.training.evaluation import evaluate, from_raw_text
 
 MAIN_ROLES = ("verb", "subject", "object", "predicate", "complement")

@@ -93,7 +93,10 @@ def sample(options):
                 for token in tokens(sentence):
                     if kind := kind_of_change(token):
                         start, end, text = token[0].start_char, token[-1].end_char, sentence.text
-                        before, after = text[max(start - AROUND, 0) : start], text[end : end + AROUND]
+                        before, after = (
+                            text[max(start - AROUND, 0) : start],
+                            text[end : end + AROUND],
+                        )
                         shown = " ".join(f"{before}⟦{text[start:end]}⟧{after}".split())
                         # Drawn by place, so that releases are judged on the same words.
                         changes[kind][_digest(number, shown)] = shown, described(token)

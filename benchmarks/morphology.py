@@ -65,7 +65,10 @@ def changed(data: Path, annotator: Annotator) -> dict:
 def treebank_scores(url: str, annotator: Annotator) -> dict[str, dict]:
     corpus = read_corpus(url)
     return {
-        name: {metric: scores[metric] for metric in ("Sentences", "Words", "UPOS", "UFeats", "LabelledLemmas", "LAS")}
+        name: {
+            metric: scores[metric]
+            for metric in ("Sentences", "Words", "UPOS", "UFeats", "LabelledLemmas", "LAS")
+        }
         for name, corrected in (("Official", False), ("Corrected", True))
         for scores in [from_raw_text(corpus, annotator, corrected=corrected)]
     }

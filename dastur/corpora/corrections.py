@@ -62,7 +62,12 @@ def _corrected(form: str, lemma: str, upos: str, xpos: str, feats: str) -> list[
     if upos in VERBAL or xpos == "ADJ_INO":
         lemma = _verb_lemma(word, lemma, verb if upos in VERBAL else None)
         is_known = verb or word.startswith("نمی")
-        return [lemma, upos, xpos, with_polarity(feats, not verb or verb.negated) if is_known else feats]
+        return [
+            lemma,
+            upos,
+            xpos,
+            with_polarity(feats, not verb or verb.negated) if is_known else feats,
+        ]
     if verb and xpos == "N_SING" and word.startswith(verb.marker + HALF_SPACE):
         return [verb.lemma, *verb.tag.split("\t")]
     return [_other_lemma(word, lemma, xpos), upos, xpos, feats]

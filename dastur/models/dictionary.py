@@ -15,8 +15,7 @@ from dastur.errors import DasturError
 from dastur.models.chain import Corrections
 from dastur.storage.urls import redact
 from dastur.text.dictionary import Entry, in_standard_letters
-from dastur.text.letters import PERSIAN_KEYS
-from dastur.text.letters import HALF_SPACE
+from dastur.text.letters import HALF_SPACE, PERSIAN_KEYS
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.spans import OUTSIDE, span_types
 from dastur.text.spelling import standardise

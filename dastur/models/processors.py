@@ -7,8 +7,8 @@ from dastur.models.device import Place
 from dastur.models.folder import Location
 from dastur.models.tagging import tagger_processors
 from dastur.models.text_layer import load_lemmatiser
-from dastur.text.morphology.analyser import Parts
 from dastur.text.morphology.lemmas import LEMMA_NEEDS
+from dastur.text.morphology.readings import Parts
 from dastur.text.morphology.tags import TAG_LAYERS, tag_layers
 from dastur.text.normaliser import Normaliser
 from dastur.text.syntax.lexemes import LEXEME_LAYERS, LEXEME_NEEDS, read_lexemes

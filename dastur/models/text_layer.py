@@ -58,7 +58,9 @@ def own_lemmas(model: Location) -> dict[str, str]:
     folder = next((folder for folder in folders_of(model) if "lemmas" in folder), None)
     tables = _lemma_tables(model)
     decided = {key.partition(" ")[2]: lemma for key, lemma in tables.get("decided", {}).items()}
-    nominal = {f"{word} False": lemma for word, lemma in (tables.get("plurals", {}) | decided).items()}
+    nominal = {
+        f"{word} False": lemma for word, lemma in (tables.get("plurals", {}) | decided).items()
+    }
     return nominal | (folder.settings("lemmas")["seen"] if folder else {})
 
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from dastur.text.data import word_list
 from dastur.text.letters import HALF_SPACE, NON_JOINING
 from dastur.text.lexicon import LONGEST_WORD
-from dastur.text.morphology.analyser import HOPELESS, Analyser, Reading
+from dastur.text.morphology.analyser import Analyser, is_hopeless
+from dastur.text.morphology.readings import Reading
 from dastur.text.morphology.suffixes import follows_any_word, is_suffixes
 from dastur.text.morphology.verb_forms import COPULAS, DURATIVE, PREVERBS
 from dastur.text.segmentation.pairs import hash_of
@@ -120,7 +121,9 @@ class FormAnalyser:
             is_mark = len(word) < 4 and kind not in (Kind.WORD, Kind.LATIN_WORD, Kind.NUMBER)
             name = word if is_mark and word < "\u2100" and kind != Kind.INITIAL else kind.name
             bracket = _BRACKETS.get(word, 0)
-            return Analysis(rows, word, word, word, int(kind), name, name, kind.name, ezafe, bracket)
+            return Analysis(
+                rows, word, word, word, int(kind), name, name, kind.name, ezafe, bracket
+            )
         best = likeliest(readings, word)
         norm = word if best.pieces and len(best.pieces) == 1 else best.norm
         prefix, stem, variation, suffix = best.parts
@@ -170,7 +173,7 @@ class FormAnalyser:
         return intern(f"{known if tag == 'X' else tag} {is_verb:d} {inflection} {ending}")
 
     def _speech(self, word: str, readings: Sequence[Reading]) -> float:
-        """A spoken suffix or stem says most. That chat uses a word more than news does says less."""
+        """A spoken suffix or stem says most. That chat favours a word says less."""
         lexicon, (written, spoken) = self._lexicon, self._lexicon.sizes
         by_form = min(x.in_writing for x in readings) - min(x.in_speech for x in readings)
         rates = (lexicon.spoken.get(word, 0) + 1) / spoken, lexicon.written.get(word, 0) / written
@@ -179,7 +182,7 @@ class FormAnalyser:
 
     def _unreversed(self, word: str, best: Reading) -> str:
         least = FAR_OFTENER * (1 + self._lexicon.frequency(word))
-        if best.verb or best.cost < 17:
+        if best.verb or best.cost() < 17:
             return ""
         places = (i for i in range(len(word)) if word.startswith("ال", i))
         spellings = (word[:i] + "لا" + word[i + 2 :] for i in places)
@@ -197,7 +200,7 @@ class FormAnalyser:
 
 def likeliest(readings: Sequence[Reading], word: str) -> Reading:
     """The reading of a word that has no context. It stays whole unless there is evidence."""
-    return min(readings, key=lambda x: x.cost - CAUTION * (x.is_stem(word)))
+    return min(readings, key=lambda x: x.cost() - CAUTION * (x.is_stem(word)))
 
 
 def _bond_before(word: str, first_stem: str) -> int:
@@ -208,22 +211,25 @@ def _bond_before(word: str, first_stem: str) -> int:
 
 def _rows(readings: Sequence[Reading], word: str) -> tuple[ReadingRow, ...]:
     rows: list[ReadingRow] = []
-    by_words: dict[str, int] = {}
-    by_lemma: dict[str, int] = {}
-    by_formal: dict[str, int] = {}
+    firsts: dict[tuple[int, str], int] = {}
+    least = readings[0].cost()
     for x in readings:
-        if min(x.in_writing - readings[0].in_writing, x.in_speech - readings[0].in_speech) > HOPELESS:
+        if rows and is_hopeless(x, readings[0]):
             continue
-        norms = " ".join("+" * piece.is_clitic + piece.norm for piece in x.pieces)
-        norms = norms or x.norm * (x.norm != word)
-        forms = x.lemma * (x.lemma != word), x.formal * (x.formal != word and bool(x.pieces or x.formal != x.norm))
+        norms, formals = x.norm * (x.norm != word), ""
+        if x.pieces:
+            norms = " ".join(["+" * piece.is_clitic + piece.norm for piece in x.pieces])
+            formals = "\t".join([piece.formal for piece in x.pieces])
+        lemma = x.lemma * (x.lemma != word)
+        formal = x.formal * (x.formal != word and bool(x.pieces or x.formal != x.norm))
+        # The definite ه and the misspelt ezafe both leave one word, and the same one.
+        results = x.formal if len(x.pieces) == 1 else norms, lemma, formal
         rows.append(
             ReadingRow(
-                *(round(4 * (cost - readings[0].cost)) / 4 for cost in x[:2]),
-                *(intern(x.shape), x.is_plural, norms, "\t".join(p.formal for p in x.pieces), *forms),
-                by_words.setdefault(x.formal if len(x.pieces) == 1 else norms, len(rows)),
-                by_lemma.setdefault(forms[0], len(rows)),
-                by_formal.setdefault(forms[1], len(rows)),
+                round(4 * (x.in_writing - least)) / 4,
+                round(4 * (x.in_speech - least)) / 4,
+                *(intern(x.shape), x.is_plural, norms, formals, lemma, formal),
+                *[firsts.setdefault(result, len(rows)) for result in enumerate(results)],
             )
         )
     return tuple(rows)

@@ -39,7 +39,9 @@ def join_words(
     return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), joined), "")
 
 
-def gaps_before(words: pa.StructArray, norms: pa.Array, texts: pa.Array, follows: Flags) -> np.ndarray:
+def gaps_before(
+    words: pa.StructArray, norms: pa.Array, texts: pa.Array, follows: Flags
+) -> np.ndarray:
     """What comes before each word."""
     apart = words.field("start_char").to_numpy() > previous(words.field("end_char").to_numpy())
     is_clitic = _flags(words.field("clitic"))

@@ -65,7 +65,11 @@ class Lexicon:
 
     def stems(self, spelling: str) -> list[Stem]:
         """What a spelling stands for, if it is a listed stem, formal or colloquial."""
-        if spelling not in self.costs and spelling not in self.compounds and spelling not in _rows():
+        if (
+            spelling not in self.costs
+            and spelling not in self.compounds
+            and spelling not in _rows()
+        ):
             return []
         norm = spelling if spelling in reviewed_words() else self.compounds.get(spelling, spelling)
         spoken = spoken_stems().get(spelling, ())
@@ -124,7 +128,10 @@ def plurals() -> dict[str, Plural]:
 
 @cache
 def reviewed_words() -> dict[str, Reviewed]:
-    return {word: Reviewed(lemmas.split() or [word], upos.split()) for word, upos, lemmas in rows("words")}
+    return {
+        word: Reviewed(lemmas.split() or [word], upos.split())
+        for word, upos, lemmas in rows("words")
+    }
 
 
 @cache
@@ -140,7 +147,9 @@ def spoken_stems() -> dict[str, list[tuple[str, str]]]:
 @cache
 def only_irregular() -> frozenset[str]:
     """The irregular words that no formal word is spelt like."""
-    table = [(written.replace("+", ""), homograph) for written, _, _, homograph, _ in rows("irregular")]
+    table = [
+        (written.replace("+", ""), homograph) for written, _, _, homograph, _ in rows("irregular")
+    ]
     return frozenset({word for word, _ in table} - {word for word, homograph in table if homograph})
 
 

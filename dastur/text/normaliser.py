@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from dastur.text.cache import cached
 from dastur.text.analysis import FormAnalyser
+from dastur.text.cache import cached
 from dastur.text.lexicon import Lexicon
-from dastur.text.morphology.analyser import Analyser, Parts
-from dastur.text.precomputed import Analyses, FormTable
+from dastur.text.morphology.analyser import Analyser
+from dastur.text.morphology.readings import Parts
+from dastur.text.precomputed import Analyses, FormTable, key_of
 from dastur.text.words import Column, Words
 
 
@@ -20,7 +21,7 @@ class Normaliser:
 
     def analyses(self, forms: Sequence[str]) -> Analyses:
         rows = self.table.rows(forms)
-        new = [self.analyse(forms[i]) for i in np.flatnonzero(rows < 0).tolist()]
+        new = [self.analyse(key_of(forms[i])) for i in np.flatnonzero(rows < 0).tolist()]
         return Analyses(self.table, rows, new)
 
     def precomputed(self, forms: Iterable[str]) -> FormTable:

@@ -13,9 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dastur.text.arrays import Ints, offsets_of, spans
 from dastur.text.analysis import Analysis, ReadingRow
+from dastur.text.arrays import Ints, offsets_of, spans
 from dastur.text.letters import HALF_SPACE
+from dastur.text.spelling import is_persian
 
 # Reading the table takes as long as working out this many forms, so a small job never reads it.
 WORTH_READING = 3000
@@ -30,7 +31,8 @@ _FORM_FIELDS, _READING_FIELDS = (
 
 def key_of(form: str) -> str:
     """These ways to type a Persian word change nothing that is worked out from it."""
-    return form.replace("ي", "ی").replace("ك", "ک").replace(" ", HALF_SPACE)
+    key = form.replace("ي", "ی").replace("ك", "ک").replace(" ", HALF_SPACE)
+    return key if key == form or is_persian(key) else form
 
 
 class FormTable:

@@ -22,7 +22,7 @@ _PRONOUN = "[متش](?:[او]ن)?"
 LOANWORD_PLURAL = f"ها(?:[یي]{{1,2}}|[یي]?{_PRONOUN}|ست)?"
 LOANWORD_SUFFIX = f"(?:{LOANWORD_PLURAL}|ا?[یي]|ا?{_PRONOUN})"
 
-# What programs and markup leave in text: {0}, {{name}}, ${x}, %1$d, %(n)s, $1, &#160;, <b>, __NUM__.
+# What programs and markup leave in text: {0}, {{x}}, ${x}, %1$d, %(n)s, $1, &#160;, <b>, __NUM__.
 PLACEHOLDER = (
     r"(?:\$?\{\{?[A-Za-z0-9_.:,!$\#\-]{0,40}\}\}?"
     r"|(?<!\d)%(?:[0-9]+\$|\([A-Za-z_]+\))?[0-9.]{0,5}l{0,2}[sdfiu@](?![A-Za-z])"

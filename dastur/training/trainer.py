@@ -14,8 +14,8 @@ from dastur.models.taggers import layers_of
 from dastur.models.tagging import tagger_processor
 from dastur.models.text_layer import lexicon_of, load_normaliser
 from dastur.storage.urls import locate
-from dastur.text.normaliser import Normaliser
 from dastur.text.morphology.tags import with_clitics_spelt_out
+from dastur.text.normaliser import Normaliser
 from dastur.text.words import Column, Words
 from dastur.training.augmentation import misspelt
 from dastur.training.checkpoints import Checkpoints
@@ -56,9 +56,7 @@ class Trainer:
             components |= self._train(corpora, [*named[1], *given[1]], components, checkpoints)
             tagsets = [x.corpus.tagset for x in corpora if {"pos", "tag"} & set(x.tasks)]
             tagsets += [ModelFolder(self.start).tagset] if self.start else []
-            unused = (
-                {"fine_tuning"} if data else {"fine_tuning", "text", "train", "dev"}
-            )
+            unused = {"fine_tuning"} if data else {"fine_tuning", "text", "train", "dev"}
             followed = recipe.model_dump(exclude_defaults=True, exclude=unused)
             write_model(
                 out, components, name=recipe.name, tagset=next(iter(tagsets), None), recipe=followed
@@ -80,7 +78,9 @@ class Trainer:
         checkpoints: Checkpoints,
     ) -> dict[str, Component]:
         recipe, components = self.recipe, {}
-        normaliser = Normaliser(lexicon_of(held["lexicon"])) if "lexicon" in held else load_normaliser()
+        normaliser = (
+            Normaliser(lexicon_of(held["lexicon"])) if "lexicon" in held else load_normaliser()
+        )
         if self.ezafe_from:
             components["helper"] = _ezafe_tagger(self.ezafe_from)
         add_inputs = self._input_processors(normaliser, components.get("helper"))

@@ -52,7 +52,8 @@ def test_each_lemma_of_a_reviewed_word_has_a_reading(readings):
         (word, lemma)
         for word, row in reviewed_words().items()
         for lemma in row.lemmas
-        if lemma != "-" and standard_spelling(lemma.partition(":")[0]) not in {x.lemma for x in readings(word)}
+        if lemma != "-"
+        and standard_spelling(lemma.partition(":")[0]) not in {x.lemma for x in readings(word)}
     ]
     assert not missing
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dastur.text.morphology.analyser import variation
+from dastur.text.morphology.readings import variation
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,8 @@ def test_a_participle_and_its_copula_are_two_words(words, participle, typed):
         ("نان وپنیر خوردیم", "نان و پنیر خوردیم"),
         ("پدرومادر آمدند", "پدر و مادر آمدند"),
         ("غذاراخوردم", "غذا را خوردم"),
+        ("او را در اختیار ما قرارنداد", "او را در اختیار ما قرار نداد"),
+        ("کار را آغازنکرد", "کار را آغاز نکرد"),
         ("خانه|را فروخت", "خانه را فروخت"),
     ],
 )
@@ -111,13 +113,18 @@ def test_a_letter_from_a_pashto_keyboard_is_mended(split):
 
 @pytest.mark.parametrize("form", ["مشکالت", "اسالمی", "باال", "اعالم"])
 def test_a_reversed_ligature_is_mended_only_in_a_damaged_document(annotator, form):
-    texts = [f"او از {form} گفت.", f"اطالعات او از {form} است.", f"اطالعات لازم از کلاس {form} است."]
+    texts = [
+        f"او از {form} گفت.",
+        f"اطالعات او از {form} است.",
+        f"اطالعات لازم از کلاس {form} است.",
+    ]
     mended = [form.replace("ال", "لا") in x.norm.split() for x in annotator.pipe(texts)]
     assert mended == [False, True, False]
 
 
 @pytest.mark.parametrize(
-    "code", ["{0}", "{{name}}", "${x}", "%1$d", "%s", "%(n)s", "%1", "&#160;", "<b>", "</b>", "802.11n"]
+    "code",
+    ["{0}", "{{name}}", "${x}", "%1$d", "%s", "%(n)s", "%1", "&#160;", "<b>", "</b>", "802.11n"],
 )
 def test_a_placeholder_or_a_code_is_one_word_as_written(words, code):
     assert words(f"مقدار {code}، ذخیره شد", "norm") == ["مقدار", code, "،", "ذخیره", "شد"]
@@ -128,6 +135,9 @@ def test_a_placeholder_or_a_code_is_one_word_as_written(words, code):
     [
         ("ازش بپرس کجا رفته.", "از او بپرس کجا رفته."),
         ("براتون چای آوردم.", "برایتان چای آوردم."),
+        ("خونش بزرگه.", "خانه|اش بزرگ است."),
+        ("اونم خوبه.", "آن هم خوب است."),
+        ("خودشم نیومد.", "خودش هم نیامد."),
         ("منم میام.", "من هم می|آیم."),
         ("نتیجش خوب نشد.", "نتیجه|اش خوب نشد."),
         ("اینجا خونه|ست.", "اینجا خانه است."),

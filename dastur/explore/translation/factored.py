@@ -25,7 +25,7 @@ from dastur.explore.translation.tokens import (
 from dastur.explore.translation.vocabulary import MISSING, Vocabulary, group_of
 from dastur.explore.words import WordColumns
 from dastur.text.arrays import Flags, Ints, offsets_of, owners, places, previous, respelt
-from dastur.text.joining import HALF_SPACE_GAP, NO_GAP, SPACE_GAP, JOINED_FIELDS, gaps_before
+from dastur.text.joining import HALF_SPACE_GAP, JOINED_FIELDS, NO_GAP, SPACE_GAP, gaps_before
 from dastur.text.letters import HALF_SPACE
 
 # As the first factor, these are the text itself, which `detokenize` can write again.

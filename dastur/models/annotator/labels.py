@@ -71,7 +71,7 @@ class WordLabeller:
         known = {
             "clitic": _column(clitics),
             "pieces": split.pieces.take(shown.words),
-            "speech": Column(split.speech, shown.words),
+            "speech": split.speech.take(shown.words),
         }
         correct = NO_CORRECTIONS
         if self.dictionary:

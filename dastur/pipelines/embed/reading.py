@@ -29,7 +29,7 @@ from dastur.storage.inputs.staging import FileGroup, Staged, group_files, stage_
 from dastur.storage.records import Reject
 from dastur.text.arrays import respelt
 from dastur.text.languages import PERSIAN
-from dastur.text.morphology.analyser import Parts
+from dastur.text.morphology.readings import Parts
 
 UNIT_FIELDS = {
     "word": ["norm"],

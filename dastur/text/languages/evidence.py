@@ -46,7 +46,10 @@ ENOUGH_EVIDENCE = 1.75
 # How often the lexicon has seen a common word.
 COMMON_COUNT = 100
 
-SHARED_WORDS, NEIGHBOURING_WORDS = word_list("shared_with_arabic"), word_list("neighbouring_languages")
+SHARED_WORDS, NEIGHBOURING_WORDS = (
+    word_list("shared_with_arabic"),
+    word_list("neighbouring_languages"),
+)
 PERSIAN_WORDS, AZERBAIJANI_WORDS = word_list("only_persian"), word_list("azerbaijani_words")
 AZERBAIJANI_ENDINGS = tuple(word_list("azerbaijani_endings"))
 
@@ -125,7 +128,9 @@ class WordCounter:
 
 def _looks_azerbaijani(word: str) -> bool:
     is_suffixed = len(word) > 5 and word.endswith(AZERBAIJANI_ENDINGS)
-    return (is_suffixed and not word.startswith(("می", "نمی"))) or bool(_AZERBAIJANI_VOWEL.search(word))
+    return (is_suffixed and not word.startswith(("می", "نمی"))) or bool(
+        _AZERBAIJANI_VOWEL.search(word)
+    )
 
 
 def has_foreign_words(counts: Ints) -> Flags:

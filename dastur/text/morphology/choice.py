@@ -57,11 +57,12 @@ def _ids(labels: Sequence[str], index: dict[str, int]) -> Ints:
     return np.fromiter(map(index.get, labels, repeat(-1)), np.int64, len(labels))
 
 
-def speech_odds(evidence: Floats, offsets: Ints) -> Floats:
+def speech_odds(evidence: Floats, offsets: Ints) -> Column:
     """For each word, the log-odds that its sentence is colloquial, by the other words."""
     sentences = owners(offsets)
     totals = np.bincount(sentences, evidence, len(offsets) - 1)[sentences]
-    return np.clip(SPEECH_PRIOR + totals - evidence, SURELY_WRITTEN, SURELY_SPOKEN)
+    odds = np.rint(SPEECH_PRIOR + totals - evidence).clip(SURELY_WRITTEN, SURELY_SPOKEN)
+    return Column(range(SURELY_WRITTEN, SURELY_SPOKEN + 1), odds.astype(np.int8) - SURELY_WRITTEN)
 
 
 class Rivals:
@@ -87,10 +88,11 @@ class Rivals:
         before, after = model.neighbours(cues, offsets)[:, self.words]
         return STEP * model.scores[0, shapes, before] + STEP * model.scores[1, shapes, after]
 
-    def probabilities(self, speech: Floats, evidence: Floats | float) -> Floats:
+    def probabilities(self, speech: Column, evidence: Floats | float) -> Floats:
         """Of each reading, given each word's odds of speech and other evidence in bits."""
         written, spoken = (self._analyses[x][self.rows] for x in ("in_writing", "in_speech"))
-        weights = np.exp2(evidence - written) + np.exp2(evidence - spoken + speech[self.words])
+        odds = speech.take(self.words).to_numpy(np.float32)
+        weights = np.exp2(evidence - written) + np.exp2(evidence - spoken + odds)
         return weights / self._spread(np.add, weights)
 
     def choose(self, probabilities: Floats, same: str) -> Ints:

@@ -69,10 +69,7 @@ class Lemmatiser:
         costs = applied(disagreement, shapes.take(rivals.rows), plural.take(rivals.rows), *tagged)
         cues = Column(analyses["cue"].tolist(), words.ids)
         evidence = NEIGHBOURS_WEIGHT * rivals.in_context(self.context, cues, words.offsets)
-        if "speech" in layers:
-            speech = layers["speech"].to_numpy(float)
-        else:
-            speech = speech_odds(analyses["speech"][words.ids], words.offsets)
+        speech = layers.get("speech") or speech_odds(analyses["speech"][words.ids], words.offsets)
         probabilities = rivals.probabilities(speech, evidence - costs.to_numpy(float))
 
         spoken = Column([False, True], changes["formal"].astype(np.int8))
@@ -82,8 +79,10 @@ class Lemmatiser:
             chosen = rivals.choose(probabilities, f"same_{name}")
             at = np.flatnonzero((chosen != AS_TYPED) & is_change[chosen])
             readings = (x.take(chosen[at]) for x in (shapes, plural, spoken))
-            at = at[applied(_fits, *readings, layers["tag"].take(at), names.take(at)).to_numpy(bool)]
-            texts = Column(analyses[name], chosen[at]).compacted()
+            at = at[
+                applied(_fits, *readings, layers["tag"].take(at), names.take(at)).to_numpy(bool)
+            ]
+            texts = Column(analyses[name].tolist(), chosen[at]).compacted()
             columns.append((bare if name == "lemma" else words.column).replaced(at, texts))
         return columns
 

@@ -106,7 +106,11 @@ def _attachments(letters: str, ending: str, was_apart: bool, place: int) -> list
     for suffix in _BY_LETTERS.get(letters, ()):
         if suffix.place > place or not ending.endswith(suffix.gained):
             continue
-        if (was_apart and not suffix.is_clitic) if suffix.lost else suffix.sound not in sounds(ending):
+        if (
+            (was_apart and not suffix.is_clitic)
+            if suffix.lost
+            else suffix.sound not in sounds(ending)
+        ):
             continue
         if suffix.slot == "degree" and ending in _SOLID:
             suffix = suffix._replace(is_apart=False)
@@ -115,7 +119,7 @@ def _attachments(letters: str, ending: str, was_apart: bool, place: int) -> list
 
 
 def is_suffixes(word: str, hosts: Sequence[str] = (_IN_CONSONANT, _IN_HE)) -> bool:
-    """Whether a word is nothing but suffixes that people type apart, such as هایش, or ای after ه."""
+    """Whether a word is only suffixes that people type apart, such as هایش, or ای after ه."""
     if word in _TYPED_APART_AFTER_HE:
         return _IN_HE in hosts
     return word.startswith(_TYPED_APART) and any(
@@ -179,8 +183,7 @@ def _add(words: list[str], suffix: Suffix, is_apart: bool) -> None:
 
 def clitic_gap(host: str, clitic: str) -> str:
     """What formal Persian writes between a host and a clitic: a space if that is a whole word."""
-    bound = [x for x in _BY_LETTERS.get(clitic, ()) if x.is_clitic and x.is_standard]
-    if not bound and clitic not in ("دین", "دان", "ین"):
+    if not any(x.is_clitic and x.is_standard for x in _BY_LETTERS.get(clitic, ())):
         return " "
-    is_apart = ends_in_silent_he(host) or any(x.is_apart for x in bound)
+    is_apart = ends_in_silent_he(host) or clitic.startswith("ا")
     return HALF_SPACE * (is_apart and host[-1] not in NON_JOINING)

@@ -70,7 +70,9 @@ def disagreement(shape: str, is_plural: bool, tag: str, has_ezafe: bool | None) 
         return _as_verb(ending, upos, xpos)
     if upos in VERBAL:
         return UNCUT if ending == "copula" else VERB_OR_NOT
-    cost: float = UNCUT * (ending in ("possessor", "object", "too")) + 2 * UNCUT * (ending == "copula")
+    cost: float = UNCUT * (ending in ("possessor", "object", "too")) + 2 * UNCUT * (
+        ending == "copula"
+    )
     if kind != upos and not (kind == "X" and upos in _NOMINAL):
         cost += NEAR_CLASS if kind in _NOMINAL and upos in _NOMINAL else OTHER_CLASS
     if upos == "NOUN" and is_plural != ("Number=Plur" in feats):

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from dastur.text.cache import cached
 from dastur.text.analysis import likeliest
+from dastur.text.cache import cached
 from dastur.text.lexicon import standard_spelling
-from dastur.text.morphology.analyser import Reading
+from dastur.text.morphology.readings import Reading
 from dastur.text.morphology.verb_forms import Conjugation
 from dastur.text.normaliser import Normaliser
 

@@ -81,8 +81,8 @@ class TermAnalyser:
         return first.endswith(("ه", "ی")) or follows_any_word(second)
 
     def _analyse(self, word: str) -> WordTerms:
-        word = self._stemmer.respelt(word.removesuffix(HAMZA_ABOVE))
-        if not (letters := _folded(word)) or letters in STOP_WORDS:
+        word = word.removesuffix(HAMZA_ABOVE)
+        if not (letters := _folded(self._stemmer.respelt(word))) or letters in STOP_WORDS:
             return WordTerms([], [])
         if past := self._stemmer.past_stem(word):
             return WordTerms([_folded(past)], _grams(letters))

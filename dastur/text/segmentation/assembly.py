@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from dastur.text.arrays import Flags, Floats, Ints, offsets_of, spans, transposed
+from dastur.text.arrays import Flags, Ints, offsets_of, spans, transposed
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology.choice import AS_TYPED, ContextModel, Rivals, speech_odds
@@ -57,7 +57,7 @@ class Segmentation:
     norms: Words
     pieces: Column
     """The formal form of each word that was cut out of a token, and "" for any other."""
-    speech: Floats
+    speech: Column
     """The log-odds that its sentence is colloquial."""
     written_ezafe: Flags
     tokens: Ints
@@ -95,7 +95,10 @@ def assemble(
     made = _words_of(analyses, rows, forms.take(changed[examples]).to_list(), proposal.is_split)
     lengths = np.array([*map(len, made)], np.int64)
     counts, firsts = np.ones(len(ids), np.int64), ids.astype(np.int64)
-    counts[changed], firsts[changed] = lengths[same], len(spellings.labels) + offsets_of(lengths)[same]
+    counts[changed], firsts[changed] = (
+        lengths[same],
+        len(spellings.labels) + offsets_of(lengths)[same],
+    )
     places, owners = spans(firsts, counts), np.repeat(np.arange(len(ids)), counts)
     shifts, cut_forms, cut_norms, formals, clitics = transposed([*chain.from_iterable(made)], 5)
 
@@ -123,7 +126,7 @@ def assemble(
         forms=Words(word_forms.labels, word_forms.ids, offsets),
         norms=Words(norms.labels, norms.ids, offsets),
         pieces=pieces,
-        speech=speech[owners],
+        speech=speech.take(owners),
         written_ezafe=ezafe[owners] & np.append(owners[1:] != owners[:-1], True)[: len(owners)],
         tokens=tokens[owners],
     )
@@ -160,7 +163,9 @@ def _is_misspelt_ezafe(analyses: Analyses, rows: Ints) -> Flags:
 
 
 def _words_of(analyses: Analyses, rows: Ints, forms: list[str], whole: bool) -> list[list[_Word]]:
-    readings = zip(forms, analyses["norms"][rows].tolist(), analyses["formals"][rows].tolist(), strict=True)
+    readings = zip(
+        forms, analyses["norms"][rows].tolist(), analyses["formals"][rows].tolist(), strict=True
+    )
     if whole:
         owners = np.searchsorted(analyses.offsets, rows, "right") - 1
         mended = analyses["norm"][owners].tolist()
@@ -193,6 +198,9 @@ def _start(form: str, last: str) -> int:
         return len(form) - len(last)
     letters = last.replace(HALF_SPACE, "")
     for start in range(len(form) - 1, 0, -1):
-        if _LETTER.match(form, start) and standardise(form[start:]).replace(HALF_SPACE, "") == letters:
+        if (
+            _LETTER.match(form, start)
+            and standardise(form[start:]).replace(HALF_SPACE, "") == letters
+        ):
             return start
     return 0

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from dastur.text.analysis import HABITS, HALF_SPACED, Bond
 from dastur.text.arrays import Flags, Ints, following, owners, previous
-from dastur.text.analysis import COLLOQUIAL, HABITS, HALF_SPACED, Bond
 from dastur.text.precomputed import Analyses
 from dastur.text.segmentation.pairs import (
     GRADES,
@@ -78,7 +78,8 @@ class Features:
 
     @property
     def is_colloquial(self) -> Flags:
-        return self.habits & COLLOQUIAL > 0
+        """Whether a token's passage is."""
+        return np.bincount(self._passages, self.field("speech"))[self._passages] > 0
 
     @cached_property
     def _bonds(self) -> Ints:

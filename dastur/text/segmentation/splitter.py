@@ -39,7 +39,9 @@ class BoundaryClassifier:
             return probabilities
         # A network of release 0.1.0 finds a token's neighbours itself, and is run on every token.
         reads_passages = "before" not in self.inputs
-        chosen = np.flatnonzero(np.logical_or.reduce([candidates[x] for x in asked]) | reads_passages)
+        chosen = np.flatnonzero(
+            np.logical_or.reduce([candidates[x] for x in asked]) | reads_passages
+        )
         inputs, blank = features.inputs(chosen), Column([""], np.zeros(len(chosen), np.int64))
         inputs = inputs.with_layers({x: blank for x in self.inputs if x not in inputs.layers})
         if reads_passages:
@@ -47,7 +49,9 @@ class BoundaryClassifier:
         for name, labels in self.tag(inputs, asked).items():
             assert labels.confidence is not None
             is_yes = labels.map(bool).to_numpy(bool)
-            probabilities[name][chosen] *= np.where(is_yes, labels.confidence, 1 - labels.confidence)
+            probabilities[name][chosen] *= np.where(
+                is_yes, labels.confidence, 1 - labels.confidence
+            )
         return probabilities
 
 

@@ -35,7 +35,7 @@ def count_context(texts: Sequence[Words], normaliser: Normaliser) -> ContextMode
     cues = {EDGE, *(cue for column, _ in labelled for cue in column.labels)}
     size = (2, len(shapes) + 1, len(cues) + 1)
     model = ContextModel(sorted(shapes), sorted(cues), np.zeros(size, np.int8))
-    counts = np.zeros(size)
+    counts = np.zeros(size, np.float32)
     for words, (column, examples) in zip(texts, labelled, strict=True):
         neighbours = model.neighbours(column, words.offsets)
         for labels, firsts, lasts, weights in examples:
@@ -44,7 +44,9 @@ def count_context(texts: Sequence[Words], normaliser: Normaliser) -> ContextMode
                 cells = ids * size[2] + neighbours[side, tokens]
                 counts[side] += np.bincount(cells, weights, counts[side].size).reshape(size[1:])
     for side in (0, 1):
-        model.scores[side, :-1, :-1] = np.round(_evidence(counts[side, :-1, :-1], model, side) / STEP)
+        model.scores[side, :-1, :-1] = np.round(
+            _evidence(counts[side, :-1, :-1], model, side) / STEP
+        )
     return model
 
 

@@ -56,5 +56,3 @@ def _labels(marked: str, scanned: Scan) -> dict[str, Flags]:
         "end": between(END, ends, ends),
         "maybe_end": between(MAYBE_END, ends, ends),
     }
-
-

@@ -14,7 +14,8 @@ from dastur.corpora.sentence import Sentence
 from dastur.text.data import word_list
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, NON_JOINING
 from dastur.text.lexicon import SEEN_ONCE, Lexicon
-from dastur.text.morphology.analyser import Analyser, Reading
+from dastur.text.morphology.analyser import Analyser
+from dastur.text.morphology.readings import Reading
 from dastur.text.morphology.suffixes import is_suffixes
 from dastur.text.morphology.verb_forms import VERBAL
 from dastur.text.spelling import is_persian, standardise
@@ -59,6 +60,8 @@ def build_lexicon(
     counts = [_counts(words) for words in (written, spoken)]
     uses, together = _uses(treebanks), counts[0] + counts[1]
     classes = {word: {UPOS[x] for x in kinds if x in UPOS} for word, kinds in listed.items()}
+    # The list files every participle as an adjective too.
+    classes |= {x: set() for x, kinds in listed.items() if "verb" in kinds and x[0] + x[-1] == "نه"}
     costs: dict[str, dict[str, float]] = {}
     compounds = _compounds(_counts(careful), classes)
     phrases = _phrases([written, spoken], together, listed)
@@ -84,7 +87,11 @@ def build_lexicon(
 
 
 def _unexplained(
-    seen: Sequence[int], rivals: Sequence[Reading], lexicon: Lexicon, is_listed: bool, is_plural: bool
+    seen: Sequence[int],
+    rivals: Sequence[Reading],
+    lexicon: Lexicon,
+    is_listed: bool,
+    is_plural: bool,
 ) -> float:
     """How many of a word's uses its other readings leave over."""
 
@@ -93,14 +100,16 @@ def _unexplained(
             return LISTED
         is_sure = is_plural or "ها" in reading.norm or len(reading.stem) > 4
         is_regular = reading.verb or (reading.is_plural and is_sure)
-        return REGULAR if is_regular or HALF_SPACE in reading.norm[len(reading.stem) :] else UNLISTED
+        return (
+            REGULAR if is_regular or HALF_SPACE in reading.norm[len(reading.stem) :] else UNLISTED
+        )
 
     left = (
         count - size * sum(burstiness(x) * 2 ** -min(x[register], x.in_speech + 7) for x in rivals)
         for register, (count, size) in enumerate(zip(seen, lexicon.sizes, strict=True))
     )
     written, spoken = (max(count, 0) for count in left)
-    if any(x.in_speech < x.in_writing and x.cost < 30 for x in rivals):
+    if any(x.in_speech < x.in_writing and x.cost() < 30 for x in rivals):
         # Speech is burstier still, so only edited text vouches for a word that looks colloquial.
         written = max(written - QUOTED * (seen[1] > 0), 0)
         spoken = min(spoken, written)
@@ -152,9 +161,14 @@ def _stem_classes(sentence: Sentence) -> Iterator[tuple[str, str]]:
         elif lemma:
             # A treebank may reduce غذایی, "dietary", to غذا, or respell a lemma.
             is_derived = upos in ("ADJ", "ADV") and word.endswith("ی")
-            is_shorter = len(standardise(lemma).replace(HALF_SPACE, "")) < len(word.replace(HALF_SPACE, ""))
+            is_shorter = len(standardise(lemma).replace(HALF_SPACE, "")) < len(
+                word.replace(HALF_SPACE, "")
+            )
             if not (is_derived and is_shorter):
-                yield word, _INFLECTED if is_shorter and upos != "PROPN" else upos
+                yield (
+                    word,
+                    _INFLECTED if is_shorter and (upos != "PROPN" or word.endswith("ای")) else upos,
+                )
         elif word[-1] not in "اینترمشدوه":
             yield word, upos
 
@@ -172,7 +186,9 @@ def _compounds(careful: Counter[str], classes: Mapping[str, set[str]]) -> dict[s
     }
 
 
-def _phrases(texts: Sequence[Words], counts: Counter[str], listed: Mapping[str, object]) -> dict[str, int]:
+def _phrases(
+    texts: Sequence[Words], counts: Counter[str], listed: Mapping[str, object]
+) -> dict[str, int]:
     """The pairs with a common word that cannot be mistaken for one word."""
     before, after = word_list("glued_before"), word_list("glued_after")
     common = before | after | word_list("telling") | {"این"}

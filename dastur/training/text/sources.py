@@ -22,7 +22,7 @@ class TextCorpus:
     documents: Sequence[Sequence[str]]
     """The clean lines of raw text, or for a labelled corpus each sentence alone."""
     treebank: Sequence[Sentence] = ()
-    """The same sentences, if their words are split as a treebank's are."""
+    """The same sentences, if they are tagged."""
 
     @classmethod
     def read(cls, entry: TextSource, folder: str, portion: Portion) -> Self:
@@ -31,7 +31,7 @@ class TextCorpus:
             documents = clean_documents(url, portion)
             return cls(entry, [[*map(with_copula_apart, lines)] for lines in documents])
         sentences = read_corpus(url).sentences
-        if sentences[0].tokens:
+        if any(sentences[0].labels("upos")):
             return cls(entry, [[sentence.text] for sentence in sentences], sentences)
         return cls(entry, [[with_copula_apart(_LOOSE_MARK.sub("", x.text))] for x in sentences])
 

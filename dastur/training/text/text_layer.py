@@ -36,8 +36,6 @@ from dastur.training.text.sources import TextCorpus
 
 # A text's features come from counts in the other folds, so they are no better than for unseen text.
 FOLDS = 10
-# A key with one of these stands for several spellings, which are alike only in a Persian word.
-FOLDED = {"ی", "ک", HALF_SPACE}
 
 log = logging.getLogger(__name__)
 
@@ -72,9 +70,14 @@ def count_words(
 
     careful = _sentences([text for corpus in corpora for text in corpus.texts()])
     labelled = [text for corpus in corpora if not corpus.entry.raw for text in corpus.texts()]
-    written, spoken = _sentences([*labelled, *read(recipe.formal)]), _sentences(read(recipe.informal))
+    written, spoken = (
+        _sentences([*labelled, *read(recipe.formal)]),
+        _sentences(read(recipe.informal)),
+    )
     lexicon = build_lexicon(
-        *(words.respell(standardise) for words in (careful, written, spoken)),
+        careful.respell(standardise),
+        written.respell(standardise),
+        spoken.respell(standardise),
         [each for path in recipe.treebanks for each in read_corpus(f"{folder}/{path}").sentences],
         read_word_list(f"{folder}/{recipe.word_list}"),
         [verb for path in recipe.verb_stems for verb in read_verb_stems(f"{folder}/{path}")],
@@ -103,7 +106,7 @@ def _commonest_forms(texts: Iterable[Words], lexicon: Lexicon) -> list[str]:
     for words in texts:
         for form, count in zip(words.vocabulary, np.bincount(words.ids).tolist(), strict=True):
             key = key_of(form)
-            if len(key) <= LONGEST_WORD and (is_persian(standardise(key)) or not {*key} & FOLDED):
+            if len(key) <= LONGEST_WORD:
                 counts[key] += count
                 if HALF_SPACE in key and is_persian(key):
                     counts[key.replace(HALF_SPACE, "")] += count // 2
