@@ -174,6 +174,8 @@ class FormAnalyser:
 
     def _speech(self, word: str, readings: Sequence[Reading]) -> float:
         """A spoken suffix or stem says most. That chat favours a word says less."""
+        if word in _PREFIXES or is_suffixes(word):
+            return 0
         lexicon, (written, spoken) = self._lexicon, self._lexicon.sizes
         by_form = min(x.in_writing for x in readings) - min(x.in_speech for x in readings)
         rates = (lexicon.spoken.get(word, 0) + 1) / spoken, lexicon.written.get(word, 0) / written

@@ -77,7 +77,7 @@ class Lexicon:
         least = min((self._cost_of(*row) for row in spoken), default=0)
         for row, (formal, upos) in enumerate(spoken):
             costs = (least + LATER_ROW * row + register for register in AS_SPOKEN)
-            stems.append(Stem(spelling, formal, singular(formal), upos, *costs))
+            stems.append(Stem(spelling, formal, _lemma_of(formal), upos, *costs))
         return stems
 
     def _cost_of(self, formal: str, upos: str) -> float:
@@ -158,10 +158,13 @@ def _rows() -> frozenset[str]:
     return frozenset([*plurals(), *reviewed_words(), *spoken_stems()])
 
 
-def singular(formal: str) -> str:
+def _lemma_of(formal: str) -> str:
     """The lemma of a formal stem. That of a phrase is its first word's."""
     word = formal.partition(" ")[0]
-    return plurals()[word].singular if word in plurals() else standard_spelling(word)
+    if word in plurals():
+        return plurals()[word].singular
+    reviewed = reviewed_words().get(word)
+    return standard_spelling(reviewed.lemmas[0] if reviewed else word)
 
 
 def standard_spelling(word: str) -> str:

@@ -149,6 +149,8 @@ class Analyser:
     def _apart(self, word: str, readings: Sequence[Reading]) -> Reading:
         pieces = tuple(x for r in readings for x in r.pieces or [Piece(r.norm, "", False)])
         slips = MISSING_SPACE * (HALF_SPACE + readings[-1].norm not in word)
+        if len(readings) > 2 and readings[1].norm + readings[2].norm in self.lexicon.phrases:
+            slips //= 2
         costs = [sum(x[register] for x in readings) + slips for register in (0, 1)]
         if word in self.lexicon.phrases:
             costs = [min(cost, self.lexicon.cost_by_count(word)) for cost in costs]
@@ -160,6 +162,7 @@ class Analyser:
             alike = [
                 cost + LOOK_ALIKE + EACH_LETTER * (len(word) - len(x.stem))
                 for x in others
+                if word.startswith(x.stem)
                 for cost in self.lexicon.costs.get(x.stem, {}).values()
             ]
             cost = min([stem.in_writing, *alike])

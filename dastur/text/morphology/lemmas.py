@@ -19,7 +19,7 @@ from dastur.text.words import Column, Words, applied
 LEMMA_NEEDS = ("tag", "ezafe", "entity")
 
 # The tagger has read the neighbours too, so they count for less.
-NEIGHBOURS_WEIGHT = 0.75
+NEIGHBOURS_WEIGHT = 0.9
 
 _CLITIC_NORMS = frozenset(norm for norm, _ in CLITICS)
 _FUTURE = "خواه"
@@ -96,12 +96,12 @@ def _fits(shape: str, is_plural: bool, is_spoken: bool, tag: str, entity: str | 
     """A formal verb's reading needs a verb's tag. A name loses only a written ezafe: ملل stays
     in سازمان ملل, and آمریکای is آمریکا."""
     kind, _, ending = shape.partition(" ")
-    is_name = entity not in (None, OUTSIDE)
+    is_name = entity not in (None, OUTSIDE) or tag.startswith("PROPN")
     if kind == "VERB":
         return disagreement(shape, False, tag, None) < VERB_OR_NOT or (is_spoken and not is_name)
-    if not entity or not is_name:
+    if not is_name:
         return True
-    is_pronoun = kind in ("PRON", "DET") and entity.endswith("PER")
+    is_pronoun = kind in ("PRON", "DET") and entity in ("B-PER", "I-PER")
     return not is_plural and not is_pronoun and ending in ("", "ezafe")
 
 

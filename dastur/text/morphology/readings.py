@@ -19,6 +19,8 @@ from dastur.text.morphology.verb_forms import Conjugation
 VERB, VERB_SCALE = 7, 1.25
 # What the kind of its form adds to that, in writing and in speech.
 COLLOQUIAL, PERSONAL, IMPERSONAL = (10, -2), (2, -0.5), (0, 1)
+# In speech, one suffix makes the next likelier by so much.
+STACKED = 1.5
 # What speech costs where the register is not known.
 SPEECH = 2
 
@@ -97,6 +99,7 @@ def inflected(stem: Stem, attachments: Sequence[Attachment] = ()) -> Reading:
         is_plural |= suffix.slot == "plural"
         is_standard &= suffix.is_standard
         is_silent |= not suffix.formal and not suffix.is_standard
+    in_speech -= STACKED * (len(attachments) - 1)
     norms = spelt(norm, attachments)
     formals = norms if is_standard else formalised(formal, attachments)
     if is_silent and suffix.slot == "ezafe":

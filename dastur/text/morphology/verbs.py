@@ -152,7 +152,9 @@ class Verbs:
             # Only the commonest verbs, which compounds are made with, often go without a marker.
             cost += 1.5 if ending and stem.cost < 3 else UNUSUAL
         cost += UNUSUAL * (marker in ("م", "همی") or person == "های")
-        if person.endswith(("ش", "ت", "ن")) and person != "هاست":
+        if person == "هاست":
+            cost -= UNUSUAL
+        elif person.endswith(("ش", "ت", "ن")):
             cost += ARCHAIC * (1 + (stem.lemma in INTRANSITIVE and person != "ش"))
         cost += UNUSUAL * (stem.colloquial and ending == "ند" and not stem.is_past)
         lemma = preverb + stem.lemma

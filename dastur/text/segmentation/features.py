@@ -16,6 +16,7 @@ from dastur.text.segmentation.pairs import (
     RIGHT_PART,
     SPACED_PAIR,
     STEM_PAIR,
+    STEPS,
     WORD_PAIRS,
     PairTable,
     pair_keys,
@@ -23,6 +24,9 @@ from dastur.text.segmentation.pairs import (
 from dastur.text.segmentation.scanning import Gap, Scan
 from dastur.text.segmentation.sentence_ends import Kind
 from dastur.text.words import Column, Words
+
+# A passage is colloquial if its words give this many bits of evidence.
+SPOKEN = 4
 
 DECISIONS = ("join", "end")
 """Whether a token joins the one before, and whether it ends a sentence."""
@@ -77,9 +81,14 @@ class Features:
         return self._bonds >= Bond.AFTER_VOWEL
 
     @property
+    def is_common_compound(self) -> Flags:
+        """Whether it was often seen joined to the token before, or either joins words freely."""
+        return (self.stem_grades > 2 * STEPS) | (self._bonds == Bond.PRODUCTIVE)
+
+    @property
     def is_colloquial(self) -> Flags:
         """Whether a token's passage is."""
-        return np.bincount(self._passages, self.field("speech"))[self._passages] > 0
+        return np.bincount(self._passages, self.field("speech"))[self._passages] > SPOKEN
 
     @cached_property
     def _bonds(self) -> Ints:

@@ -18,9 +18,11 @@ from dastur.text.words import Column, Words
 
 __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
 
-# How probable a sentence's end must be, and the join of an affix or of two free words. Those two
-# are right as typed, so to join them wrongly harms them, and chat has few compounds to restore.
-END, AFFIX, COMPOUND, COMPOUND_IN_SPEECH = 0.4, 0.4, 0.4, 0.85
+# How probable a sentence's end or a join must be.
+LIKELY = 0.4
+# Two free words are right as typed, so a wrong join harms them. More is asked of a compound that
+# was seldom seen, and of any in colloquial text, which has few to restore.
+SURE = 0.85
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,12 @@ class Splitter:
         candidates, gaps, kinds = features.candidates(), scanned.gaps, features.field("kind")
         candidates["end"] &= has_begun(kinds, gaps) & (mode != "none")
         probabilities = self.classify(features, candidates)
-        compound = np.where(features.is_colloquial, COMPOUND_IN_SPEECH, COMPOUND)
-        joins = probabilities["join"] > np.where(features.has_affix, AFFIX, compound)
+        is_usual = features.has_affix | (features.is_common_compound & ~features.is_colloquial)
+        joins = probabilities["join"] > np.where(is_usual, LIKELY, SURE)
         joins |= features.suffixes_of_loanwords
         opens = gaps == Gap.SURE_BREAK
         if mode != "none":
-            opens |= openers(probabilities["end"] > END, kinds, gaps) & ~joins
+            opens |= openers(probabilities["end"] > LIKELY, kinds, gaps) & ~joins
         norms, offsets = features.norms, np.append(np.flatnonzero(opens), len(opens))
         return Proposal(scanned, Words(norms.labels, norms.ids, offsets), joins)
 

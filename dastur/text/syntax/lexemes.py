@@ -1,16 +1,17 @@
 """Lexemes: a compound verb as one dictionary entry, such as از دست داد, and any other lemma.
 
-The tree proposes a verb's parts, and the list in compound_verbs.txt completes or rejects them.
+The tree proposes a verb's parts, and the list in data/compound_verbs.tsv completes or rejects them.
 """
 
 from collections import defaultdict
 from functools import cache, lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from dastur.text.arrays import Flags, Ints, places
+from dastur.text.data import rows
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, HAMZA_SEATS
+from dastur.text.lexicon import standard_spelling
 from dastur.text.morphology.verb_forms import PREFIXED
 from dastur.text.syntax.trees import Trees
 from dastur.text.words import Column, Words
@@ -33,17 +34,25 @@ def _folded(word: str) -> str:
 
 
 @cache
+def _compounds() -> list[list[str]]:
+    return [compound.split() for [compound] in rows("compound_verbs")]
+
+
+@cache
 def _listed() -> dict[str, dict[str, list[list[str]]]]:
     """For each verb and each last part, the parts before that, the longest first."""
-    lines = Path(__file__).with_name("compound_verbs.txt").read_text("utf-8").splitlines()
-    rows = (line.split() for line in lines if not line.startswith("#"))
     listed: dict[str, dict[str, list[list[str]]]] = defaultdict(dict)
-    for *earlier, last, verb in sorted(rows, key=len, reverse=True):
+    for *earlier, last, verb in sorted(_compounds(), key=len, reverse=True):
         listed[verb].setdefault(last.translate(_FOLDING), []).append([*map(_folded, earlier)])
         if earlier == ["به"]:
             # The preposition is often joined to its noun: بدست آورد.
             listed[verb] |= {preposition + _folded(last): [[]] for preposition in ("ب", "به")}
     return dict(listed)
+
+
+@cache
+def _spellings() -> dict[str, list[str]]:
+    return {_folded("".join(words)): words for words in _compounds()}
 
 
 def listed_as(lemma: str) -> str:
@@ -168,4 +177,6 @@ def _lexeme(parts: list[str], lemma: str) -> str:
     """A preverb that is written apart is already in the lemma: بر خواهد گشت gives برگشت."""
     if lemma in PREFIXED and lemma.startswith(parts[-1]):
         parts.pop()
-    return " ".join([*parts, lemma])
+    words = [*parts, lemma]
+    # However the parts were typed, a listed compound is spelt as the list has it.
+    return " ".join(map(standard_spelling, _spellings().get(_folded("".join(words)), words)))

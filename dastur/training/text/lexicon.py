@@ -60,8 +60,6 @@ def build_lexicon(
     counts = [_counts(words) for words in (written, spoken)]
     uses, together = _uses(treebanks), counts[0] + counts[1]
     classes = {word: {UPOS[x] for x in kinds if x in UPOS} for word, kinds in listed.items()}
-    # The list files every participle as an adjective too.
-    classes |= {x: set() for x, kinds in listed.items() if "verb" in kinds and x[0] + x[-1] == "نه"}
     costs: dict[str, dict[str, float]] = {}
     compounds = _compounds(_counts(careful), classes)
     phrases = _phrases([written, spoken], together, listed)
@@ -80,6 +78,8 @@ def build_lexicon(
         seen, is_listed = (counts[0][word], counts[1][word]), bool(classes.get(word))
         is_plural = "noun_plural" in listed.get(word, ()) and not is_listed
         rivals = [x for x in analyser.foretold(word) if not x.is_stem(word)]
+        # The list files every participle as an adjective, the negated ones too.
+        is_listed &= not any(x.verb and x.verb.negated and x.verb.is_perfect for x in rivals)
         own = _unexplained(seen, rivals, lexicon, is_listed, is_plural)
         if shares := _by_class(own, sum(seen), classes.get(word, set()), uses.get(word)):
             costs[word] = {x: round(SEEN_ONCE - log2(n), 2) for x, n in shares.items()}
@@ -109,7 +109,7 @@ def _unexplained(
         for register, (count, size) in enumerate(zip(seen, lexicon.sizes, strict=True))
     )
     written, spoken = (max(count, 0) for count in left)
-    if any(x.in_speech < x.in_writing and x.cost() < 30 for x in rivals):
+    if any(x.in_speech < x.in_writing and x.cost() < 34 for x in rivals):
         # Speech is burstier still, so only edited text vouches for a word that looks colloquial.
         written = max(written - QUOTED * (seen[1] > 0), 0)
         spoken = min(spoken, written)
