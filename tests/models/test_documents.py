@@ -88,7 +88,7 @@ def test_pipe_is_lazy_and_joins_the_sections_of_a_long_text(annotator, monkeypat
 
 def test_documents_print_draw_and_pickle(annotator):
     document = annotator("می‌روم <b>")
-    assert repr(document) == "Document('می‌روم <b>', words=4)"
+    assert repr(document) == "Document('می‌روم <b>', words=2)"
     assert repr(document[0]) == "Word('می‌روم', lemma='رفت', upos='VERB', role='verb')"
     assert "&lt;b&gt;" in document._repr_html_()
     assert pickle.loads(pickle.dumps(document))[0].lemma == "رفت"

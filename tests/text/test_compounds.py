@@ -1,10 +1,8 @@
 """Compound verbs, from a given tree and the list."""
 
-from pathlib import Path
-
 import pytest
 
-from dastur.text.syntax import lexemes
+from dastur.text import data
 from dastur.text.syntax.lexemes import read_lexemes
 from dastur.text.syntax.roles import read_roles
 from dastur.text.words import Column, Words
@@ -110,7 +108,6 @@ def test_lexemes_and_roles_use_the_list_beside_the_tree(case):
 
 
 def test_the_list_is_sorted_by_verb_and_holds_nothing_twice():
-    lines = Path(lexemes.__file__).with_name("compound_verbs.txt").read_text().splitlines()
-    rows = [tuple(line.rsplit(" ", 1)[::-1]) for line in lines if not line.startswith("#")]
+    rows = [tuple(line.rsplit(" ", 1)[::-1]) for [line] in data.rows("compound_verbs")]
     assert rows == sorted(set(rows))
     assert all(verb.endswith(("د", "ت")) for verb, _ in rows)

@@ -19,7 +19,7 @@ from dastur.text.lexicon import (
     reviewed_words,
     standard_spelling,
 )
-from dastur.text.morphology.readings import TELLING, Piece, Reading, conjugated, inflected
+from dastur.text.morphology.readings import PHRASE, TELLING, Piece, Reading, conjugated, inflected
 from dastur.text.morphology.stems import COMMON, COMPOUND, StemFinder, unknown_stem
 from dastur.text.morphology.suffixes import clitic_gap, is_suffixes, splits
 from dastur.text.morphology.verbs import Verbs
@@ -151,10 +151,10 @@ class Analyser:
         slips = MISSING_SPACE * (HALF_SPACE + readings[-1].norm not in word)
         if len(readings) > 2 and readings[1].norm + readings[2].norm in self.lexicon.phrases:
             slips //= 2
-        costs = [sum(x[register] for x in readings) + slips for register in (0, 1)]
+        costs = [sum(x[:2][register] for x in readings) + slips for register in (0, 1)]
         if word in self.lexicon.phrases:
             costs = [min(cost, self.lexicon.cost_by_count(word)) for cost in costs]
-        return Reading(costs[0], costs[1], word, word, word, "phrase", word, False, pieces)
+        return Reading(costs[0], costs[1], word, word, word, PHRASE, word, False, pieces)
 
     def _unknown(self, word: str, others: Sequence[Reading]) -> Reading:
         stem = unknown_stem(word)

@@ -25,6 +25,8 @@ STACKED = 1.5
 SPEECH = 2
 
 TELLING = word_list("telling")
+PHRASE = "phrase"
+"""The shape of a reading as several free words."""
 
 
 class Piece(NamedTuple):
@@ -73,7 +75,7 @@ class Reading(NamedTuple):
         return self.stem == self.formal == word and not self.pieces and not self.verb
 
     def dearer(self, in_writing: float, in_speech: float) -> "Reading":
-        return self._make((self.in_writing + in_writing, self.in_speech + in_speech, *self[2:]))
+        return Reading(self.in_writing + in_writing, self.in_speech + in_speech, *self[2:])
 
     @property
     def parts(self) -> Parts:
@@ -118,15 +120,16 @@ def conjugated(verb: Conjugation, word: str) -> Reading:
     norm = max(word, verb.norm, key=len)
     formal = verb.formal if verb.colloquial else norm
     pieces: tuple[Piece, ...] = ()
+    shape = f"VERB {verb.xpos}"
     if verb.ending == "هاست":
-        pieces = Piece(norm[:-4], "", False), Piece("است", "", False)
+        pieces, shape = (Piece(norm[:-4], "", False), Piece("است", "", False)), PHRASE
     elif cut := -len(verb.object):
         host, formal_host = (x[:cut].removesuffix(HALF_SPACE) for x in (norm, formal))
         pieces = Piece(host, formal_host, False), Piece(norm[cut:], formal[cut:], True)
     # In the future tense the auxiliary carries the main verb's preverb: برخواهد گشت.
     lemma = "خواست" if verb.stem == "خواه" else verb.lemma
     register = COLLOQUIAL if verb.colloquial else PERSONAL if verb.is_personal else IMPERSONAL
-    cost, shape = VERB + VERB_SCALE * verb.cost, f"VERB {verb.xpos}"
+    cost = VERB + VERB_SCALE * verb.cost
     texts = norm, lemma, formal, shape, verb.stem
     return Reading(cost + register[0], cost + register[1], *texts, False, pieces, verb)
 

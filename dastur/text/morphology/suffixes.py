@@ -54,10 +54,19 @@ def _read_suffixes() -> Iterator[Suffix]:
         for host in after.split():
             sound, changes, gained = host.partition(">")
             yield Suffix(
-                *(written.lstrip("~+"), slot, slots[slot][0]),
-                *(sound if sound in "اوهی" else CONSONANT, sound if changes else "", gained),
-                *("~" in written, "+" in written, formal, bool(standard)),
-                *(float(writing), float(speech), slots[slot][1]),
+                letters=written.lstrip("~+"),
+                slot=slot,
+                place=slots[slot][0],
+                sound=sound if sound in "اوهی" else CONSONANT,
+                lost=sound if changes else "",
+                gained=gained,
+                is_apart="~" in written,
+                is_clitic="+" in written,
+                formal=formal,
+                is_standard=bool(standard),
+                in_writing=float(writing),
+                in_speech=float(speech),
+                on_class=slots[slot][1],
             )
 
 
@@ -89,7 +98,12 @@ def splits(word: str, place: int = _LAST_PLACE) -> list[tuple[str, tuple[Attachm
             host = written.removesuffix(last.suffix.gained) + last.suffix.lost
             if len(host) > 1 and host[-2] != HALF_SPACE:
                 found.append((host, (last,)))
-                found += [(x, (*others, last)) for x, others in splits(host, last.suffix.place - 1)]
+                found += [
+                    (stem, (*others, last))
+                    for stem, others in splits(host, last.suffix.place - 1)
+                    # An ezafe links to the next word, so it ends its own.
+                    if others[-1].suffix.slot != "ezafe"
+                ]
     return found
 
 

@@ -63,8 +63,8 @@ def build_lexicon(
     costs: dict[str, dict[str, float]] = {}
     compounds = _compounds(_counts(careful), classes)
     phrases = _phrases([written, spoken], together, listed)
-    frequent = ({x: n for x, n in each.most_common() if n > 1} for each in counts)
-    lexicon = Lexicon(costs, *frequent, verbs, compounds, phrases)
+    frequent = [{x: n for x, n in each.most_common() if n > 1} for each in counts]
+    lexicon = Lexicon(costs, frequent[0], frequent[1], verbs, compounds, phrases)
     analyser = Analyser(lexicon)
     for glued, compound in compounds.items():
         for each in counts:
@@ -105,7 +105,8 @@ def _unexplained(
         )
 
     left = (
-        count - size * sum(burstiness(x) * 2 ** -min(x[register], x.in_speech + 7) for x in rivals)
+        count
+        - size * sum(burstiness(x) * 2 ** -min(x[:2][register], x.in_speech + 7) for x in rivals)
         for register, (count, size) in enumerate(zip(seen, lexicon.sizes, strict=True))
     )
     written, spoken = (max(count, 0) for count in left)
