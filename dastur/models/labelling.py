@@ -127,7 +127,7 @@ def count_metric(name: str, amount: int) -> None:
 
 
 def label_in_tables(annotator: Annotator, documents: pa.Table) -> Iterator[Labelled]:
-    """Annotate a table that has the fields of a Document, and give a bounded table at a time.
+    """Annotate a table that has the fields of a RawDocument, and give a bounded table at a time.
 
     A large document spans several. One that fails is rejected alone.
     """

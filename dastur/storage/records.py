@@ -9,7 +9,7 @@ TOO_LARGE = f"larger than the limit of {MAX_RECORD_BYTES >> 20} MiB"
 SAMPLE_CHARS = 1024
 
 
-class Document(NamedTuple):
+class RawDocument(NamedTuple):
     """A text, and the columns that each of its sentences inherits."""
 
     text: str
@@ -29,7 +29,7 @@ class Reject(NamedTuple):
 
 
 # A blank record is None.
-Record = Document | Reject | None
+Record = RawDocument | Reject | None
 # A record with its number in its file.
 Numbered = tuple[int, Record]
 
@@ -46,7 +46,7 @@ class BadFile(Exception):
     """A fault of a whole file, worded to follow its name: "is not UTF-8"."""
 
 
-def check_unicode(document: Document) -> Document | Reject:
+def check_unicode(document: RawDocument) -> RawDocument | Reject:
     """Reject a document that holds half of a surrogate pair, which Arrow cannot store."""
     try:
         for value in (document.text, document.doc_id, *(document.meta or {}).values()):

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from dastur.storage.records import Document, Reject
+from dastur.storage.records import RawDocument as Document
+from dastur.storage.records import Reject
 
 if TYPE_CHECKING:
     from dastur.transforms.annotate import Annotate

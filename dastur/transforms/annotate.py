@@ -20,7 +20,7 @@ from dastur.storage.records import (
     MAX_RECORD_BYTES,
     SAMPLE_CHARS,
     TOO_LARGE,
-    Document,
+    RawDocument,
     Reject,
     check_unicode,
 )
@@ -115,15 +115,15 @@ class _Label(beam.DoFn):
                 yield beam.TaggedOutput(REJECTS, waiting[owner].with_value(reject))
 
 
-def _checked(element: Any) -> Document | Reject:
-    document = Document(element) if isinstance(element, str) else element
-    if not isinstance(document, Document) or not isinstance(document.text, str):
+def _checked(element: Any) -> RawDocument | Reject:
+    document = RawDocument(element) if isinstance(element, str) else element
+    if not isinstance(document, RawDocument) or not isinstance(document.text, str):
         raise TypeError(f"Annotate takes strings or Documents of strings, not {element!r:.80}.")
     meta = document.meta and {
         str(key): _as_text(value) for key, value in dict(document.meta).items()
     }
     checked = check_unicode(document._replace(doc_id=_as_text(document.doc_id), meta=meta))
-    if isinstance(checked, Document) and len(document.text.encode()) > MAX_RECORD_BYTES:
+    if isinstance(checked, RawDocument) and len(document.text.encode()) > MAX_RECORD_BYTES:
         start = document.text[:SAMPLE_CHARS].encode()
         return Reject(TOO_LARGE, start, document.source, document.record)
     return checked

@@ -8,7 +8,7 @@ import pytest
 
 from dastur.storage.dataset.parts import PartWriter
 from dastur.storage.inputs.kept import kept_types, with_types
-from dastur.storage.records import Document, Reject
+from dastur.storage.records import RawDocument, Reject
 
 from .support import annotate, command, numbered, read_rows, summaries, write_lines
 
@@ -35,7 +35,7 @@ from .support import annotate, command, numbered, read_rows, summaries, write_li
     ],
 )
 def test_a_value_is_understood_as_people_write_it(kind, spelt, values):
-    found = {with_types(Document("", meta={"x": x}), {"x": kind}).meta["x"] for x in values}
+    found = {with_types(RawDocument("", meta={"x": x}), {"x": kind}).meta["x"] for x in values}
     assert found == {spelt}
 
 
@@ -51,7 +51,9 @@ def test_a_value_is_understood_as_people_write_it(kind, spelt, values):
 )
 def test_a_value_that_does_not_fit_rejects_its_record(kind, values):
     for value in values:
-        assert isinstance(with_types(Document("", meta={"x": value}), {"x": kind}), Reject), value
+        assert isinstance(with_types(RawDocument("", meta={"x": value}), {"x": kind}), Reject), (
+            value
+        )
 
 
 def test_only_a_known_type_is_taken_off_a_path():

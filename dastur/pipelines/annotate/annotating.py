@@ -16,7 +16,7 @@ from dastur.storage.dataset.manifest import Piece
 from dastur.storage.dataset.parts import PartWriter
 from dastur.storage.inputs.kept import meta_column
 from dastur.storage.inputs.splits import SplitContent, documents_of, read_split
-from dastur.storage.records import Document, Reject
+from dastur.storage.records import RawDocument, Reject
 from dastur.storage.schema import dataset_schema
 from dastur.text.languages import PERSIAN
 
@@ -82,9 +82,9 @@ def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombs
     writer.publish(job.dataset.folder, task.part, footer, entries, **notes)
 
 
-def _as_document(reject: Reject) -> Document:
+def _as_document(reject: Reject) -> RawDocument:
     """A deleted document may come again with a field that does not fit its type."""
-    return Document(
+    return RawDocument(
         reject.content.decode(errors="replace"), source=reject.source, record=reject.record
     )
 

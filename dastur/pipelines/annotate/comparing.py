@@ -18,7 +18,7 @@ from dastur.storage.inputs.sources import Source
 from dastur.storage.inputs.splits import documents_of, read_split
 from dastur.storage.inputs.staging import Staged
 from dastur.storage.inputs.tally import key_of, record_digest
-from dastur.storage.records import Document, Reject
+from dastur.storage.records import RawDocument, Reject
 from dastur.storage.urls import is_web, locate
 
 # What is compared of a record. A reject has no id and no text.
@@ -143,7 +143,7 @@ class Comparison:
         texts = self._old[old]["text"].tolist()
         with suppress(DasturError):
             records = read_records(source, self._job.read_options)
-            found = (key_of(x.text) for _, x in records if isinstance(x, Document))
+            found = (key_of(x.text) for _, x in records if isinstance(x, RawDocument))
             return not all(text in found for text in texts)
         return True
 
@@ -168,7 +168,7 @@ def _digest(digest: str) -> int:
     return int(digest[-16:] or "-1", 16)
 
 
-def _note(records: Iterable[Document | Reject], marks: "dict[str, array[int]]") -> None:
+def _note(records: Iterable[RawDocument | Reject], marks: "dict[str, array[int]]") -> None:
     for record in records:
         if (own := marks.get(record.source or "")) is not None:
             digest, _ = record_digest(number := record.record or 0, record)

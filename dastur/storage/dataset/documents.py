@@ -11,7 +11,7 @@ from dastur.storage.dataset.parts import read_rejects
 from dastur.storage.dataset.scanner import Scanner, rows_of
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.tally import key_of
-from dastur.storage.records import Document, Numbered, Record
+from dastur.storage.records import Numbered, RawDocument, Record
 from dastur.storage.schema import SCHEMA, dataset_schema
 
 COLUMNS = ("source", "record", "doc_id", "meta", "doc_start", "space_before", "text")
@@ -27,7 +27,7 @@ def scanner_of(folder: Folder, manifest: Manifest) -> Scanner:
 
 def stored_documents(
     folder: Folder, manifest: Manifest, sources: Iterable[str]
-) -> Iterator[Document]:
+) -> Iterator[RawDocument]:
     """Those of each source in turn, as they were read but for white space at their ends.
 
     Formats 1 and 2 store only the length of the space between two sentences. It becomes what
@@ -48,7 +48,7 @@ def stored_documents(
             pieces += [space, text]
             end = start + len(text)
         kept = {path: x if x is None else str(x) for path, x in dict(meta or {}).items()}
-        yield Document("".join(pieces), doc_id, kept or None, source, record)
+        yield RawDocument("".join(pieces), doc_id, kept or None, source, record)
 
 
 def stored_records(
@@ -67,7 +67,7 @@ def stored_records(
         yield name, piece, sorted(records.items())
 
 
-def keys_of(document: Document) -> list[str]:
+def keys_of(document: RawDocument) -> list[str]:
     """All that a document can be known by: its text at its place, its text, its id, or both."""
     text, name = f"{key_of(document.text):016x}", f"#{key_of(document.doc_id):016x}"
     return [f"{text}@{document.record}", text, *([name, text + name] if document.doc_id else [])]
@@ -96,7 +96,7 @@ class Tombstones:
     def __bool__(self) -> bool:
         return bool(self._by_source)
 
-    def __contains__(self, document: Document) -> bool:
+    def __contains__(self, document: RawDocument) -> bool:
         own = self._by_source.get(document.source or "", ())
         if not own and not (document.doc_id and self._anywhere):
             return False

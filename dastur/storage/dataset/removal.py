@@ -27,7 +27,7 @@ from dastur.storage.dataset.scanner import rows_of
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.splits import as_arrow_file, documents_of, split_content
 from dastur.storage.inputs.tally import key_of
-from dastur.storage.records import Document
+from dastur.storage.records import RawDocument
 from dastur.storage.schema import SCHEMA
 
 PLACES = pa.schema(map(SCHEMA.field, ("source", "record", "doc_id")))
@@ -70,7 +70,7 @@ def _keys_for(
 ) -> dict[str, list[str]]:
     """By source, the keys of the chosen documents that no remaining document has too."""
 
-    def is_chosen(document: Document) -> bool:
+    def is_chosen(document: RawDocument) -> bool:
         return document.record in records.get(document.source or "", ())
 
     keys: dict[str, set[str]] = {name: set() for name in records}
@@ -106,7 +106,7 @@ def remove_deleted_text(dataset: Dataset, manifest: Manifest) -> None:
                     folder.remove(made[0])
 
 
-def _documents_in(folder: Folder, name: str) -> Iterable[Document]:
+def _documents_in(folder: Folder, name: str) -> Iterable[RawDocument]:
     if name.endswith(".parquet"):
         alone = manifest_from_footers(folder, [name], number=0)
         return stored_documents(folder, alone, alone.sources)

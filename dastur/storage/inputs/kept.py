@@ -11,7 +11,7 @@ import jdatetime
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dastur.storage.records import Document, Reject
+from dastur.storage.records import RawDocument, Reject
 from dastur.storage.schema import META_TYPES, dataset_schema
 
 # No Solar Hijri year is as high, and no Gregorian one in a corpus is lower.
@@ -36,7 +36,7 @@ def kept_types(options: Iterable[str]) -> dict[str, str]:
     )
 
 
-def with_types(document: Document, types: Mapping[str, str]) -> Document | Reject:
+def with_types(document: RawDocument, types: Mapping[str, str]) -> RawDocument | Reject:
     """The document with each typed value spelt as Arrow reads it, or a reject if one is not."""
     meta = dict(document.meta or {})
     for path, value in meta.items():

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from dastur.storage.dataset.manifest import Piece
 from dastur.storage.folder import Folder
-from dastur.storage.records import Document, Reject
+from dastur.storage.records import RawDocument, Reject
 from dastur.storage.schema import SCHEMA
 
 # A row is a document, or a reject if it has a reason. `piece` indexes the split's pieces.
 STAGED = pa.schema(
     [
-        *map(SCHEMA.field, Document._fields),
+        *map(SCHEMA.field, RawDocument._fields),
         ("reason", pa.string()),
         ("content", pa.binary()),
         ("piece", pa.int32()),
@@ -43,12 +43,12 @@ class Excerpt:
     source: str
     start: int
     stop: int = 0
-    records: list[tuple[int, Document | Reject]] = field(default_factory=list)
+    records: list[tuple[int, RawDocument | Reject]] = field(default_factory=list)
     size: int = 0
 
 
 class SplitContent(NamedTuple):
-    """`documents` has a column for each field of a Document, and the index of its `piece`."""
+    """`documents` has a column for each field of a RawDocument, and the index of its `piece`."""
 
     documents: pa.Table
     rejects: list[Reject]
@@ -83,9 +83,9 @@ def split_content(content: bytes) -> SplitContent:
     return SplitContent(documents, [Reject(**row) for row in rejects.to_pylist()])
 
 
-def documents_of(table: pa.Table) -> Iterator[Document]:
-    columns = (table[name].to_pylist(maps_as_pydicts="lossy") for name in Document._fields)
-    return map(Document, *columns)
+def documents_of(table: pa.Table) -> Iterator[RawDocument]:
+    columns = (table[name].to_pylist(maps_as_pydicts="lossy") for name in RawDocument._fields)
+    return map(RawDocument, *columns)
 
 
 def as_arrow_file(table: pa.Table) -> bytes:

@@ -19,7 +19,7 @@ from dastur.storage.inputs.readers import UnreadableFile, list_ranges, read_reco
 from dastur.storage.inputs.sources import Source
 from dastur.storage.inputs.splits import Excerpt, Split, write_split
 from dastur.storage.inputs.tally import Tally
-from dastur.storage.records import Document, Numbered, RecordRange
+from dastur.storage.records import Numbered, RawDocument, RecordRange
 
 MIN_SPLIT_BYTES = 1 << 20
 MAX_SPLIT_BYTES = 32 << 20
@@ -136,7 +136,7 @@ class Stager:
         """Write the full splits of a source's records from `start`, and give the rest."""
         tally, splits, excerpt = Tally(records=stop), [], Excerpt(name, start)
         for number, record in records:
-            if self._types and isinstance(record, Document):
+            if self._types and isinstance(record, RawDocument):
                 record = with_types(record, self._types)
             if record and self._is_full(excerpt.size, len(excerpt.records)):
                 excerpt.stop = number

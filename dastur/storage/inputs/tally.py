@@ -6,7 +6,7 @@ from hashlib import blake2b, sha256
 
 import orjson
 
-from dastur.storage.records import Document, Reject
+from dastur.storage.records import RawDocument, Reject
 
 # Invisible characters, but for the half-space, which is part of a word's spelling.
 _INVISIBLE = re.compile(
@@ -35,7 +35,7 @@ class Tally:
     def digest(self) -> str:
         return f"{(self.total + self.records) % (1 << 128):032x}"
 
-    def count(self, number: int, record: Document | Reject) -> int:
+    def count(self, number: int, record: RawDocument | Reject) -> int:
         """Take in a record, and give its bytes."""
         digest, size = record_digest(number, record)
         self.total += digest
@@ -58,7 +58,7 @@ class Tally:
         )
 
 
-def record_digest(number: int, record: Document | Reject) -> tuple[int, int]:
+def record_digest(number: int, record: RawDocument | Reject) -> tuple[int, int]:
     """A record's digest, which datasets store as part of a sum, and its bytes."""
     if isinstance(record, Reject):
         place, content = b"%d " % number, record.content

@@ -6,7 +6,7 @@ import lzma
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dastur.storage.records import Document
+from dastur.storage.records import RawDocument
 
 FIRST, SECOND = "باران آمد.", "او گفت: «بمان»، و رفت."
 COMPRESSORS = {
@@ -22,7 +22,7 @@ CLEAN = {
     "a.csv": f"n,text\n1,{FIRST}\n2,{SECOND}\n",
     "a.tsv": f"n\ttext\n1\t{FIRST}\n2\t{SECOND}\n",
 }
-BOTH = {0: Document(FIRST), 1: Document(SECOND)}
+BOTH = {0: RawDocument(FIRST), 1: RawDocument(SECOND)}
 
 
 def parquet(**columns):

@@ -12,14 +12,14 @@ from dastur.storage.inputs.readers import (
     list_ranges,
     read_records,
 )
-from dastur.storage.records import MAX_RECORD_BYTES, Document, RecordRange, Reject
+from dastur.storage.records import MAX_RECORD_BYTES, RawDocument, RecordRange, Reject
 
 from .support import BOTH, FIRST, SECOND, parquet
 
 
 def test_parquet_may_hold_nulls_and_plain_bytes(read):
     records = read("a.parquet", parquet(text=[FIRST.encode(), None, b"\xc7"]))
-    assert (records[0], list(records), type(records[2])) == (Document(FIRST), [0, 2], Reject)
+    assert (records[0], list(records), type(records[2])) == (RawDocument(FIRST), [0, 2], Reject)
 
 
 def test_an_oversized_parquet_row_is_refused_from_the_footer(read):
@@ -35,7 +35,7 @@ def test_row_groups_are_read_apart_with_the_numbers_of_the_whole(save):
     ranges = list_ranges(source, options)
     assert [(start, stop) for start, stop, size in ranges if size] == [(0, 4), (4, 8), (8, 10)]
     for span in [*ranges, RecordRange(3, 9, 0)]:
-        expected = [(n, Document(f"متن {n}")) for n in range(span.start, span.stop)]
+        expected = [(n, RawDocument(f"متن {n}")) for n in range(span.start, span.stop)]
         assert list(read_records(source, options, span=span)) == expected
 
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dastur.storage.inputs.readers import UnreadableFile, decoding
-from dastur.storage.records import Document, Reject
+from dastur.storage.records import RawDocument, Reject
 
 from .support import parquet
 
@@ -39,9 +39,9 @@ def test_a_path_through_lists_gives_a_record_for_each_item(read, name):
     keep = ("data.paragraphs.qas.id", "Version")
     options = {"text_field": "data.paragraphs.context", "id_field": "data.title", "keep": keep}
     assert read(name, saved(name, SQUAD), **options) == {
-        0: Document("الف", "یک", {keep[0]: '["q1", "q2"]', "Version": "v2.0"}),
-        1: Document("ب", "دو", {keep[0]: "[]", "Version": "v2.0"}),
-        2: Document("پ", "دو", {keep[0]: "[]", "Version": "v2.0"}),
+        0: RawDocument("الف", "یک", {keep[0]: '["q1", "q2"]', "Version": "v2.0"}),
+        1: RawDocument("ب", "دو", {keep[0]: "[]", "Version": "v2.0"}),
+        2: RawDocument("پ", "دو", {keep[0]: "[]", "Version": "v2.0"}),
     }
 
 
@@ -62,18 +62,18 @@ def test_a_misspelt_path_to_keep_fails(read, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_id_is_the_records_own_and_not_indonesian(read, name):
     content = saved(name, {"id": 7, "translation": {"id": "Hujan", "fa": "باران"}})
-    assert read(name, content, text_field="translation.fa") == {0: Document("باران", "7")}
+    assert read(name, content, text_field="translation.fa") == {0: RawDocument("باران", "7")}
 
 
 def test_a_name_with_a_dot_in_it_comes_before_a_path(read):
     content = saved("a.jsonl", {"a": {"b": "ب"}, "a.b": "الف"})
-    assert read("a.jsonl", content, text_field="a.b") == {0: Document("الف")}
+    assert read("a.jsonl", content, text_field="a.b") == {0: RawDocument("الف")}
 
 
 def test_a_parquet_map_is_entered_by_its_keys(read):
     sink, kind = io.BytesIO(), pa.map_(pa.string(), pa.string())
     pq.write_table(pa.table({"by": pa.array([{"en": "Rain", "fa": "باران"}], kind)}), sink)
-    assert read("a.parquet", sink.getvalue(), text_field="by.fa") == {0: Document("باران")}
+    assert read("a.parquet", sink.getvalue(), text_field="by.fa") == {0: RawDocument("باران")}
     with pytest.raises(UnreadableFile, match=r"by\.fa"):
         read("a.parquet", sink.getvalue(), text_field="by.fr")
 
@@ -82,7 +82,7 @@ def test_telegrams_messages_are_not_taken_for_one_styled_text(read):
     message = {"id": 5, "type": "message", "text": [{"type": "bold", "text": "باران"}, " آمد"]}
     export = saved("a.json", {"chats": {"list": [{"id": 1, "messages": [message]}]}})
     path = "chats.list.messages"
-    assert read("a.json", export, text_field=f"{path}.text") == {0: Document("باران آمد", "5")}
+    assert read("a.json", export, text_field=f"{path}.text") == {0: RawDocument("باران آمد", "5")}
     with pytest.raises(UnreadableFile, match=rf"hold text: {path}\.text,"):
         read("a.json", export, text_field=path)
 
@@ -94,10 +94,10 @@ def test_an_empty_list_is_no_missing_field(read):
 def test_a_bad_item_is_rejected_alone(read):
     content = '{"posts": [{"text": "الف"}, {"text": "?"}, {"n": 1}, {"text": "ب"}]}'.encode()
     assert read("a.json", content.replace(b"?", b"\xc7"), text_field="posts.text") == {
-        0: Document("الف"),
+        0: RawDocument("الف"),
         1: Reject("not UTF-8 text (byte 0xC7)", b"\xc7"),
         2: Reject("it has no field 'posts.text'", b'{"n": 1}'),
-        3: Document("ب"),
+        3: RawDocument("ب"),
     }
 
 
@@ -146,7 +146,7 @@ def test_a_long_json_file_offers_its_paths(read):
 def test_keep_finds_the_folders_of_a_hive_table(read, name, content):
     path = f"date=2024-03-20 10%3A00/city=__HIVE_DEFAULT_PARTITION__/{name}"
     meta = {"city": None, "date": "2024-03-20 10:00"}
-    assert read(path, content, keep=("city", "date")) == {0: Document("الف", None, meta)}
+    assert read(path, content, keep=("city", "date")) == {0: RawDocument("الف", None, meta)}
 
 
 def test_a_records_own_field_comes_before_its_folder(read):
@@ -165,7 +165,7 @@ def test_a_records_own_field_comes_before_its_folder(read):
 )
 def test_fields_are_chosen_by_name(read, name, content):
     found = read(name, content, text_field="body", keep=("year",))
-    assert found == {0: Document("الف", "7", {"year": "1399"})}
+    assert found == {0: RawDocument("الف", "7", {"year": "1399"})}
     with pytest.raises(UnreadableFile, match=r"no field 'text'.*\bbody\b.*--text-field"):
         read(name, content)
     with pytest.raises(UnreadableFile, match=r"no field 'yaer'.*--keep"):

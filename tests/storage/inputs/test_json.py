@@ -3,7 +3,7 @@ import pytest
 from dastur.storage.inputs.readers import (
     UnreadableFile,
 )
-from dastur.storage.records import Document
+from dastur.storage.records import RawDocument
 
 from .support import BOTH, CLEAN, FIRST
 
@@ -42,4 +42,4 @@ def test_a_fault_far_into_a_long_file_is_given_its_line(read):
 
 def test_nan_is_a_missing_value(read):
     content = f'{{"text": "{FIRST}", "id": NaN}}\n{{"text": NaN}}'
-    assert read("a.jsonl", content) == {0: Document(FIRST)}
+    assert read("a.jsonl", content) == {0: RawDocument(FIRST)}

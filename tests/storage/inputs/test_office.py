@@ -8,7 +8,7 @@ import pytest
 from dastur.storage.inputs.readers import (
     UnreadableFile,
 )
-from dastur.storage.records import Document
+from dastur.storage.records import RawDocument
 
 from .support import BOTH, FIRST, SECOND
 
@@ -38,7 +38,7 @@ def test_a_word_file_is_its_paragraphs_as_they_now_read(read):
         <p><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></p>""",
     )
     texts = {0: FIRST, 2: "می\xadرود\tب", 3: "قاب", 5: "پانویس"}
-    assert read("a.docx", content) == {number: Document(text) for number, text in texts.items()}
+    assert read("a.docx", content) == {number: RawDocument(text) for number, text in texts.items()}
     [whole] = read("a.docx", content, documents="file").values()
     assert [part for part in whole.text.split("\n\n") if part] == list(texts.values())
 
@@ -62,8 +62,8 @@ def test_a_workbook_is_the_rows_of_every_sheet_that_has_the_column(read):
         [header, [None, "1.0", "الف_x000D_\nب"]],
     )
     assert read("a.xlsx", content, keep=("day",)) == {
-        0: Document(FIRST, "7", {"day": "2024-03-20"}),
-        3: Document("الف\r\nب", "1.0", {"day": ""}),
+        0: RawDocument(FIRST, "7", {"day": "2024-03-20"}),
+        3: RawDocument("الف\r\nب", "1.0", {"day": ""}),
     }
     with pytest.raises(UnreadableFile, match="no field 'body'"):
         read("a.xlsx", content, text_field="body")
@@ -108,7 +108,7 @@ def test_an_office_file_that_is_cut_or_unpacks_huge_fails(read, name):
 )
 def test_what_stands_between_two_words_keeps_them_apart(read, between, expected):
     content = word(document=f"<p><r><t>الف</t></r><r>{between}</r><r><t>ب</t></r></p>")
-    assert read("a.docx", content) == {0: Document(expected)}
+    assert read("a.docx", content) == {0: RawDocument(expected)}
 
 
 def with_part(content, name, change):

@@ -3,7 +3,7 @@ import pytest
 from dastur.storage.inputs.readers import (
     UnreadableFile,
 )
-from dastur.storage.records import Document
+from dastur.storage.records import RawDocument
 
 from .support import BOTH, FIRST, SECOND
 
@@ -35,8 +35,8 @@ def test_a_cue_keeps_its_speakers_apart_and_offers_its_times(read):
     content = f"1\n{TIMING}\n- چند؟\n- 2 < 3\n\n2\n{TIMING}\n\n3\n{TIMING}\n1399\n\n4\n{TIMING}\n"
     meta = {"start": "00:00:01,000"}
     assert read("a.srt", content, keep=("start",)) == {
-        0: Document("- چند؟\n- 2 < 3", None, meta),
-        2: Document("1399", None, meta),
+        0: RawDocument("- چند؟\n- 2 < 3", None, meta),
+        2: RawDocument("1399", None, meta),
     }
 
 
@@ -45,7 +45,7 @@ def test_a_cue_keeps_its_speakers_apart_and_offers_its_times(read):
 )
 def test_a_cue_whose_timing_is_broken_does_not_join_another(read, timing):
     records = read("a.srt", f"{SRT}\n3\n{timing}\n{FIRST}\n")
-    assert records == BOTH | {2: Document(FIRST)}
+    assert records == BOTH | {2: RawDocument(FIRST)}
 
 
 @pytest.mark.parametrize(

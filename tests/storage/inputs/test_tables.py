@@ -7,7 +7,7 @@ from dastur.storage.inputs.readers import (
     UnreadableFile,
     named_rows,
 )
-from dastur.storage.records import Document
+from dastur.storage.records import RawDocument
 
 from .support import BOTH, FIRST, SECOND
 
@@ -36,7 +36,7 @@ def test_a_stray_quotation_mark_cannot_swallow_rows(read):
     content = 'text\n"الف\nب\n'
     with pytest.raises(UnreadableFile, match="--quoting none"):
         read("a.tsv", content)
-    assert read("a.tsv", content, quoting="none") == {0: Document('"الف'), 1: Document("ب")}
+    assert read("a.tsv", content, quoting="none") == {0: RawDocument('"الف'), 1: RawDocument("ب")}
 
 
 def test_a_cell_that_says_text_is_not_taken_for_the_header(read):
@@ -50,7 +50,7 @@ def test_two_text_columns_are_ambiguous(read):
 
 
 def test_crlf_in_a_cell_stays_so_that_offsets_fit(read):
-    assert read("a.csv", 'n,text\r\n1,"الف\r\nب"\r\n') == {0: Document("الف\r\nب")}
+    assert read("a.csv", 'n,text\r\n1,"الف\r\nب"\r\n') == {0: RawDocument("الف\r\nب")}
 
 
 @pytest.mark.parametrize("delimiter", ",\t")
@@ -58,7 +58,7 @@ def test_two_stray_quotation_marks_cannot_join_rows(read, delimiter):
     content = 'n,text\n1,"الف\n2,ب"\n'.replace(",", delimiter)
     with pytest.raises(UnreadableFile, match=r"line 2.*--quoting none.*--quoting multiline"):
         read("a.csv", content)
-    assert read("a.csv", content, quoting="multiline") == {0: Document(f"الف\n2{delimiter}ب")}
+    assert read("a.csv", content, quoting="multiline") == {0: RawDocument(f"الف\n2{delimiter}ب")}
 
 
 def test_stray_quotation_marks_are_seen_among_ragged_rows_of_a_tsv(read):
@@ -67,7 +67,7 @@ def test_stray_quotation_marks_are_seen_among_ragged_rows_of_a_tsv(read):
 
 
 def test_a_cell_of_several_lines_may_hold_commas(read):
-    assert read("a.csv", 'n,text\n1,"الف\nب, پ"\n') == {0: Document("الف\nب, پ")}
+    assert read("a.csv", 'n,text\n1,"الف\nب, پ"\n') == {0: RawDocument("الف\nب, پ")}
 
 
 @pytest.mark.parametrize(
@@ -111,9 +111,9 @@ def test_stray_quotation_marks_are_seen_by_the_column_beside_them(read, rows):
     "text", ["سلام,خوبی\nممنون", "الف, ب\nپ, ت\nث", "الف,\nب", "الف,ب\nپ,ت\nث"]
 )
 def test_prose_with_commas_is_no_run_of_rows(read, text):
-    assert read("a.csv", f'text,label\n"{text}",خبر\nپ,خبر\n')[0] == Document(text)
+    assert read("a.csv", f'text,label\n"{text}",خبر\nپ,خبر\n')[0] == RawDocument(text)
 
 
 def test_a_long_cell_is_read_and_the_hosts_limit_stays(read):
-    assert read("a.csv", f"text\n{FIRST * 20_000}") == {0: Document(FIRST * 20_000)}
+    assert read("a.csv", f"text\n{FIRST * 20_000}") == {0: RawDocument(FIRST * 20_000)}
     assert csv.field_size_limit() == 131_072

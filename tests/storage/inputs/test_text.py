@@ -12,7 +12,7 @@ from dastur.storage.inputs.readers import (
     UnreadableFile,
     decoding,
 )
-from dastur.storage.records import MAX_RECORD_BYTES, Document, Reject
+from dastur.storage.records import MAX_RECORD_BYTES, RawDocument, Reject
 
 from .support import BOTH, CLEAN, COMPRESSORS, FIRST, SECOND
 
@@ -53,7 +53,7 @@ def test_one_garbled_line_is_rejected_with_its_bytes(read):
 
 def test_a_lone_cr_ends_no_line_in_a_file_of_lfs(read):
     line = "الف\rب\u2028پ\x0cت\x85ث"
-    assert read("a.txt", f"\n{line}\r\n") == {1: Document(line)}
+    assert read("a.txt", f"\n{line}\r\n") == {1: RawDocument(line)}
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_an_oversized_record_is_rejected_without_being_loaded(read, mode):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     oversized = Reject("larger than the limit of 64 MiB", b"a" * 1024)
-    assert records == {0: Document(FIRST), 2: oversized, 4: Document(SECOND)}
+    assert records == {0: RawDocument(FIRST), 2: oversized, 4: RawDocument(SECOND)}
     assert peak < 1.5 * MAX_RECORD_BYTES
 
 
@@ -113,4 +113,4 @@ def test_an_oversized_record_with_no_sure_end_fails_its_file(read, name, before,
 
 def test_a_code_page_is_read_as_named_though_its_bytes_could_be_utf8(read):
     text = "قيمتش خيلي عاليه، غ؟ط،"
-    assert read("a.txt", text.encode("cp1256"), encoding="cp1256") == {0: Document(text)}
+    assert read("a.txt", text.encode("cp1256"), encoding="cp1256") == {0: RawDocument(text)}

@@ -5,7 +5,7 @@ import pytest
 from dastur.storage.inputs.readers import (
     UnreadableFile,
 )
-from dastur.storage.records import Document
+from dastur.storage.records import RawDocument
 
 from .support import FIRST, SECOND
 
@@ -55,7 +55,7 @@ def test_a_page_that_cannot_be_read_fails(read, content, message):
 
 def test_a_page_that_looks_like_clutter_throughout_is_not_lost(read):
     content = f'<body><nav>خانه</nav><div class="post share"><p>{FIRST}</p></div></body>'
-    assert read("a.html", content) == {0: Document(FIRST)}
+    assert read("a.html", content) == {0: RawDocument(FIRST)}
 
 
 def warc(kind, content, media="application/http; msgtype=response"):
@@ -112,7 +112,7 @@ def test_a_wet_file_gives_its_text_and_is_never_read_in_part(read):
     record = warc("conversion", f"{FIRST}\n{SECOND}".encode(), "text/plain")
     meta = {"date": "2024-03-20T00:00:00Z"}
     assert read("a.warc.wet", record, keep=("date",)) == {
-        0: Document(f"{FIRST}\n{SECOND}", "https://example.org/conversion", meta)
+        0: RawDocument(f"{FIRST}\n{SECOND}", "https://example.org/conversion", meta)
     }
     for cut in range(1, len(record) - len("\r\n\r\n")):
         with pytest.raises(UnreadableFile, match=r"cut short|damaged"):
@@ -140,4 +140,4 @@ def test_a_crawlers_own_records_are_blank(read, url):
 @pytest.mark.parametrize("tag", ["div", "ul"])
 def test_a_deep_page_gives_its_text_with_no_indents(read, tag):
     content = f"<body><nav>خانه</nav>{f'<{tag}>' * 900}{f'<p>{FIRST}</p>' * 100}"
-    assert read("a.html", content) == {0: Document("\n\n".join([FIRST] * 100))}
+    assert read("a.html", content) == {0: RawDocument("\n\n".join([FIRST] * 100))}

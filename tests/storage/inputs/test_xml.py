@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers import UnreadableFile, decoding, read_records
-from dastur.storage.records import Document
+from dastur.storage.records import RawDocument
 
 from .support import BOTH, COMPRESSORS, FIRST, SECOND
 
@@ -77,7 +77,7 @@ def test_each_text_has_the_fields_of_the_elements_around_it(read):
     ],
 )
 def test_a_text_is_all_that_its_element_holds_and_no_words_fuse(read, inside, text):
-    assert read("a.xml", f"<a><text>{inside}</text></a>") == {0: Document(text)}
+    assert read("a.xml", f"<a><text>{inside}</text></a>") == {0: RawDocument(text)}
 
 
 def test_a_section_within_a_section_is_on_the_same_path(read):
@@ -100,10 +100,10 @@ def test_a_document_with_no_text_element_is_rejected_alone(read):
 
 def test_a_translation_memory_gives_its_persian_side(read):
     assert read("a.tmx", TMX, keep=("en", "domain")) == {
-        0: Document(FIRST, "7", {"en": "It rained.", "domain": "weather"}),
-        2: Document(SECOND, None, {"en": None, "domain": None}),
+        0: RawDocument(FIRST, "7", {"en": "It rained.", "domain": "weather"}),
+        2: RawDocument(SECOND, None, {"en": None, "domain": None}),
     }
-    assert read("a.tmx", TMX, text_field="en")[1] == Document("Alone")
+    assert read("a.tmx", TMX, text_field="en")[1] == RawDocument("Alone")
     assert len(read("a.tmx", TMX, text_field="body.tu.tuv.seg")) == 5
 
 
@@ -169,5 +169,5 @@ def test_a_chunk_may_end_anywhere(read, docs, chunk_bytes):
         patch.setattr(decoding, "CHUNK_BYTES", chunk_bytes)
         records = read("a.xml", f"<a>{content}</a>", text_field="doc.p", keep=("doc.by.name",))
     assert list(records.values()) == [
-        Document(text, id, {"doc.by.name": name}) for id, texts, name in docs for text in texts
+        RawDocument(text, id, {"doc.by.name": name}) for id, texts, name in docs for text in texts
     ]

@@ -20,8 +20,8 @@ from dastur.storage.records import (
     SAMPLE_CHARS,
     TOO_LARGE,
     BadFile,
-    Document,
     Numbered,
+    RawDocument,
     Record,
     RecordRange,
     Reject,
@@ -89,7 +89,7 @@ def _checked(records: Iterator[Numbered], file: OpenFile) -> Iterator[Numbered]:
     unpacked = 0
     for number, record in records:
         unpacked += RECORD_BYTES
-        if isinstance(record, Document):
+        if isinstance(record, RawDocument):
             unpacked += (size := len(raw(record.text)))
             if size > MAX_RECORD_BYTES:
                 record = Reject(TOO_LARGE, raw(record.text[:SAMPLE_CHARS]))

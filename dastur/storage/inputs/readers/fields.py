@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.readers.decoding import raw
-from dastur.storage.records import SAMPLE_CHARS, BadFile, Document, Record, Reject
+from dastur.storage.records import SAMPLE_CHARS, BadFile, RawDocument, Record, Reject
 
 DEFAULT_ID_FIELD = "id"
 PATHS_OFFERED = 30
@@ -72,12 +72,14 @@ class Fields:
         self._cached_step = lru_cache(LAYOUTS_CACHED)(self._step)
         self._route = lru_cache(LAYOUTS_CACHED)(self._find_route)
 
-    def plain(self, text: str, doc_id: str | None = None, **offered: str | None) -> Document | None:
+    def plain(
+        self, text: str, doc_id: str | None = None, **offered: str | None
+    ) -> RawDocument | None:
         """A document of a format that has no fields to choose from, apart from those offered."""
         if not text or text.isspace():
             return None
         values = {path: offered[fold(path)] for path in self._keep if fold(path) in offered}
-        return Document(text, doc_id, self._meta(values) if values or self._partitions else None)
+        return RawDocument(text, doc_id, self._meta(values) if values or self._partitions else None)
 
     def records(self, value: Mapping[str, Any]) -> list[Record]:
         """One record, or one for each item of the lists on the path to the text."""
@@ -164,7 +166,7 @@ class Fields:
         self._seen.add(self._text)
         if not text or text.isspace():
             return None
-        return Document(text, found.get(self._id) or None, self._meta(found))
+        return RawDocument(text, found.get(self._id) or None, self._meta(found))
 
     def _meta(self, values: Mapping[str, str | None]) -> dict[str, str | None] | None:
         return {path: values.get(path, self._partitions.get(path)) for path in self._keep} or None

@@ -19,7 +19,7 @@ from dastur.storage.records import (
     SAMPLE_CHARS,
     TOO_LARGE,
     BadFile,
-    Document,
+    RawDocument,
     Record,
     Reject,
     check_unicode,
@@ -74,11 +74,11 @@ def _read(
             records = [Reject("not a JSON object or string", b"")]
         for record in records:
             if len(records) == 1:
-                record = check_unicode(record) if isinstance(record, Document) else record
+                record = check_unicode(record) if isinstance(record, RawDocument) else record
                 if isinstance(record, Reject):
                     record = record._replace(content=raw(written))
                 record = text.inspect(number, written) or record
-            elif isinstance(record, Document):  # One garbled item must not spoil the others.
+            elif isinstance(record, RawDocument):  # One garbled item must not spoil the others.
                 record = text.inspect(number, record.text) or record
             yield record
             number += 1

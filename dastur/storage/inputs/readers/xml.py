@@ -24,7 +24,7 @@ from dastur.storage.inputs.readers.fields import (
     after,
     spooled,
 )
-from dastur.storage.records import BadFile, Document, Record
+from dastur.storage.records import BadFile, RawDocument, Record
 
 PERSIAN = ("fa", "fas", "per", "pes", "prs")
 # What stands around the text of an element inside another, by the names of HTML, TEI and TMX.
@@ -55,7 +55,7 @@ def read_xml(file: BufferedReader, options: ReadOptions, fields: Fields) -> Iter
             if name_of(root) == "tmx" and "." not in options.text_field:
                 for unit in elements.named(("tu",), root):
                     [record] = fields.records(_translations(unit))
-                    yield record if isinstance(record, Document) else None
+                    yield record if isinstance(record, RawDocument) else None
             else:
                 for row in rows.of(root):
                     yield from fields.records(row)
