@@ -81,7 +81,7 @@ def _add_contexts_and_whiten(model: Word2Vec) -> None:
     whiten = whitening(vectors.vectors + contexts)
     if isinstance(model, FastText):
         # A word is the mean of its own row and its n-grams' rows, and the map keeps means.
-        rows = np.float32([[len(ngrams) + 1] for ngrams in vectors.buckets_word])
+        rows = np.array([[len(ngrams) + 1] for ngrams in vectors.buckets_word], np.float32)
         vectors.vectors_vocab = whiten(vectors.vectors_vocab + rows * contexts)
         vectors.vectors_ngrams = whiten(vectors.vectors_ngrams)
     vectors.vectors = whiten(vectors.vectors + contexts)
