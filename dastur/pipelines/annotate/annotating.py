@@ -60,7 +60,7 @@ def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombs
         writer.add(pa.table([own.get(name, rows[name]) for name in schema.names], schema))
         rejects += labelled.rejects.values()
         np.subtract.at(counts[0], piece_of[[*labelled.rejects]], 1)
-        each = (1, labelled.lengths.to_numpy(), _is_persian(rows))
+        each = (np.ones(len(rows), np.int64), labelled.lengths.to_numpy(), _is_persian(rows))
         for count, values in zip(counts[1:], each, strict=True):
             np.add.at(count, piece_of[labelled.owners.to_numpy()], values)
         languages.update(rows["language"].to_pylist())
