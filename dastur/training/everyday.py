@@ -71,10 +71,11 @@ def differences(sentences: Sequence[Sentence], annotator: Annotator) -> Iterator
 
 def _aligned(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
     """The given word for each wanted one. One that is only spelt otherwise is still the word."""
-    sides = ([word.replace(HALF_SPACE, "") for word in side] for side in (wanted, given))
+    ours, theirs = ([word.replace(HALF_SPACE, "") for word in side] for side in (wanted, given))
+    blocks = SequenceMatcher(a=ours, b=theirs, autojunk=False).get_opcodes()
     return {
         start + step: other + step
-        for _, start, end, other, other_end in SequenceMatcher(None, *sides, False).get_opcodes()
+        for _, start, end, other, other_end in blocks
         if end - start == other_end - other
         for step in range(end - start)
     }
@@ -97,7 +98,7 @@ def _gold(sentences: Sequence[Sentence]) -> Iterator[list[dict]]:
         "vocative": roles["phrase_role"].map("vocative".__eq__),
         "verb_part": Column([False, True, None], np.where(is_open, 2, is_part)),
     }
-    columns = {name: [*words.by_sentence(x)] for name, x in (words.layers | derived).items()}
+    columns = {name: [*words.by_sentence(x)] for name, x in {**words.layers, **derived}.items()}
     for number, sentence in enumerate(sentences):
         unknown = () if None not in sentence.labels("head") else derived
         yield [

@@ -68,14 +68,15 @@ def read_lexemes(words: Words) -> dict[str, Column]:
     """
     lemmas, finder = words.layers["lemma"], _PartFinder(words)
     labels, ids = [*lemmas.labels, None], lemmas.ids.astype(np.int64)
-    verbs, lexemes, parts = [], [], []
+    verbs, lexemes = [], []
+    parts: list[int] = []
     for verb in finder.verbs():
         if found := finder.parts_of(verb):
             verbs.append(verb)
             lexemes.append(_lexeme([*found.values()], finder.lemma(verb)))
             parts += found
     numbers = {lexeme: number for number, lexeme in enumerate(dict.fromkeys(lexemes), len(labels))}
-    ids[verbs] = [*map(numbers.get, lexemes)]
+    ids[verbs] = [numbers[lexeme] for lexeme in lexemes]
     ids[parts] = len(lemmas.labels)
     return {
         "lexeme": Column([*labels, *numbers], ids),
@@ -153,7 +154,7 @@ class _PartFinder:
         lemma, part = listed_as(self.lemma(verb)), proposed[-1]
         if self._parents[verb] == part:
             return lemma == BECOME and not self._is_passive[verb]
-        return lemma not in PRODUCTIVE and self._may_be_plain[part]
+        return lemma not in PRODUCTIVE and bool(self._may_be_plain[part])
 
     def _listed_ending_at(self, last: int, verb: int) -> dict[int, str]:
         """The longest listed compound. Its last part may be inflected: نیازی ندارد."""
