@@ -101,7 +101,7 @@ class System:
             settings = (
                 f"--size {size} --epochs {epochs} --window 2 --min-count 2 --workers 1".split()
             )
-            run("embed", words, "--method", vectors.name, *settings, "-o", vectors)
+            run("embed", "--plain", words, "--method", vectors.name, *settings, "-o", vectors)
 
     def scores(self) -> dict:
         saved = self.model / "_scores.json"
