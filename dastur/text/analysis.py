@@ -176,10 +176,8 @@ class FormAnalyser:
         """A spoken suffix or stem says most. That chat favours a word says less."""
         if word in _PREFIXES or is_suffixes(word):
             return 0
-        lexicon, (written, spoken) = self._lexicon, self._lexicon.sizes
         by_form = min(x.in_writing for x in readings) - min(x.in_speech for x in readings)
-        rates = (lexicon.spoken.get(word, 0) + 1) / spoken, lexicon.written.get(word, 0) / written
-        by_use = log2(rates[0] / (rates[1] + 1 / spoken))
+        by_use = self._lexicon.chattiness(word)
         return round(2 * (min(max(by_form, -1), 6) + min(max(by_use, -4), 4) / 2)) / 2
 
     def _unreversed(self, word: str, best: Reading) -> str:

@@ -63,13 +63,19 @@ class Lexicon:
     def knows(self, word: str) -> bool:
         return word in self.written or word in self.costs
 
+    def lists(self, stem: str) -> bool:
+        return stem in self.costs or stem in self.compounds or stem in _rows()
+
+    def chattiness(self, word: str) -> float:
+        """How much more colloquial text uses a word than edited text does, in bits."""
+        written, spoken = self.sizes
+        return log2(
+            (self.spoken.get(word, 0) + 1) / (self.written.get(word, 0) * spoken / written + 1)
+        )
+
     def stems(self, spelling: str) -> list[Stem]:
         """What a spelling stands for, if it is a listed stem, formal or colloquial."""
-        if (
-            spelling not in self.costs
-            and spelling not in self.compounds
-            and spelling not in _rows()
-        ):
+        if not self.lists(spelling):
             return []
         norm = spelling if spelling in reviewed_words() else self.compounds.get(spelling, spelling)
         spoken = spoken_stems().get(spelling, ())

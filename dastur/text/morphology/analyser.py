@@ -35,6 +35,8 @@ PLAIN = 20
 # Slips, in writing and in speech. Few leave out a half-space after ه, as that would be misread.
 GLUED, GLUED_TO_HE, STRAY_HALF_SPACE, STRETCHED = (1.5, 0), (4, 4), (6, 6), (12, 6)
 MISSING_SPACE, SPOKEN_CONTRACTION = 7, 10
+# Chat uses a colloquial word at least this many bits more than edited text does.
+TYPICAL_OF_CHAT = 4
 
 _GLUED_BEFORE = tuple(sorted(word_list("glued_before")))
 _BEFORE_LIGHT_VERB = re.compile(
@@ -53,7 +55,7 @@ class Analyser:
         """Of a standardised word, likeliest first. "As typed, and whole" is always among them."""
         if len(word) > LONGEST_WORD or not is_persian(word):
             return [_foreign(word)]
-        readings = self.foretold(word)
+        readings = self._by_register(self.foretold(word), word)
         for norm in {x.norm: None for x in readings if len(x.norm) > len(word)}:
             mended = self._as_counted([x for x in readings if x.norm == norm], norm)
             slip = GLUED_TO_HE if f"ه{HALF_SPACE}ا" in norm else GLUED
@@ -68,7 +70,7 @@ class Analyser:
     def foretold(self, word: str) -> list[Reading]:
         """The readings that stems and suffixes give, whatever is known of the word itself."""
         readings = self._as_one_word(word)
-        if not any(x.norm == x.stem and x.in_writing < PLAIN for x in readings):
+        if not any(x.in_writing < PLAIN and x.norm == x.stem for x in readings):
             readings += self._with_slips(word)
         return readings
 
@@ -169,12 +171,19 @@ class Analyser:
             stem = stem._replace(in_writing=cost, in_speech=cost)
         return inflected(stem)
 
+    def _by_register(self, readings: list[Reading], word: str) -> list[Reading]:
+        """A word that edited text uses as much as chat does is seldom colloquial: تغییرات."""
+        if len(readings) < 2 or self.lexicon.written.get(word, 0) < 3:
+            return readings
+        cost = max(TYPICAL_OF_CHAT - self.lexicon.chattiness(word), 0)
+        return [x.dearer(cost, cost) if x.is_colloquial else x for x in readings]
+
     def _as_counted(self, readings: list[Reading], word: str) -> list[Reading]:
         """Words are bursty. The uses of this one that are not a stem's go to its other readings,
         and those are less likely than their parts foretell if it was seldom seen."""
-        own = foretold = 0.0
+        own, foretold, is_listed = 0.0, 0.0, self.lexicon.lists(word)
         for x in readings:
-            if x.is_stem(word):
+            if is_listed and x.is_stem(word):
                 own += 2**-x.in_writing
             else:
                 foretold += 0.8 * 2**-x.in_writing + 0.2 * 2**-x.in_speech
@@ -183,7 +192,7 @@ class Analyser:
         if seen == foretold or not foretold:
             return readings
         change = log2(foretold / seen)
-        return [x if x.is_stem(word) else x.dearer(change, change) for x in readings]
+        return [x if is_listed and x.is_stem(word) else x.dearer(change, change) for x in readings]
 
     def _as_reviewed(self, readings: list[Reading], word: str) -> list[Reading]:
         """A row of words.tsv says which lemmas a word can have, and in what order."""

@@ -70,6 +70,10 @@ class Reading(NamedTuple):
     def cost(self) -> float:
         return min(self.in_writing, self.in_speech + SPEECH)
 
+    @property
+    def is_colloquial(self) -> bool:
+        return self.in_writing > self.in_speech + 7
+
     def is_stem(self, word: str) -> bool:
         """Whether it takes the word for an uninflected one, in formal Persian."""
         return self.stem == self.formal == word and not self.pieces and not self.verb

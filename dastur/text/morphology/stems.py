@@ -19,6 +19,7 @@ NO_MADDA, RAISED = (7, 3), (15, 2.5)
 # A part of a word is a word of its own if it was seen this often.
 COMMON = 20
 
+_OPEN_CLASSES = ("NOUN", "PROPN", "ADJ", "X")
 _RAISED = re.compile("(?<=.)و(?=[نم])")
 _FIRST_PARTS = tuple(sorted(word_list("productive_first_parts")))
 _LAST_PARTS = tuple(sorted(x for x in word_list("productive_last_parts") if len(x) > 2))
@@ -69,9 +70,12 @@ class StemFinder:
             ]
         for base, attachments in splits(spelling, 3) if spelling[-1] == "ی" else ():
             if len(attachments) == 1 and attachments[0].suffix.slot == "article":
-                for x in self.lexicon.stems(base)[:1] or [unknown_stem(base)] * bool(first):
+                bases = [x for x in self.lexicon.stems(base) if x.upos in _OPEN_CLASSES]
+                for x in bases[:1] or [unknown_stem(base)] * bool(first):
                     texts = spelt(x.norm, attachments)[0], formalised(x.formal, attachments)[0]
-                    stems += [_made(*texts, x, upos, DERIVED) for upos in ("ADJ", "NOUN")]
+                    stems += [
+                        _made(*texts, x, upos, DERIVED - bool(first)) for upos in ("ADJ", "NOUN")
+                    ]
         return stems
 
     def _parts(self, word: str) -> tuple[str, str]:

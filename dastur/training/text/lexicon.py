@@ -80,13 +80,14 @@ def build_lexicon(
         rivals = [x for x in analyser.foretold(word) if not x.is_stem(word)]
         # The list files every participle as an adjective, the negated ones too.
         is_listed &= not any(x.verb and x.verb.negated and x.verb.is_perfect for x in rivals)
-        own = _unexplained(seen, rivals, lexicon, is_listed, is_plural)
+        own = _unexplained(word, seen, rivals, lexicon, is_listed, is_plural)
         if shares := _by_class(own, sum(seen), classes.get(word, set()), uses.get(word)):
             costs[word] = {x: round(SEEN_ONCE - log2(n), 2) for x, n in shares.items()}
     return lexicon
 
 
 def _unexplained(
+    word: str,
     seen: Sequence[int],
     rivals: Sequence[Reading],
     lexicon: Lexicon,
@@ -99,10 +100,9 @@ def _unexplained(
         if is_listed:
             return LISTED
         is_sure = is_plural or "ها" in reading.norm or len(reading.stem) > 4
+        is_apart = HALF_SPACE in word[len(reading.stem) :]
         is_regular = reading.verb or (reading.is_plural and is_sure)
-        return (
-            REGULAR if is_regular or HALF_SPACE in reading.norm[len(reading.stem) :] else UNLISTED
-        )
+        return REGULAR if is_regular or is_apart else UNLISTED
 
     left = (
         count
@@ -113,7 +113,7 @@ def _unexplained(
     if any(x.in_speech < x.in_writing and x.cost() < 34 for x in rivals):
         # Speech is burstier still, so only edited text vouches for a word that looks colloquial.
         written = max(written - QUOTED * (seen[1] > 0), 0)
-        spoken = min(spoken, written)
+        spoken = min(spoken, 3 * written)
     return written + spoken + LISTED_USES * is_listed
 
 

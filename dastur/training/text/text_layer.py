@@ -15,7 +15,7 @@ from dastur.models.device import Place
 from dastur.models.folder import Component
 from dastur.models.text_layer import context_component, forms_component, lexicon_component
 from dastur.text.arrays import previous
-from dastur.text.letters import FINAL_MARKS, HALF_SPACE
+from dastur.text.letters import FINAL_MARKS, HALF_SPACE, attached
 from dastur.text.lexicon import LONGEST_WORD, Lexicon
 from dastur.text.normaliser import Normaliser
 from dastur.text.precomputed import key_of
@@ -101,7 +101,7 @@ def _sentences(texts: Sequence[str]) -> Words:
 
 
 def _commonest_forms(texts: Iterable[Words], lexicon: Lexicon) -> list[str]:
-    """As they were typed, and as they are typed by those who use no half-spaces."""
+    """As they were typed, and as they are typed without half-spaces, and the plurals of nouns."""
     counts = Counter(dict.fromkeys(lexicon.costs, 1))
     for words in texts:
         for form, count in zip(words.vocabulary, np.bincount(words.ids).tolist(), strict=True):
@@ -110,6 +110,9 @@ def _commonest_forms(texts: Iterable[Words], lexicon: Lexicon) -> list[str]:
                 counts[key] += count
                 if HALF_SPACE in key and is_persian(key):
                     counts[key.replace(HALF_SPACE, "")] += count // 2
+    for stem, classes in lexicon.costs.items():
+        for plural in ("ها", "های") if "NOUN" in classes else ():
+            counts[attached(stem, plural)] += min(lexicon.frequency(stem) // 8, 2)
     return [form for form, _ in counts.most_common()]
 
 
