@@ -18,11 +18,16 @@ class Normaliser:
         self.lexicon, self.table = lexicon, table or FormTable()
         self.analyser = Analyser(lexicon)
         self.analyse = cached(FormAnalyser(self.analyser))
+        self._last: tuple[Sequence[str], Analyses] | None = None
 
     def analyses(self, forms: Sequence[str]) -> Analyses:
+        """Several steps in a row ask about one vocabulary, so the last answer is kept."""
+        if (last := self._last) and last[0] is forms:
+            return last[1]
         rows = self.table.rows(forms)
         new = [self.analyse(key_of(forms[i])) for i in np.flatnonzero(rows < 0).tolist()]
-        return Analyses(self.table, rows, new)
+        self._last = last = forms, Analyses(self.table, rows, new)
+        return last[1]
 
     def precomputed(self, forms: Iterable[str]) -> FormTable:
         keys = sorted(forms)

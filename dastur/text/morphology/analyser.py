@@ -22,6 +22,7 @@ from dastur.text.lexicon import (
 from dastur.text.morphology.readings import PHRASE, TELLING, Piece, Reading, conjugated, inflected
 from dastur.text.morphology.stems import COMMON, COMPOUND, StemFinder, unknown_stem
 from dastur.text.morphology.suffixes import clitic_gap, is_suffixes, splits
+from dastur.text.morphology.verb_forms import DURATIVE
 from dastur.text.morphology.verbs import Verbs
 from dastur.text.spelling import is_persian
 
@@ -110,7 +111,8 @@ class Analyser:
                 verb=verb._replace(prefix=first + verb.prefix),
             )
             for verb in self.verbs.readings(rest)
-            if verb.xpos == "V_PA" or verb.marker or first == "نگه"
+            if first == "نگه" or verb.marker in DURATIVE or verb.xpos == "V_PA"
+            if verb.marker or not verb.colloquial
         ]
 
     def _with_slips(self, word: str) -> Iterator[Reading]:

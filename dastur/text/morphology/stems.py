@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from dastur.text.data import word_list
 from dastur.text.letters import HALF_SPACE, attached
-from dastur.text.lexicon import AS_SPOKEN, Lexicon, Stem, standard_spelling
+from dastur.text.lexicon import AS_SPOKEN, SEEN_ONCE, Lexicon, Stem, standard_spelling
 from dastur.text.morphology.suffixes import formalised, is_suffixes, spelt, splits
 from dastur.text.morphology.verbs import Verbs
 
@@ -60,7 +60,7 @@ class StemFinder:
                     yield verb._replace(person="ن").formal, AS_SPOKEN
 
     def _new(self, spelling: str) -> list[Stem]:
-        """A compound, which inflects as its last part does, or a word that ی derives."""
+        """A compound, which inflects as its last part, an infinitive, or a word that ی derives."""
         first, last = self._parts(spelling)
         stems = []
         if first and len(last) > 2 and not is_suffixes(last):
@@ -68,13 +68,16 @@ class StemFinder:
                 _made(attached(first, x.norm), attached(first, x.formal), x, x.upos, COMPOUND)
                 for x in self(last)
             ]
+        if spelling.endswith(("دن", "تن")) and self.verbs.lemma_of_infinitive(spelling):
+            stems.append(Stem(spelling, spelling, spelling, "NOUN", SEEN_ONCE, SEEN_ONCE))
         for base, attachments in splits(spelling, 3) if spelling[-1] == "ی" else ():
             if len(attachments) == 1 and attachments[0].suffix.slot == "article":
                 bases = [x for x in self.lexicon.stems(base) if x.upos in _OPEN_CLASSES]
                 for x in bases[:1] or [unknown_stem(base)] * bool(first):
                     texts = spelt(x.norm, attachments)[0], formalised(x.formal, attachments)[0]
                     stems += [
-                        _made(*texts, x, upos, DERIVED - bool(first)) for upos in ("ADJ", "NOUN")
+                        _made(*texts, x, upos, DERIVED - (HALF_SPACE in base))
+                        for upos in ("ADJ", "NOUN")
                     ]
         return stems
 

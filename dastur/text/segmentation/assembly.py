@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from dastur.text.arrays import Flags, Ints, offsets_of, spans, transposed
+from dastur.text.arrays import Flags, Ints, following, offsets_of, previous, spans, transposed
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology.choice import AS_TYPED, ContextModel, Rivals, speech_odds
@@ -72,6 +72,7 @@ class _Word(NamedTuple):
     norm: str
     formal: str
     is_clitic: bool
+    has_ezafe: bool = False
 
 
 def assemble(
@@ -83,52 +84,38 @@ def assemble(
     spellings = _unreversed(forms, np.searchsorted(scan.documents, starts, "right"), normaliser)
     analyses, ids = normaliser.analyses(spellings.labels), spellings.ids
 
-    is_change = analyses["norms"] != ""
-    rivals, speech = Rivals(analyses, ids, is_change), speech_odds(analyses["speech"][ids], offsets)
+    rivals = Rivals(analyses, ids, analyses["norms"] != "")
+    speech = speech_odds(analyses["speech"][ids], offsets)
     evidence = rivals.in_context(context, Column(analyses["cue"].tolist(), ids), offsets)
     chosen = rivals.choose(rivals.probabilities(speech, evidence), "same_words")
     chosen[as_written[tokens]] = AS_TYPED
 
-    # Each form has a word for when it stays whole. Those of the chosen readings come after them.
-    changed = np.flatnonzero(chosen != AS_TYPED)
-    rows, examples, same = np.unique(chosen[changed], return_index=True, return_inverse=True)
-    made = _words_of(analyses, rows, forms.take(changed[examples]).to_list(), proposal.is_split)
-    lengths = np.array([*map(len, made)], np.int64)
-    counts, firsts = np.ones(len(ids), np.int64), ids.astype(np.int64)
-    counts[changed], firsts[changed] = (
-        lengths[same],
-        len(spellings.labels) + offsets_of(lengths)[same],
-    )
-    places, owners = spans(firsts, counts), np.repeat(np.arange(len(ids)), counts)
-    shifts, cut_forms, cut_norms, formals, clitics = transposed([*chain.from_iterable(made)], 5)
+    # A token that stays as typed is one word. At the other places are those that readings made.
+    sources, places, made = _made_words(analyses, chosen, forms, proposal.is_split)
+    starts, clitics = starts[sources], np.zeros(len(sources), bool)
+    starts[places] += made["start"].to_numpy(np.int64)
+    clitics[places] = made["is_clitic"].to_numpy(bool)
+    is_last = ~following(sources == previous(sources))
+    ezafe = analyses["written_ezafe"][ids[sources]] & is_last
+    ezafe[places] |= made["has_ezafe"].to_numpy(bool)
+    forms = forms.take(sources).replaced(places, made["form"]).compacted()
+    norms = Column(analyses["word"].tolist(), ids[sources]).replaced(places, made["norm"])
+    kept = np.flatnonzero(as_written[tokens[sources]])
+    norms = norms.replaced(kept, forms.take(kept).compacted()).compacted().merged()
 
-    def column(whole: object, cut: list[object], dtype: type) -> np.ndarray:
-        return np.append(np.full(len(spellings.labels), whole), np.array(cut, dtype))[places]
-
-    is_cut = places >= len(spellings.labels)
-    cut, cut_ids = np.flatnonzero(is_cut), places[is_cut] - len(spellings.labels)
-    word_forms = forms.take(owners).replaced(cut, Column(cut_forms, cut_ids)).compacted()
-    norms = Column([*analyses["word"].tolist(), *cut_norms], places)
-    kept = np.flatnonzero(as_written[tokens[owners]])
-    norms = norms.replaced(kept, word_forms.take(kept).compacted()).compacted().merged()
-    pieces = Column([*formals, ""], np.where(is_cut, places - len(spellings.labels), len(formals)))
-    ezafe = analyses["written_ezafe"][ids]
-    ezafe[changed] |= _is_misspelt_ezafe(analyses, rows)[same]
-
-    word_starts = starts[owners] + column(0, shifts, np.int64)
-    offsets = np.searchsorted(owners, offsets)
+    offsets = np.searchsorted(sources, offsets)
     # Only a list of words can be an empty sentence, and each of those is a document.
-    sentence_starts = word_starts[offsets[:-1]] if np.diff(offsets).all() else scan.documents
+    sentence_starts = starts[offsets[:-1]] if np.diff(offsets).all() else scan.documents
     return Segmentation(
-        *(scan.text, scan.documents, sentence_starts, word_starts),
-        ends=word_starts + word_forms.map(len).to_numpy(np.int64),
-        clitics=column(False, clitics, bool),
-        forms=Words(word_forms.labels, word_forms.ids, offsets),
+        *(scan.text, scan.documents, sentence_starts, starts),
+        ends=starts + forms.map(len).to_numpy(np.int64),
+        clitics=clitics,
+        forms=Words(forms.labels, forms.ids, offsets),
         norms=Words(norms.labels, norms.ids, offsets),
-        pieces=pieces,
-        speech=speech.take(owners),
-        written_ezafe=ezafe[owners] & np.append(owners[1:] != owners[:-1], True)[: len(owners)],
-        tokens=tokens[owners],
+        pieces=Column([""], np.zeros(len(sources), np.int64)).replaced(places, made["formal"]),
+        speech=speech.take(sources),
+        written_ezafe=ezafe,
+        tokens=tokens[sources],
     )
 
 
@@ -157,30 +144,31 @@ def _unreversed(forms: Column, documents: Ints, normaliser: Normaliser) -> Colum
     return forms.replaced(at, repairs.take(at).compacted())
 
 
-def _is_misspelt_ezafe(analyses: Analyses, rows: Ints) -> Flags:
-    shapes = zip(analyses["shape"][rows].tolist(), analyses["formals"][rows].tolist(), strict=True)
-    return np.array([bool(formals) and shape.endswith("ezafe") for shape, formals in shapes], bool)
-
-
-def _words_of(analyses: Analyses, rows: Ints, forms: list[str], whole: bool) -> list[list[_Word]]:
-    readings = zip(
-        forms, analyses["norms"][rows].tolist(), analyses["formals"][rows].tolist(), strict=True
-    )
-    if whole:
-        owners = np.searchsorted(analyses.offsets, rows, "right") - 1
-        mended = analyses["norm"][owners].tolist()
-        return [
-            _cut(form, norm, "") if " " in norms else _cut(form, norms, formals)
-            for (form, norms, formals), norm in zip(readings, mended, strict=True)
-        ]
-    return [_cut(*reading) for reading in readings]
+def _made_words(
+    analyses: Analyses, chosen: Ints, forms: Column, is_split: bool
+) -> tuple[Ints, Ints, dict[str, Column]]:
+    """Each word's token, and the places and the fields of the words that readings made."""
+    is_changed = chosen != AS_TYPED
+    changed = np.flatnonzero(is_changed)
+    rows, examples, same = np.unique(chosen[changed], return_index=True, return_inverse=True)
+    norms, formals, shapes = (analyses[x][rows] for x in ("norms", "formals", "shape"))
+    if is_split:
+        whole = analyses["norm"][np.searchsorted(analyses.offsets, rows, "right") - 1]
+        is_cut = np.array([" " in x for x in norms], bool)
+        norms, formals = np.where(is_cut, whole, norms), np.where(is_cut, "", formals)
+    made = [*map(_cut, forms.take(changed[examples]).to_list(), norms, formals, shapes)]
+    edges, counts = offsets_of([*map(len, made)]), np.ones(len(chosen), np.int64)
+    counts[changed] = np.diff(edges)[same]
+    sources, ids = np.repeat(np.arange(len(chosen)), counts), spans(edges[same], counts[changed])
+    fields = zip(_Word._fields, transposed([*chain(*made)], len(_Word._fields)), strict=True)
+    return sources, np.flatnonzero(is_changed[sources]), {x: Column(y, ids) for x, y in fields}
 
 
 @lru_cache(MOST_WORDS)
-def _cut(form: str, norms: str, formals: str) -> list[_Word]:
+def _cut(form: str, norms: str, formals: str, shape: str) -> list[_Word]:
     """A half-space at a cut belongs to neither side. A form that cannot be cut so stays whole."""
     if " " not in norms:
-        return [_Word(0, form, norms, formals, False)]
+        return [_Word(0, form, norms, formals, False, bool(formals) and shape.endswith("ezafe"))]
     (first, formal), *others = zip(norms.split(), formals.split("\t"), strict=True)
     words, end = [], len(form)
     for marked, its_formal in reversed(others):
