@@ -26,6 +26,8 @@ COMMON_WORDS, CUES = 6000, 1500
 COMMON_VERB = 10
 # A wrong change costs five times as much as a missed one. This is that, in bits.
 CAUTION = log2(5)
+# How far a word's use in chat, or in edited text, speaks for its sentence. Much chat is formal.
+CHATTY, BOOKISH = 0.5, 0.8
 # A word explains one with a reversed لا if it is this many times commoner.
 FAR_OFTENER = 10
 
@@ -177,8 +179,9 @@ class FormAnalyser:
         if word in _PREFIXES or is_suffixes(word):
             return 0
         by_form = min(x.in_writing for x in readings) - min(x.in_speech for x in readings)
-        by_use = self._lexicon.chattiness(word)
-        return round(2 * (min(max(by_form, -1), 6) + min(max(by_use, -4), 4) / 2)) / 2
+        by_use = min(max(self._lexicon.chattiness(word), -4), 4)
+        bits = min(max(by_form, -1), 6) + by_use * (CHATTY if by_use > 0 else BOOKISH)
+        return round(2 * bits) / 2
 
     def _unreversed(self, word: str, best: Reading) -> str:
         least = FAR_OFTENER * (1 + self._lexicon.frequency(word))

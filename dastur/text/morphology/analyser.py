@@ -174,11 +174,13 @@ class Analyser:
         return inflected(stem)
 
     def _by_register(self, readings: list[Reading], word: str) -> list[Reading]:
-        """A word that edited text uses as much as chat does is seldom colloquial: تغییرات."""
-        if len(readings) < 2 or self.lexicon.written.get(word, 0) < 3:
-            return readings
-        cost = max(TYPICAL_OF_CHAT - self.lexicon.chattiness(word), 0)
-        return [x.dearer(cost, cost) if x.is_colloquial else x for x in readings]
+        """A word that edited text uses as much as chat does is seldom colloquial: تغییرات. Nor is
+        one that was never seen, if its sentence is formal."""
+        if self.lexicon.written.get(word, 0) > 2:
+            costs = [max(TYPICAL_OF_CHAT - self.lexicon.chattiness(word), 0)] * 2
+        else:
+            costs = [TYPICAL_OF_CHAT * (not self.lexicon.frequency(word)), 0]
+        return [x.dearer(*costs) if x.is_colloquial else x for x in readings]
 
     def _as_counted(self, readings: list[Reading], word: str) -> list[Reading]:
         """Words are bursty. The uses of this one that are not a stem's go to its other readings,

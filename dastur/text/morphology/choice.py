@@ -13,7 +13,7 @@ from dastur.text.words import Column
 
 # The log-odds, in bits, that a sentence is colloquial before any of its words is seen, and the
 # bounds on those odds, as writers mix the registers.
-SPEECH_PRIOR, SURELY_WRITTEN, SURELY_SPOKEN = -0.5, -11, 4
+SPEECH_PRIOR, SURELY_WRITTEN, SURELY_SPOKEN = -0.5, -14, 4
 # A word is changed only if the change is this probable.
 SURE = 0.8
 # Scores are stored as whole numbers of this many bits.

@@ -75,10 +75,8 @@ class StemFinder:
                 bases = [x for x in self.lexicon.stems(base) if x.upos in _OPEN_CLASSES]
                 for x in bases[:1] or [unknown_stem(base)] * bool(first):
                     texts = spelt(x.norm, attachments)[0], formalised(x.formal, attachments)[0]
-                    stems += [
-                        _made(*texts, x, upos, DERIVED - (HALF_SPACE in base))
-                        for upos in ("ADJ", "NOUN")
-                    ]
+                    cost = DERIVED - (HALF_SPACE in base)
+                    stems += [_made(*texts, x, upos, cost) for upos in ("ADJ", "NOUN")]
         return stems
 
     def _parts(self, word: str) -> tuple[str, str]:
