@@ -20,11 +20,11 @@ from costs import DASTUR, Cost, measure, print_costs
 from tables import print_rows
 
 BASELINE = "hazm and gensim"
-# The default and its plain form, and then the others with fewer epochs, as most are slower.
+# The later ones have fewer epochs, to keep the whole run to about twenty minutes.
 SYSTEMS = [
     "--method cbow",
     "--plain",
-    "--method fasttext --epochs 5",
+    "--method fasttext",
     "--method skipgram --epochs 5 --window 5",
     "--method glove --epochs 5",
     "--unit lemma --epochs 5",

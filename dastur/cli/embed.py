@@ -1,12 +1,11 @@
 """Learn word vectors from raw text, or from a dataset that `dastur annotate` wrote.
 
-It writes words.vec, in word2vec's text format, and words.parquet. --method fasttext scores best,
-and also writes words.bin, which has vectors for unseen words. Options that are not listed here go
-to Beam.
+It writes words.vec, in word2vec's text format, and words.parquet. --method fasttext also writes
+words.bin, which has vectors for unseen words. Options that are not listed here go to Beam.
 
 examples:
   dastur embed texts/ -o vectors --method fasttext
-  dastur embed out -o s3://corpus/lemma-vectors --method glove --unit lemma
+  dastur embed out -o s3://corpus/lemma-vectors --method skipgram --unit lemma
 """
 
 from __future__ import annotations
