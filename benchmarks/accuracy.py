@@ -22,6 +22,7 @@ from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology.tags import TAG_LAYERS
 from dastur.training.evaluation import evaluate, from_raw_text
 
+CORPUS = Path(__file__).parents[1] / "corpus"
 MAIN_ROLES = ("verb", "subject", "object", "predicate", "complement")
 CARELESS = str.maketrans({"ی": "ي", "ک": "ك", HALF_SPACE: " "})
 THRESHOLDS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -131,6 +132,8 @@ def main() -> None:
         for each in found.values():
             each |= {kind: x["f1"] for kind, x in each.pop("tags", {}).items()}
         print_rows(found, path)
+    everyday = read_corpus(str(CORPUS / part / "everyday.txt"))
+    print_rows({name: evaluate(everyday, name, "cpu")["sentences"] for name in NAMES}, "Everyday")
     print_rows({name: informal(name, blogs, standard) for name in NAMES}, "iPerUDT dev")
     print_rows(by_confidence("fast", seraji), "`confidence`")
     print_rows(agreement("fast", "accurate", data), "Agreement with `accurate`")

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 FORMAT_VERSION = 3
 # Rows of a lower version are annotated again. `python tests/test_pinned_output.py` raises it.
-ANNOTATION_VERSION = 1
+ANNOTATION_VERSION = 2
 
 META_TYPES = {
     "string": pa.string(),

@@ -13,12 +13,13 @@ import pytest
 
 from dastur.corpora.files import read_corpus
 from dastur.models.folder import BUNDLED, NAMES, TEXT_LAYER, ModelFolder
-from dastur.training.recipe import read_recipe
+from dastur.training.recipe import read_recipe, recipe_groups
 
 SCRIPT = Path(__file__).parents[2] / "examples/rebuild_models.py"
 SOURCES = tomllib.loads((BUNDLED / "sources.toml").read_text())["sources"]
 FILES = [name for source in SOURCES for name in source["files"]]
 EVERYDAY = "کودک|NOUN|4:nsubj نان|NOUN|4:obj را|PART|2:case دید|0:root\n"
+LAST_STEPS = {"fast": "fast-everyday", "accurate": "accurate-rehearsed"}
 LEXICONS = {
     "lilak.csv": "کتاب,noun_singular\nسیب,noun_singular\n",
     "verb-stems.txt": "دید#بین\nخرید#خر\n",
@@ -91,16 +92,18 @@ def test_a_file_that_is_not_the_listed_one_is_refused(rebuild, tmp_path):
 
 
 @pytest.mark.parametrize("name", [*NAMES, TEXT_LAYER])
-def test_a_bundled_model_followed_its_recipe_and_read_only_listed_files(name):
+def test_a_bundled_model_followed_its_recipe(name):
     followed = json.loads((BUNDLED / name / "model.json").read_text())["recipe"]
-    recipe = read_recipe(f"{name}-distilled" if name in NAMES else name)
+    recipe = read_recipe(LAST_STEPS.get(name, name))
     unused = {"about", "fine_tuning"}
     assert recipe.model_dump(exclude_defaults=True, exclude=unused) == {
         key: value for key, value in followed.items() if key not in unused
     }
-    read = re.findall(
-        r'"(\w+/[\w-]+\.[\w.]+)"', json.dumps([followed, read_recipe("teacher").model_dump()])
-    )
-    assert read
-    assert set(read) <= set(FILES)
     assert ModelFolder(BUNDLED / name).name == name
+
+
+def test_the_recipes_read_only_listed_files_and_our_own_corpus():
+    steps = recipe_groups()["The steps that build the bundled models"]
+    recipes = json.dumps([read_recipe(name).model_dump() for name in steps])
+    read = set(re.findall(r'"(\w+/[\w-]+\.[\w.]+)"', recipes))
+    assert read - set(FILES) == {"everyday/train.txt", "everyday/dev.txt"}
