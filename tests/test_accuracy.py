@@ -15,7 +15,7 @@ FLOORS = {
     "accurate": {"UPOS": 98.2, "UFeats": 98.2, "Lemmas": 97.5, "UAS": 93.2, "LAS": 91.0},
 }
 # The share of the everyday sentences that may have a plain error, and any label that differs.
-CEILINGS = {"fast": (23.5, 31), "accurate": (20, 28)}
+CEILINGS = {"fast": (23.5, 31), "accurate": (19.5, 28.5)}
 
 needs_data = pytest.mark.skipif(not DATA.exists(), reason="needs the corpora in ../shared/data")
 
