@@ -56,7 +56,7 @@ def rebuild(toy, toy_encoder, tmp_path):
     for part in ("train", "dev"):
         (tmp_path / "corpus" / part).mkdir(parents=True)
         (tmp_path / "corpus" / part / "toy.txt").write_text(EVERYDAY)
-    small = " --epochs 3 --set schedule.batch_words=200 --set schedule.learning_rate=5e-3"
+    small = " --epochs 10 --set schedule.batch_words=200 --set schedule.learning_rate=5e-3"
     small += " --set model.width=32 --set model.context.size=16 --set model.words.hashed.rows=512"
     changes = {
         "text": " --set text.splitter.schedule.epochs=1 --set text.splitter.model.exported=false",
