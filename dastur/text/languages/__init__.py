@@ -102,8 +102,10 @@ def _judge(counts: Ints, text: str) -> str:
         return AZERBAIJANI
     if is_plainly_persian(counts) or (counts @ WORDS <= 2 and not has_foreign_words(counts)):
         return PERSIAN
-    # py3langid takes ي and ك for Arabic, but much Persian is typed with them.
-    retyped = text if has_foreign_words(counts) else text.translate(PERSIAN_KEYS)
+    # py3langid takes ي and ك for Arabic, but much Persian is typed with them. So they count only
+    # where the words themselves speak against Persian.
+    is_foreign = has_foreign_words(counts) or counts @ EVIDENCE < 0
+    retyped = text if is_foreign else text.translate(PERSIAN_KEYS)
     if counts @ EVIDENCE + odds_of_persian(retyped) + PRIOR >= 0:
         return PERSIAN
     return other_language(text, arabic_script=True)

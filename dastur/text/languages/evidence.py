@@ -62,7 +62,10 @@ _PLAIN = re.compile(f"[{ALPHABET}يكى{HALF_SPACE}]+")
 _ADDRESS = re.compile(r"[#@/:]|\w\.\w\w")
 _OTHER_LETTER = regex.compile(r"[\p{L}--\p{scx=Arabic}]", regex.V1)
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hira}\p{Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
-_ARABIC_SPELLING = re.compile("ة|^[أإ]|^[وب]?ال..|[\u064c\u064d\u0651]|\u064bا|ي.*ى$")
+# Arabic's article, its prefixes of the present and the future, and its own letters and marks.
+_ARABIC_SPELLING = re.compile(
+    "^[وب]?ال..|^لل..|^س?[يی][^کكا]..|ة|^[أإ]|ى$|[\u064c\u064d\u0651]|\u064bا"
+)
 # Azerbaijani writes the vowels e and ö with a hamza.
 _AZERBAIJANI_VOWEL = re.compile("^[^م]ئ[^اویه]|^[^مسر]ؤ")
 _NEW = 255
