@@ -82,8 +82,8 @@ class Lexicon:
         stems = [] if spelling in only_irregular() else self._formal_stems(norm)
         least = min((self._cost_of(*row) for row in spoken), default=0)
         for row, (formal, upos) in enumerate(spoken):
-            costs = (least + LATER_ROW * row + register for register in AS_SPOKEN)
-            stems.append(Stem(spelling, formal, _lemma_of(formal), upos, *costs))
+            written, said = (least + LATER_ROW * row + register for register in AS_SPOKEN)
+            stems.append(Stem(spelling, formal, _lemma_of(formal), upos, written, said))
         return stems
 
     def _cost_of(self, formal: str, upos: str) -> float:
