@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dastur.storage.dataset.snapshot import read
     from dastur.storage.schema import SCHEMA
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "SCHEMA",
     "Annotator",
