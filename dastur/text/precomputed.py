@@ -31,7 +31,7 @@ _FORM_FIELDS, _READING_FIELDS = (
 
 def key_of(form: str) -> str:
     """These ways to type a Persian word change nothing that is worked out from it."""
-    key = form.replace("ي", "ی").replace("ك", "ک").replace(" ", HALF_SPACE)
+    key = HALF_SPACE.join(form.replace("ي", "ی").replace("ك", "ک").split())
     return key if key == form or is_persian(key) else form
 
 

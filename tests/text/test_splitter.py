@@ -14,7 +14,7 @@ from dastur.models.text_layer import load_normaliser, load_splitter
 from dastur.text.analysis import Analysis, ReadingRow
 from dastur.text.lexicon import reviewed_words
 from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import WORTH_READING
+from dastur.text.precomputed import WORTH_READING, key_of
 
 PIECES = 'س. م. ۱۹۲۰ آیا او آمد ؟ . ! » " می رود ها کتاب کتابش است شده Smith 😀 عالیه درخانه'
 PIECES += " ام PDF کتابشو"
@@ -67,6 +67,19 @@ def test_many_documents_are_split_as_each_is_alone(splitter):
         norm for x in documents for norm in splitter.split([x], "lines").norms.column.to_list()
     ]
     assert splitter.split(documents, "lines").norms.column.to_list() == alone
+
+
+@given(
+    st.lists(st.sampled_from([*"مي كتاب ها خانه ي در 12 PDF".split(), *" \xa0\u200c"]), min_size=1)
+)
+@example(["كتاب", "\xa0", " ", "ها"])
+def test_a_form_is_analysed_as_its_key_is(normaliser, pieces):
+    form = "".join(pieces)
+    assert normaliser.analyse(key_of(form)) == normaliser.analyse(form)
+
+
+def test_forms_that_differ_only_in_their_spaces_share_a_key():
+    assert {*map(key_of, ["كتاب\xa0ها", "کتاب  ها"])} == {"کتاب\u200cها"}
 
 
 def test_the_precomputed_forms_are_what_the_code_gives(normaliser):
