@@ -69,9 +69,7 @@ def test_many_documents_are_split_as_each_is_alone(splitter):
     assert splitter.split(documents, "lines").norms.column.to_list() == alone
 
 
-@given(
-    st.lists(st.sampled_from([*"مي كتاب ها خانه ي در 12 PDF".split(), *" \xa0\u200c"]), min_size=1)
-)
+@given(st.lists(st.sampled_from([*PIECES.split(), *"يك \xa0\u200c"]), min_size=1))
 @example(["كتاب", "\xa0", " ", "ها"])
 def test_a_form_is_analysed_as_its_key_is(normaliser, pieces):
     form = "".join(pieces)
