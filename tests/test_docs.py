@@ -15,6 +15,8 @@ from dastur.storage.schema import SCHEMA, WORD
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+# The changelog also names files that are gone.
+MANUAL = [page for page in PAGES if page.name != "CHANGELOG.md"]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -51,12 +53,21 @@ def test_a_page_prints_what_it_shows(page, capsys):
     )
     report = []
     failed, tried = doctest.DocTestRunner(verbose=False).run(examples, out=report.append)
-    assert tried
+    assert steps or tried
     assert not failed, "".join(report)
 
 
+def test_the_readme_glosses_every_word_of_its_sentence(annotator):
+    page = (ROOT / "README.md").read_text()
+    [text] = re.findall(r'nlp\("(.+)"\)', page)
+    [table] = re.findall(r"^\| In English (?:.+\n)+", page, re.M)
+    fields, _, *rows = (re.findall(r"\| `?(.+?)`?(?= \|)", row)[1:] for row in table.splitlines())
+    assert rows == [[str(getattr(word, field)) for field in fields] for word in annotator(text)]
+
+
 def test_the_commands_of_using_a_dataset_and_of_the_readme_run():
-    for line in (blocks("docs/using.md", "sh")[0] + blocks("README.md", "sh")[1]).splitlines():
+    commands = [blocks("README.md", "sh")[1], *blocks("docs/using.md", "sh")[:2]]
+    for line in "".join(commands).splitlines():
         run(line)
     assert "Role=subject" in Path("corpus.conllu").read_text()
     assert "کتاب " in Path("vectors/words.vec").read_text()
@@ -86,6 +97,12 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"^#+ (.+)", prose(target), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings]
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_the_source_files_that_a_page_names_exist(page):
+    for path in re.findall(r"[ `(]((?:[\w-]+/)+\w+\.(?:py|sh))\b", page.read_text()):
+        assert (ROOT / path).exists() or (ROOT / "dastur" / path).exists(), path
 
 
 def prose(page):
