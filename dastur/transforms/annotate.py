@@ -1,7 +1,5 @@
 """`Annotate`, for a user's own pipeline."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Collection, Iterator
@@ -14,7 +12,7 @@ from apache_beam.utils.windowed_value import WindowedValue
 
 from dastur.errors import DasturError
 from dastur.models.dictionary import Dictionary, read_dictionary
-from dastur.models.labelling import CALL_BYTES, INHERITED, ModelSpec, count_metric, label_in_tables
+from dastur.models.labelling import CALL_BYTES, ModelSpec, count_metric, label_in_tables
 from dastur.options import LAYERS, Device, SentenceMode, check_layers
 from dastur.storage.records import (
     MAX_RECORD_BYTES,
@@ -26,14 +24,14 @@ from dastur.storage.records import (
 )
 from dastur.storage.schema import SCHEMA
 
-DOCUMENTS = pa.schema([SCHEMA.field(name) for name in ("text", *INHERITED)])
+DOCUMENT = pa.struct(map(SCHEMA.field, RawDocument._fields))
 REJECTS = "rejects"
 # Rows become dicts a few at a time, so that they are gone before the garbage collector scans them.
 ROWS_AT_ONCE = 64
 
 
 class Annotate(beam.PTransform):
-    """Turns strings or `Document`s, bounded or not, into one dict a sentence.
+    """Turns strings or `RawDocument`s, bounded or not, into one dict a sentence.
 
     A dict has the columns of `dastur.SCHEMA`, and its document's timestamp and
     window. All arguments but the last are those of `dastur.load`. A dictionary is read here, so
@@ -62,9 +60,11 @@ class Annotate(beam.PTransform):
         self._rejects = rejects
 
     def expand(self, documents: beam.PCollection) -> beam.PCollection:
-        label = beam.ParDo(_Label(self._spec)).with_outputs(REJECTS, main="sentences")
-        outputs = documents | "Label" >> label
-        outputs[REJECTS] | "Rejects" >> (self._rejects or beam.Map(_refuse))
+        label = beam.ParDo(_Label(self._spec, may_reject=bool(self._rejects)))
+        if not self._rejects:  # A runner pays for each step in each bundle, even an empty one.
+            return documents | "Label" >> label
+        outputs = documents | "Label" >> label.with_outputs(REJECTS, main="sentences")
+        outputs[REJECTS] | "Rejects" >> self._rejects
         return outputs.sentences
 
 
@@ -74,8 +74,8 @@ class _Label(beam.DoFn):
     It keeps none for a later bundle: the watermark would pass them, and their rows come too late.
     """
 
-    def __init__(self, spec: ModelSpec) -> None:
-        self._spec, self._shared = spec, Shared()
+    def __init__(self, spec: ModelSpec, *, may_reject: bool) -> None:
+        self._spec, self._may_reject, self._shared = spec, may_reject, Shared()
 
     def setup(self) -> None:
         self._annotator = self._shared.acquire(self._spec.load)
@@ -92,11 +92,12 @@ class _Label(beam.DoFn):
         pane: Any = beam.DoFn.PaneInfoParam,
     ) -> Iterator[Any]:
         document = _checked(element)
+        windowed = WindowedValue(document, timestamp, (window,), pane)
         if isinstance(document, Reject):
             count_metric("rejects", 1)
-            yield beam.TaggedOutput(REJECTS, document)
+            yield self._set_aside(windowed)
             return
-        self._waiting.append(WindowedValue(document, timestamp, (window,), pane))
+        self._waiting.append(windowed)
         self._bytes += 1 + 2 * len(document.text)  # A Persian letter takes two.
         if self._bytes >= CALL_BYTES:
             yield from self.finish_bundle()
@@ -104,7 +105,7 @@ class _Label(beam.DoFn):
     def finish_bundle(self) -> Iterator[Any]:
         waiting = self._waiting
         self.start_bundle()
-        documents = pa.Table.from_pylist([each.value._asdict() for each in waiting], DOCUMENTS)
+        documents = pa.Table.from_struct_array(pa.array([x.value for x in waiting], DOCUMENT))
         for labelled in label_in_tables(self._annotator, documents):
             labelled.count()
             batches = labelled.rows.to_batches(ROWS_AT_ONCE)
@@ -112,16 +113,22 @@ class _Label(beam.DoFn):
             for owner, row in zip(labelled.owners.to_pylist(), rows, strict=True):
                 yield waiting[owner].with_value(row)
             for owner, reject in labelled.rejects.items():
-                yield beam.TaggedOutput(REJECTS, waiting[owner].with_value(reject))
+                yield self._set_aside(waiting[owner].with_value(reject))
+
+    def _set_aside(self, reject: WindowedValue) -> beam.TaggedOutput:
+        if not self._may_reject:
+            raise DasturError(
+                f"A document was rejected ({reject.value.reason}). To set such documents aside, "
+                "give Annotate a transform as `rejects`."
+            )
+        return beam.TaggedOutput(REJECTS, reject)
 
 
 def _checked(element: Any) -> RawDocument | Reject:
     document = RawDocument(element) if isinstance(element, str) else element
     if not isinstance(document, RawDocument) or not isinstance(document.text, str):
-        raise TypeError(f"Annotate takes strings or Documents of strings, not {element!r:.80}.")
-    meta = document.meta and {
-        str(key): _as_text(value) for key, value in dict(document.meta).items()
-    }
+        raise TypeError(f"Annotate takes strings or RawDocuments of them, not {element!r:.80}.")
+    meta = document.meta and {str(x): _as_text(y) for x, y in dict(document.meta).items()}
     checked = check_unicode(document._replace(doc_id=_as_text(document.doc_id), meta=meta))
     if isinstance(checked, RawDocument) and len(document.text.encode()) > MAX_RECORD_BYTES:
         start = document.text[:SAMPLE_CHARS].encode()
@@ -136,10 +143,3 @@ def _as_text(value: object) -> str | None:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return None if value is None else str(value)
-
-
-def _refuse(reject: Reject) -> None:
-    raise DasturError(
-        f"A document was rejected ({reject.reason}). To set such documents aside, "
-        "give Annotate a transform as `rejects`."
-    )

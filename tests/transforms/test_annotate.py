@@ -12,7 +12,7 @@ from apache_beam.transforms.window import GlobalWindows, SlidingWindows, Timesta
 
 import dastur
 from dastur.storage.schema import SCHEMA
-from dastur.transforms import Annotate, Document, Reject
+from dastur.transforms import Annotate, RawDocument, Reject
 
 from ..pipelines.support import command
 
@@ -30,7 +30,7 @@ class Expect(beam.PTransform):
 def test_strings_and_documents_give_the_rows_of_the_python_call():
     annotator = dastur.load()
     inherited = {"doc_id": "n1", "source": "news", "record": 7}
-    document = Document(f"{RAIN} {COLD}", meta={"year": "1399"}, **inherited)
+    document = RawDocument(f"{RAIN} {COLD}", meta={"year": "1399"}, **inherited)
     expected = [row | {"record": None} for row in annotator.annotate([COLD]).to_pylist()] + [
         row | inherited | {"meta": [("year", "1399")]}
         for row in annotator.annotate([document.text]).to_pylist()
@@ -41,7 +41,7 @@ def test_strings_and_documents_give_the_rows_of_the_python_call():
 
 def test_any_meta_goes_to_parquet_and_every_command_reads_the_shards(tmp_path):
     meta = {"views": 9, "on": date(2026, 12, 25), "tags": ["خبر"], "by": None, 7: True}
-    documents = [Document(f"{RAIN} {COLD}", 1, meta), Document(COLD, "b"), f"{COLD} {RAIN}"]
+    documents = [RawDocument(f"{RAIN} {COLD}", 1, meta), RawDocument(COLD, "b"), f"{COLD} {RAIN}"]
     with beam.Pipeline(FnApiRunner()) as pipeline:
         rows = pipeline | beam.Create(documents[:2]) | Annotate()
         rows | beam.io.WriteToParquet(f"{tmp_path}/named/rows", SCHEMA, num_shards=3)
@@ -70,7 +70,7 @@ def test_rejects_go_to_their_transform_and_everything_is_counted():
     reject = Reject("not Unicode text: it holds U+D83D", b"\xed\xa0\xbd", None, 3)
     with beam.Pipeline(FnApiRunner()) as pipeline:
         texts = pipeline | beam.Create([RAIN, COLD, None])
-        documents = texts | beam.Map(lambda text: text or Document(chr(0xD83D), record=3))
+        documents = texts | beam.Map(lambda text: text or RawDocument(chr(0xD83D), record=3))
         documents | Annotate(rejects=Expect([reject]))
     found = pipeline.result.metrics().query(MetricsFilter().with_namespace("dastur"))
     counts = {counter.key.metric.name: counter.result for counter in found["counters"]}
@@ -80,7 +80,7 @@ def test_rejects_go_to_their_transform_and_everything_is_counted():
 
 def test_a_reject_with_nowhere_to_go_fails_the_pipeline():
     pipeline = beam.Pipeline(FnApiRunner())
-    pipeline | beam.Create([0xD83D]) | beam.Map(lambda code: Document(chr(code))) | Annotate()
+    pipeline | beam.Create([0xD83D]) | beam.Map(lambda code: RawDocument(chr(code))) | Annotate()
     with pytest.raises(dastur.DasturError, match="`rejects`"):
         pipeline.run()
 
