@@ -9,15 +9,8 @@ from functools import cache, lru_cache
 
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 from dastur.text.lexicon import standard_spelling
-from dastur.text.morphology.tags import disagreement
-from dastur.text.morphology.verb_forms import (
-    DURATIVE,
-    PREFIXED,
-    PREVERBS,
-    VERBAL,
-    Conjugation,
-    with_polarity,
-)
+from dastur.text.morphology.tags import VERBAL, Tag, disagreement
+from dastur.text.morphology.verb_forms import DURATIVE, PREFIXED, PREVERBS, Conjugation
 from dastur.text.morphology.verbs import Verbs
 from dastur.text.spelling import is_persian, standardise
 
@@ -49,7 +42,7 @@ def past_stem(lemma: str) -> str:
 
 @lru_cache(1 << 16)
 def _corrected(form: str, lemma: str, upos: str, xpos: str, feats: str) -> list[str]:
-    word, tag = standardise(form).removesuffix(HAMZA_ABOVE), f"{upos}\t{xpos}\t{feats}"
+    word, tag = standardise(form).removesuffix(HAMZA_ABOVE), Tag(upos, xpos, feats)
     if not is_persian(word):
         return [lemma, upos, xpos, feats]
     if not (upos in VERBAL or xpos == "ADJ_INO" or word.startswith(DURATIVE)):
@@ -62,14 +55,9 @@ def _corrected(form: str, lemma: str, upos: str, xpos: str, feats: str) -> list[
     if upos in VERBAL or xpos == "ADJ_INO":
         lemma = _verb_lemma(word, lemma, verb if upos in VERBAL else None)
         is_known = verb or word.startswith("نمی")
-        return [
-            lemma,
-            upos,
-            xpos,
-            with_polarity(feats, not verb or verb.negated) if is_known else feats,
-        ]
+        return [lemma, *(tag.with_polarity(not verb or verb.negated) if is_known else tag)]
     if verb and xpos == "N_SING" and word.startswith(verb.marker + HALF_SPACE):
-        return [verb.lemma, *verb.tag.split("\t")]
+        return [verb.lemma, *verb.tag]
     return [_other_lemma(word, lemma, xpos), upos, xpos, feats]
 
 

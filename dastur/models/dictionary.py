@@ -17,6 +17,7 @@ from dastur.storage.urls import redact
 from dastur.text.dictionary import Entry, in_standard_letters
 from dastur.text.letters import HALF_SPACE, PERSIAN_KEYS
 from dastur.text.lexicon import LONGEST_WORD
+from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE, span_types
 from dastur.text.spelling import standardise
 from dastur.text.words import Column
@@ -26,25 +27,26 @@ COLUMNS = ("form", *VALUES)
 LONGEST_FORM = 5 * LONGEST_WORD
 
 # Each universal tag, with the plainest XPOS and features that UD Seraji gives it.
-PLAIN_TAGS = {
-    "ADJ": "ADJ\tDegree=Pos",
-    "ADP": "P\t_",
-    "ADV": "ADV\t_",
-    "AUX": "V_AUX\t_",
-    "CCONJ": "CON\t_",
-    "DET": "DET\t_",
-    "INTJ": "INT\t_",
-    "NOUN": "N_SING\tNumber=Sing",
-    "NUM": "NUM\tNumType=Card",
-    "PART": "CLITIC\t_",
-    "PRON": "PRO\t_",
-    "PROPN": "N_SING\tNumber=Sing",
-    "PUNCT": "DELM\t_",
-    "SCONJ": "CON\t_",
-    "SYM": "DELM\t_",
-    "VERB": "V_PRS\t_",
-    "X": "FW\t_",
-}
+_PLAIN_TAGS = (
+    Tag("ADJ", "ADJ", "Degree=Pos"),
+    Tag("ADP", "P"),
+    Tag("ADV", "ADV"),
+    Tag("AUX", "V_AUX"),
+    Tag("CCONJ", "CON"),
+    Tag("DET", "DET"),
+    Tag("INTJ", "INT"),
+    Tag("NOUN", "N_SING", "Number=Sing"),
+    Tag("NUM", "NUM", "NumType=Card"),
+    Tag("PART", "CLITIC"),
+    Tag("PRON", "PRO"),
+    Tag("PROPN", "N_SING", "Number=Sing"),
+    Tag("PUNCT", "DELM"),
+    Tag("SCONJ", "CON"),
+    Tag("SYM", "DELM"),
+    Tag("VERB", "V_PRS"),
+    Tag("X", "FW"),
+)
+PLAIN_TAGS = {tag.upos: tag for tag in _PLAIN_TAGS}
 
 
 @dataclass(frozen=True)
@@ -146,9 +148,9 @@ def _formal(entry: Entry, predicted: str) -> str:
 
 def _tag(entry: Entry, predicted: str) -> str:
     """The model's XPOS and features stand only if it agrees about the UPOS."""
-    if not entry.upos or predicted.startswith(f"{entry.upos}\t"):
+    if not entry.upos or Tag.of(predicted).upos == entry.upos:
         return predicted
-    return f"{entry.upos}\t{PLAIN_TAGS[entry.upos]}"
+    return PLAIN_TAGS[entry.upos].label
 
 
 def _corrected(column: Column, entries: Column, choose: Callable[[Entry, Any], Any]) -> Column:

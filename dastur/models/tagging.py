@@ -11,14 +11,14 @@ from dastur.models.device import Place
 from dastur.models.folder import Component, Location, ModelFolder, folders_of
 from dastur.models.settings import Settings
 from dastur.models.taggers import Tagger, layers_of
-from dastur.text.morphology.tags import with_clitics_spelt_out
+from dastur.text.morphology.tags import Tag, with_clitics_spelt_out
 from dastur.text.words import Column, Words
 
 # The components that hold a model's taggers. A later one overrides an earlier one.
 TAGGERS = ("helper", "tagger")
 # Punctuation and emoji. The signs of percent, degree and money are read as nouns.
 _MARK = re.compile(r"(?:_|[^\w%٪°$€£﷼])+")
-_MARK_LABELS = {"tag": "PUNCT\tDELM\t_", "ezafe": False, "deprel": "punct"}
+_MARK_LABELS = {"tag": Tag("PUNCT", "DELM").label, "ezafe": False, "deprel": "punct"}
 # A mark may be the root, and a user's corpus may have tags of its own for marks.
 _FIT_FOR_MARKS = ("root", "PUNCT", "SYM")
 

@@ -1,16 +1,19 @@
 """The standard spelling and the morphology of a word, as far as its form alone decides them."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from dastur.text.analysis import FormAnalyser
+from dastur.text.arrays import transposed
 from dastur.text.cache import cached
 from dastur.text.lexicon import Lexicon
 from dastur.text.morphology.analyser import Analyser
 from dastur.text.morphology.readings import Parts
+from dastur.text.morphology.tags import TAG_LAYERS, Tag
 from dastur.text.precomputed import Analyses, FormTable, key_of
-from dastur.text.words import Column, Words
+from dastur.text.words import Column, Words, applied
 
 
 class Normaliser:
@@ -46,3 +49,20 @@ class Normaliser:
         parts = (column.labels for column in self.morphology(words).values())
         labels = [each.annotation for each in map(Parts, *parts)]
         return {"morphology": Column(labels, words.ids).merged()}
+
+    def tag_layers(self, words: Words) -> dict[str, Column]:
+        """The three parts of each tag. A verb's form says whether it is negated."""
+        predicted = words.layers["tag"]
+        polarity = Column((0, 1, -1), self.analyses(words.vocabulary)["polarity"][words.ids] % 3)
+        tags = applied(_with_polarity, predicted, polarity)
+        return {
+            layer: Column(labels, tags.ids, predicted.confidence)
+            for layer, labels in zip(TAG_LAYERS, transposed(tags.labels, 3), strict=True)
+        }
+
+
+@lru_cache(4096)
+def _with_polarity(label: str, polarity: int) -> Tag:
+    tag = Tag.of(label)
+    is_verb = tag.is_verbal or tag.xpos == "ADJ_INO"
+    return tag.with_polarity(polarity < 0) if polarity and is_verb else tag

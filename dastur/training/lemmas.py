@@ -8,10 +8,11 @@ from dastur.models.folder import Component, Location
 from dastur.models.text_layer import load_lemmatiser, own_lemmas
 from dastur.text.lexicon import standard_spelling
 from dastur.text.morphology.lemmas import lemma_keys
+from dastur.text.morphology.tags import Tag
 from dastur.text.normaliser import Normaliser
 from dastur.text.words import Column, Words
 
-_UNTAGGED = "X\t_\t_"
+_UNTAGGED = Tag("X").label
 
 
 def learn_lemmas(
@@ -25,7 +26,7 @@ def learn_lemmas(
     right: Counter[str] = Counter()
     doubt: Counter[str] = Counter()
     for word, tag, lemma, predicted in _compared(corpora, normaliser, start):
-        for key in lemma_keys(word, tag):
+        for key in lemma_keys(word, Tag.of(tag)):
             lemmas[key][lemma] += 1
             right[key] += lemma == predicted
             # Context decides whether a final ی is the article, so one use of it proves nothing.

@@ -8,7 +8,6 @@ import dastur
 from dastur.models.text_layer import load_lemmatiser
 from dastur.text.joining import join_words
 from dastur.text.letters import ALPHABET, HALF_SPACE
-from dastur.text.morphology.tags import tag_layers
 from dastur.text.words import Column, Words
 
 TAGS = {
@@ -41,7 +40,7 @@ def analyse(normaliser):
             "entity": Column.of(row[2] if row[2:] else None for row in rows),
         }
         words = Words.of(norms).with_layers(layers)
-        words = words.with_layers(tag_layers(words, normaliser))
+        words = words.with_layers(normaliser.tag_layers(words))
         labels = words.with_layers(lemmatise(words)).layers[layer].to_list()
         return " ".join(labels).replace(HALF_SPACE, "~")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dastur.text.morphology.tags import disagreement
+from dastur.text.morphology.tags import Tag, disagreement
 from dastur.text.morphology.verb_forms import PREFIXED, VERBS
 from dastur.text.morphology.verbs import Verbs
 
@@ -58,7 +58,7 @@ def test_a_form_that_one_verb_alone_has_gets_its_lemma_and_polarity():
     wrong = []
     for form, readings in owners.items():
         for _, _, xpos in readings:
-            tag = f"VERB\t{xpos}\t_"
+            tag = Tag("VERB", xpos)
             verb = min(
                 verbs.readings(form),
                 key=lambda x, tag=tag: x.cost + disagreement(f"VERB {x.xpos}", False, tag, None),
@@ -111,7 +111,7 @@ def test_a_colloquial_verb_has_its_formal_form(spoken, formal, lemma):
     ],
 )
 def test_a_reading_has_the_tag_of_the_treebank(form, tag):
-    assert Verbs().readings(form)[0].tag == f"VERB\t{tag}"
+    assert Verbs().readings(form)[0].tag.label == f"VERB\t{tag}"
 
 
 @pytest.mark.parametrize("word", ["همیشه", "دهه", "نشون", "برپا", "میز", "کار"])

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from dastur.text.data import rows
 from dastur.text.letters import HALF_SPACE, attached
+from dastur.text.morphology.tags import NEGATION, Tag
 
 PREVERBS = ("", "بر", "در", "باز", "فرا", "فرو", "وا", "ور")
 DURATIVE = ("می", "نمی", "همی")
@@ -11,9 +12,6 @@ NEGATIVE = ("ن", "نمی", "م")
 # The ends of the present stems whose last letter is only a glide: نمای, آی, گوی.
 GLIDES = ("ای", "آی", "وی")
 COPULAS = {"است": "است", "هست": "هست", "نیست": "هست"}
-
-VERBAL = ("VERB", "AUX")
-NEGATION = "Polarity=Neg"
 
 _VERBS = rows("verbs")
 VERBS = [(past, present) for past, presents, *_ in _VERBS for present in presents.split()]
@@ -127,8 +125,7 @@ class Conjugation(NamedTuple):
         return "V_IMP" if self.is_imperative or self.marker == "م" else "V_SUB"
 
     @property
-    def tag(self) -> str:
-        """Its UPOS, XPOS and features, with tabs between."""
+    def tag(self) -> Tag:
         ending = self.person.removeprefix("ها")
         unmarked = "Sing 2" if self.is_imperative else "Sing 3"
         number, person = (_PERSONS.get(ending[:2]) or _PERSONS.get(ending[:1], unmarked)).split()
@@ -140,9 +137,4 @@ class Conjugation(NamedTuple):
             "V_SUB": {"Mood=Sub", "Tense=Pres"},
             "V_IMP": {"Mood=Imp"},
         }[self.xpos]
-        return f"VERB\t{self.xpos}\t{'|'.join(sorted(features))}"
-
-
-def with_polarity(feats: str, negated: bool) -> str:
-    features = {*feats.split("|")} - {"_", NEGATION} | {*[NEGATION] * negated}
-    return "|".join(sorted(features, key=str.lower)) or "_"
+        return Tag("VERB", self.xpos, "|".join(sorted(features)))

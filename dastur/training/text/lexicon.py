@@ -17,7 +17,7 @@ from dastur.text.lexicon import SEEN_ONCE, Lexicon
 from dastur.text.morphology.analyser import Analyser
 from dastur.text.morphology.readings import Reading
 from dastur.text.morphology.suffixes import is_suffixes
-from dastur.text.morphology.verb_forms import VERBAL
+from dastur.text.morphology.tags import VERBAL
 from dastur.text.spelling import is_persian, standardise
 from dastur.text.words import Words
 
