@@ -35,7 +35,7 @@ _join = pc.binary_join_element_wise
 def write_jsonl(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     keys = [f"{_json(name)}: " for name in _distinct(rows.schema.names)]
     for batch in rows:
-        members = map(_join, keys, map(_json_cells, batch.columns), repeat(""))
+        members = map(_join, keys, map(json_cells, batch.columns), repeat(""))
         file.write(as_lines(_join("{", _join(*members, ", "), "}", "")))
 
 
@@ -123,7 +123,7 @@ def _without_controls(text: str) -> str:
     return re.sub(_CONTROL, lambda control: ascii(control[0])[1:-1], text)
 
 
-def _json_cells(column: pa.Array) -> pa.Array:
+def json_cells(column: pa.Array) -> pa.Array:
     if column.type == pa.string():
         escaped = _mended(column, r'["\\\x00-\x1f]', lambda text: _json(text)[1:-1])
         return _join('"', escaped, '"', "").fill_null("null")

@@ -64,11 +64,6 @@ class WordColumns:
     def among(self, name: str, *values: object) -> Flags:
         return self.passing(name, lambda column: pc.is_in(column, pa.array(values, column.type)))
 
-    def by_sentence(self, values: pa.Array, kept: Flags | None = None) -> pa.ListArray:
-        """Cut a column into a list for each sentence. It has the `kept` words' values only."""
-        offsets = self.offsets if kept is None else offsets_of(kept.view(np.int8))[self.offsets]
-        return pa.ListArray.from_arrays(offsets.astype(np.int32), values)
-
     def phrases(self, members: Flags, firsts: Flags) -> pa.Array:
         """The norms of each run of `members` that opens with one of `firsts`, as running text."""
         bounds = np.append(offsets_of(members.view(np.int8))[:-1][firsts], members.sum())

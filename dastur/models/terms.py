@@ -3,20 +3,14 @@
 from functools import cache
 
 from dastur.models.text_layer import load_normaliser
-from dastur.text.search.stemmer import Stemmer
-from dastur.text.search.terms import TermAnalyser
+from dastur.text.search import TermAnalyser
 
 
 def search_terms(text: str) -> list[str]:
-    return _analyser().terms(text)
+    return term_analyser().terms(text).split()
 
 
 @cache
-def bundled_stemmer() -> Stemmer:
-    """Never a model's own, so that a query fits an index whichever model made either."""
-    return Stemmer(load_normaliser())
-
-
-@cache
-def _analyser() -> TermAnalyser:
-    return TermAnalyser(bundled_stemmer())
+def term_analyser() -> TermAnalyser:
+    """Never on a model's own lexicon, so that a query fits an index whichever model made either."""
+    return TermAnalyser(load_normaliser())

@@ -7,8 +7,20 @@ from udtools.validator import Validator
 import dastur as package
 from dastur.corpora.formats.conllu import read_conllu
 from dastur.corpora.formats.conllu_writer import conllu_of
+from dastur.storage.dataset import reader
 
-from .support import ANNOUNCED, ARABIC, BOOKS, FINISHED, GOES, json_lines, publish, sentence
+from .support import (
+    ANNOUNCED,
+    ARABIC,
+    BOOKS,
+    FINISHED,
+    GOES,
+    NAMES,
+    json_lines,
+    plain,
+    publish,
+    sentence,
+)
 
 AWKWARD = [
     *(
@@ -205,3 +217,21 @@ def test_names_of_any_type_are_exported_without_stray_spaces(tmp_path, dastur):
     assert document["entities"] == names | {"LOC": [], "ORG": []}
     rows = json_lines(dastur("query", out, "select label, name from entities", "--format=jsonl"))
     assert {row["label"]: [row["name"]] for row in rows} == names
+
+
+@pytest.mark.parametrize("words", [1, 12, 20])
+def test_bulk_documents_are_whole_wherever_a_batch_ends(tmp_path, dastur, monkeypatch, words):
+    records = [[BOOKS, NAMES, ARABIC, NAMES], [GOES], [ANNOUNCED, FINISHED]]
+    out = publish(tmp_path, {"a": records, "b": records[2:], "c": records[:1]})
+    in_one_batch = dastur("export", out, "--format=bulk")
+    monkeypatch.setattr(reader, "ROW_GROUP_WORDS", words)
+    assert dastur("export", out, "--format=bulk") == in_one_batch
+    assert [x["source"] for x in json_lines(in_one_batch)[1::2]] == [*"aaabc"]
+
+
+def test_bulk_keeps_any_text_in_its_lists(tmp_path, dastur):
+    forms = ['"', "\\", "a\tb\x00", "😀"]
+    row = plain(*forms)
+    row["words"][0]["ezafe"] = True
+    _, document = json_lines(dastur("export", publish(tmp_path, {"a": [[row]]}), "--format=bulk"))
+    assert (document["lexemes"], document["ezafe_phrases"]) == (forms, ['" \\'])

@@ -105,3 +105,9 @@ def test_the_call_and_the_command_agree_whatever_the_layers(annotator, dastur, m
 
 def test_an_argument_that_is_not_utf8_is_refused(dastur):
     assert "not UTF-8" in dastur("terms", "\udcc7\udce1\udcdd", fails=True)
+
+
+def test_stems_and_pairs_come_twice_and_then_the_grams():
+    twice = ["کتاب", "دانش", "اموز", "کتاب_دان", "دانش_امو"] * 2
+    assert search_terms("کتاب و دانش‌آموز")[:12] == [*twice, "#_کتا", "#کتاب"]
+    assert search_terms("آب") == ["اب", "اب", "#_اب_"]

@@ -1,10 +1,7 @@
 """The lines of Elasticsearch's and OpenSearch's bulk API, a pair for each document."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,11 +11,12 @@ import pyarrow.compute as pc
 
 from dastur.explore.feed import Ids, for_index, index_id
 from dastur.explore.formats.text import text_columns, text_lines
+from dastur.explore.results import json_cells
 from dastur.explore.selection import Selection
 from dastur.explore.words import ENTITY_FIELDS, WordColumns
-from dastur.models.terms import search_terms
+from dastur.models.terms import term_analyser
 from dastur.storage.schema import META_TYPES
-from dastur.text.arrays import previous, respelt
+from dastur.text.arrays import Flags, Ints, offsets_of, previous
 
 # Every document has these types of name. A user's model or dictionary may add others.
 ENTITY_LABELS = ("PER", "LOC", "ORG")
@@ -36,9 +34,7 @@ _TYPED = {
     )
 }
 _DOCUMENT = ("source", "record", "doc_id", "meta")
-_CARRIED = (*_DOCUMENT, "doc_start", "space_before", "text", "language")
-
-Row = dict[str, Any]
+_SENTENCE = ("doc_start", "space_before", "text", "language")
 
 
 def mapping(meta: pa.DataType) -> dict[str, Any]:
@@ -74,75 +70,84 @@ def mapping(meta: pa.DataType) -> dict[str, Any]:
 def bulk_lines(selection: Selection, ids: Ids = "own", since: str | None = None) -> Iterator[bytes]:
     """With `since`, what changed after that time, and then a line for each id that is gone."""
     reader, touched = for_index(selection.reader, ids, since)
-    columns = [*_CARRIED, *text_columns(), *ENTITY_FIELDS, "lexeme", "upos"]
-    batches = replace(selection, reader=reader).map(_sentences, columns)
-    rows = (row for batch in batches for row in batch.to_pylist())
-    for (source, record), sentences in groupby(rows, itemgetter("source", "record")):
-        document = _document(list(sentences))
-        touched.discard(name := index_id(source, record, document["doc_id"], ids))
-        yield _line({"index": {"_id": name}}) + _line(document)
+    columns = [*_DOCUMENT, *_SENTENCE, *text_columns(), *ENTITY_FIELDS, "lexeme", "upos"]
+    batches = replace(selection, reader=reader).map(lambda sentences: sentences, columns)
+    for sentences in _whole_documents(batches):
+        for document in _documents(sentences.combine_chunks()):
+            name = index_id(document["source"], document["record"], document["doc_id"], ids)
+            touched.discard(name)
+            yield from (_line({"index": {"_id": name}}), _line(document))
     yield from (_line({"delete": {"_id": name}}) for name in sorted(touched))
 
 
-def _line(value: Row) -> bytes:
+def _line(value: dict[str, Any]) -> bytes:
     return orjson.dumps(value, default=str, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def _sentences(sentences: pa.Table) -> pa.Table:
-    words = WordColumns(sentences)
+def _whole_documents(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """A batch's last document is held back, as it may go on in the next."""
+    held = None
+    for batch in batches:
+        held = pa.concat_tables([held, batch]) if held else batch
+        if last := _document_offsets(held)[-2]:
+            yield held[:last]
+            held = held[last:]
+    if held:
+        yield held
+
+
+def _document_offsets(sentences: pa.Table) -> Ints:
+    places = (sentences[name].combine_chunks() for name in ("source", "record"))
+    codes = [pc.dictionary_encode(place, "encode").indices.to_numpy() for place in places]
+    return np.flatnonzero(np.diff(codes, prepend=-1, append=-1).any(axis=0))
+
+
+def _documents(sentences: pa.Table) -> Iterator[dict[str, Any]]:
+    """Arrow puts each document together, so that its words never become Python objects."""
+    words, offsets = WordColumns(sentences), _document_offsets(sentences)
+
+    def by_document(values: pa.Array, kept: Flags | None = None) -> pa.ListArray:
+        """There is a value for each sentence, or else for each of the `kept` words."""
+        bounds = offsets if kept is None else offsets_of(kept.view(np.int8))[words.offsets[offsets]]
+        return pa.ListArray.from_arrays(bounds.astype(np.int32), values)
+
     lexemes, (firsts, names, labels) = words["lexeme"], words.entities
-    kept = lexemes.is_valid().to_numpy(zero_copy_only=False) & ~words.among("upos", "PUNCT")
-    return pa.table(
-        {
-            **{name: sentences[name] for name in _CARRIED},
-            "normalised": text_lines(sentences),
-            "lexemes": _json_items(words.by_sentence(lexemes.filter(kept), kept)),
-            "ezafe_phrases": _json_items(_ezafe_phrases(words)),
-            "names": words.by_sentence(names, firsts),
-            "labels": words.by_sentence(labels, firsts),
-        }
-    )
-
-
-def _json_items(lists: pa.Array) -> pa.Array:
-    """Each list as what stands between its brackets, so that no word becomes a Python object."""
-    quoted = respelt(lists.flatten(), lambda item: orjson.dumps(item).decode())
-    return pc.binary_join(pa.ListArray.from_arrays(lists.offsets, quoted), ",")
-
-
-def _json_list(sentences: list[Row], name: str) -> orjson.Fragment:
-    return orjson.Fragment(f"[{','.join(filter(None, map(itemgetter(name), sentences)))}]")
-
-
-def _ezafe_phrases(words: WordColumns) -> pa.Array:
-    """Each whole chain of words with ezafe, and the word that ends it."""
+    has_lexeme = lexemes.is_valid().to_numpy(False) & ~words.among("upos", "PUNCT")
+    quoted = json_cells(lexemes.dictionary).take(lexemes.indices.filter(has_lexeme))
+    # An ezafe phrase is a whole chain of words with ezafe, and the word that ends it.
     links = words.among("ezafe", True) & (np.diff(words.owners, append=-1) == 0)
-    linked = previous(links)
-    firsts = links & ~linked
-    return words.by_sentence(words.phrases(links | linked, firsts), firsts)
-
-
-def _document(sentences: list[Row]) -> Row:
-    text = "".join(_in_place(sentences))
-    entities = defaultdict[str, list[str]](list, {label: [] for label in ENTITY_LABELS})
-    for sentence in sentences:
-        for label, name in zip(sentence["labels"], sentence["names"], strict=True):
-            entities[label].append(name)
-    return {name: sentences[0][name] for name in _DOCUMENT} | {
-        "meta": dict(sentences[0]["meta"] or ()),
-        "text": text,
-        "normalised": "\n".join(sentence["normalised"] for sentence in sentences),
-        "terms": " ".join(search_terms(text)),
-        "lexemes": _json_list(sentences, "lexemes"),
-        "ezafe_phrases": _json_list(sentences, "ezafe_phrases"),
-        "entities": entities,
-        "languages": sorted({sentence["language"] for sentence in sentences} - {None}),
+    opens_phrase = links & ~previous(links)
+    phrases = words.phrases(links | previous(links), opens_phrase)
+    columns = {
+        **{name: sentences[name].take(offsets[:-1]) for name in _DOCUMENT},
+        "text": pc.binary_join(by_document(_in_place(sentences, offsets)), ""),
+        "normalised": pc.binary_join(by_document(text_lines(sentences)), "\n"),
+        "terms": pa.nulls(len(offsets) - 1),
+        "lexemes": pc.binary_join(by_document(quoted, has_lexeme), ","),
+        "ezafe_phrases": pc.binary_join(by_document(json_cells(phrases), opens_phrase), ","),
+        "labels": by_document(labels, firsts),
+        "names": by_document(names, firsts),
+        "languages": by_document(sentences["language"].combine_chunks()),
     }
+    for document in pa.table(columns).to_pylist():
+        entities: dict[str, list[str]] = {label: [] for label in ENTITY_LABELS}
+        for label, name in zip(document.pop("labels"), document.pop("names"), strict=True):
+            entities.setdefault(label, []).append(name)
+        languages = sorted({*document.pop("languages")} - {None})
+        yield document | {
+            "meta": dict(document["meta"] or ()),
+            "terms": term_analyser().terms(document["text"]),
+            **{x: orjson.Fragment(f"[{document[x]}]") for x in ("lexemes", "ezafe_phrases")},
+            "entities": entities,
+            "languages": languages,
+        }
 
 
-def _in_place(sentences: Iterable[Row]) -> Iterator[str]:
+def _in_place(sentences: pa.Table, offsets: Ints) -> pa.Array:
     """Spaces fill what is not stored or not chosen, so that every offset is as in the original."""
-    end = 0
-    for sentence in sentences:
-        yield (sentence["space_before"] or "").rjust(sentence["doc_start"] - end) + sentence["text"]
-        end = sentence["doc_start"] + len(sentence["text"])
+    texts, spaces = (sentences[x].combine_chunks().fill_null("") for x in ("text", "space_before"))
+    starts = sentences["doc_start"].to_numpy()
+    ends_before = previous(starts + pc.utf8_length(texts).to_numpy())
+    ends_before[offsets[:-1]] = 0
+    unstored = np.maximum(starts - ends_before - pc.utf8_length(spaces).to_numpy(), 0)
+    return pc.binary_join_element_wise(pc.binary_repeat(" ", unstored), spaces, texts, "")

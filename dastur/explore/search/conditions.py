@@ -14,7 +14,7 @@ from dastur.explore.search.labels import LABELS
 from dastur.explore.search.syntax import Clause
 from dastur.explore.selection import Selection
 from dastur.explore.words import OF_HEAD, WordColumns
-from dastur.models.terms import bundled_stemmer
+from dastur.models.terms import term_analyser
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import WORD
 from dastur.text.arrays import Flags
@@ -54,11 +54,10 @@ class Conditions:
         self._sentences = Selection(reader)
 
     def any_form_of(self, typed: str) -> Condition:
-        stemmer = bundled_stemmer()
         word = _normalised(typed).removesuffix(HAMZA_ABOVE)
-        reading = stemmer.as_verb(word)
-        verb = stemmer.past_stem(word) or (reading.lemma if reading else None)
-        lemmas = [word] if verb else [word, stemmer.stem(word)]
+        reading = term_analyser().reading(word)
+        verb = term_analyser().past_stem(word) or (reading.verb.lemma if reading.verb else None)
+        lemmas = [word] if verb else [word, reading.lemma]
         forms = [_spelt_as("norm", [word]), _spelt_as("lemma", lemmas)]
         return any_of([*forms, _verb("lemma", verb)] if verb else forms)
 
@@ -66,7 +65,7 @@ class Conditions:
         """می رود and کتاب ها are typed as two words, and annotated as one."""
         word = _normalised(first + HALF_SPACE + second)
         has_affix = _normalised(first) in DURATIVE or is_suffixes(_normalised(second))
-        is_one = has_affix or bundled_stemmer().normaliser.lexicon.knows(word)
+        is_one = has_affix or term_analyser().normaliser.lexicon.knows(word)
         return self.any_form_of(word) if is_one else None
 
     def of(self, clause: Clause) -> Condition:
@@ -136,18 +135,18 @@ def _word(column: str, name: str, typed: str, clause: Clause) -> Condition:
         return _spelt_as(column, spellings)
     standard = [" ".join(map(standard_spelling, x.split())) for x in spellings]
     as_typed = _spelt_as(column, spellings + standard)
-    stemmer = bundled_stemmer()
-    for verb in filter(None, map(stemmer.as_verb, (one_word, last))):
-        if verb.marker in DURATIVE:
+    analyser = term_analyser()
+    for verb in (analyser.reading(word).verb for word in (one_word, last)):
+        if verb and verb.marker in DURATIVE:
             raise clause.place.error(f"That verb is inflected. Write its infinitive, {verb.lemma}ن")
-    if parts and name == "lemma" and stemmer.past_stem(last.removesuffix("ن") + "ن"):
+    if parts and name == "lemma" and analyser.past_stem(last.removesuffix("ن") + "ن"):
         raise clause.place.error("A lemma is one word. A compound verb is a lexeme")
-    past = stemmer.past_stem(last)
+    past = analyser.past_stem(last)
     return any_of([as_typed, _verb(column, " ".join([*parts, past]))]) if past else as_typed
 
 
 def _normalised(word: str) -> str:
-    return bundled_stemmer().normaliser.normalise(word)
+    return term_analyser().normaliser.normalise(word)
 
 
 def _passing(column: str, kernel: Kernel) -> Condition:

@@ -1,1 +1,0 @@
-"""Turning text into the terms of a search index."""
