@@ -66,8 +66,8 @@ def test_the_readme_glosses_every_word_of_its_sentence(annotator):
 
 
 def test_the_commands_of_using_a_dataset_and_of_the_readme_run():
-    commands = [blocks("README.md", "sh")[1], *blocks("docs/using.md", "sh")[:2]]
-    for line in "".join(commands).splitlines():
+    examples = blocks("README.md", "sh") + blocks("docs/using.md", "sh")
+    for line in "".join(block for block in examples if block.startswith("dastur ")).splitlines():
         run(line)
     assert "Role=subject" in Path("corpus.conllu").read_text()
     assert "کتاب " in Path("vectors/words.vec").read_text()
