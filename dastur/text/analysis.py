@@ -109,6 +109,11 @@ class Analysis(NamedTuple):
     """Parts lie between half-spaces, and are given as hashes."""
     first_stem: int = 0
     last_part: int = 0
+    likeliest_lemma: str = ""
+    verb_lemma: str = ""
+    """Empty unless it is a verb. A compound's has no first part."""
+    formal_verb: str = ""
+    """Empty unless it is a colloquial verb."""
 
 
 class FormAnalyser:
@@ -158,6 +163,9 @@ class FormAnalyser:
             first_part=hash_of(first),
             first_stem=hash_of(first if prefix else min(first, stem, key=len)),
             last_part=hash_of(last),
+            likeliest_lemma=best.lemma,
+            verb_lemma=best.verb.lemma if best.verb else "",
+            formal_verb=best.verb.formal if best.verb and best.verb.colloquial else "",
         )
 
     def _cue(self, best: Reading) -> str:
