@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from dastur.corpora.files import read_corpus
-from dastur.training.spelt_ezafe import raw_documents
+from dastur.corpora.formats.unlabelled import typed_documents
 
 # The share of each corpus that the teachers label. Debates and poems repeat themselves.
 FOR_TEACHERS = {
@@ -44,7 +44,8 @@ VARIED = {
 
 def lines_of(path: Path) -> list[str]:
     if path.parent.name == "raw":
-        lines = (line for text in raw_documents(str(path)) for line in text.splitlines())
+        texts = typed_documents(str(path), "train")
+        lines = (line for text in texts for line in text.splitlines())
     else:
         lines = (sentence.text for sentence in read_corpus(str(path)).sentences)
     return [*dict.fromkeys(filter(None, map(str.strip, lines)))]

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from dastur.cli.model_options import add_model_options
-from dastur.cli.training_options import add_recipe_options, add_tagset_option, make_trainer
+from dastur.cli.train import add_recipe_options, add_tagset_option, make_trainer
 from dastur.errors import DasturError
 
 
@@ -48,16 +48,13 @@ def _score_model(options: Namespace) -> dict[str, Any]:
 
 def _score_recipe(options: Namespace) -> dict[str, Any]:
     from dastur.corpora.files import read_corpus
-    from dastur.training.cross_validation import cross_validate, folds, random_splits
+    from dastur.training.evaluation import cross_validate
 
     if not options.recipe or options.model or (options.splits or options.folds or 0) < 1:
         raise DasturError("--recipe goes with --splits N or --folds K, and without --model.")
     trainer = make_trainer(options.recipe, options)
     corpus = read_corpus(options.corpus, trainer.tagset)
-    size = len(corpus.sentences)
-    if options.folds:
-        return cross_validate(trainer, corpus, folds(size, options.folds))
-    return cross_validate(trainer, corpus, random_splits(size, options.splits, trainer.recipe.seed))
+    return cross_validate(trainer, corpus, splits=options.splits or 0, folds=options.folds or 0)
 
 
 def _print_tables(scores: dict[str, Any]) -> None:

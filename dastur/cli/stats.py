@@ -9,7 +9,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from dastur.cli.training_options import add_tagset_option
+from dastur.cli.train import add_tagset_option
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import io
 import unicodedata
 from collections.abc import Iterable
-from itertools import groupby, starmap
+from itertools import starmap
 from typing import Any
 
 import regex
@@ -11,6 +11,7 @@ from udtools import udeval
 
 from dastur.corpora.corrections import BLANK, corrected_rows
 from dastur.corpora.scores import percent
+from dastur.corpora.sentence import blocks_of
 from dastur.errors import DasturError
 
 METRICS = ("Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
@@ -47,8 +48,7 @@ def official_scores(
 
 
 def _sentences(lines: Iterable[str]) -> list[Rows]:
-    blocks = (block for filled, block in groupby(lines, lambda line: bool(line.strip())) if filled)
-    split = ([x.rstrip("\t ").split("\t") for x in block if x[0] != "#"] for block in blocks)
+    split = ([x.rstrip("\t ").split("\t") for _, x in y if x[0] != "#"] for y in blocks_of(lines))
     return [*filter(None, ([row for row in rows if len(row) == 10] for rows in split))]
 
 

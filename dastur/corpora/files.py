@@ -8,13 +8,11 @@ from typing import Literal
 
 import webencodings
 
-from dastur.corpora.formats.annotated import is_dataset, read_dataset
-from dastur.corpora.formats.bijankhan import read_bijankhan
-from dastur.corpora.formats.columns import column_format, read_columns
+from dastur.corpora.formats.annotated import is_folder, read_dataset
+from dastur.corpora.formats.columns import Tagset, column_format, read_bijankhan, read_columns
 from dastur.corpora.formats.conllu import read_conllu
 from dastur.corpora.formats.inline import is_inline, read_inline
 from dastur.corpora.sentence import Sentence, words_of
-from dastur.corpora.tagsets import Tagset
 from dastur.errors import DasturError
 from dastur.storage.urls import locate, redact, reporting
 from dastur.text.words import Words
@@ -38,7 +36,7 @@ class Corpus:
     def words(self) -> Words:
         return words_of(self.sentences)
 
-    def labels(self, layer: str) -> bool:
+    def has_labels(self, layer: str) -> bool:
         """Whether any word has a label in the layer."""
         column = self.words.layers.get(layer)
         return column is not None and any(label is not None for label in column.labels)
@@ -52,7 +50,7 @@ def read_corpus(url: str, tagset: Tagset = "40", *, corrected: bool = True) -> C
         corrected: Whether a treebank's plainly wrong labels are corrected.
     """
     name = redact(url)
-    if is_dataset(url):
+    if is_folder(url):
         corpus = Corpus(url, "dataset", *read_dataset(url))
     elif _is_conllu(name, lines := read_lines(url)):
         corpus = Corpus(url, "conllu", "ud", read_conllu(lines, name, corrected=corrected))

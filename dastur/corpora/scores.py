@@ -13,7 +13,7 @@ from dastur.text.words import Column
 Scores = dict[str, Any]
 
 
-def by_label(gold: Sequence[Any], predicted: Sequence[Any]) -> dict[Any, Scores]:
+def _by_label(gold: Sequence[Any], predicted: Sequence[Any]) -> dict[Any, Scores]:
     """Precision, recall and F1 for each label that is in the gold or is predicted."""
     pairs = [pair for pair in zip(gold, predicted, strict=True) if pair[0] is not None]
     wanted, given = Counter(g for g, _ in pairs), Counter(p for _, p in pairs)
@@ -26,8 +26,8 @@ def by_label(gold: Sequence[Any], predicted: Sequence[Any]) -> dict[Any, Scores]
 
 def flag_scores(gold: Sequence[bool | None], predicted: Sequence[bool]) -> Scores:
     """Scores on the positive class."""
-    nothing = {"precision": 0.0, "recall": 0.0, "f1": 0.0, "count": 0}
-    return by_label(gold, predicted).get(True, nothing) | {"accuracy": accuracy(gold, predicted)}
+    positive = _by_label(gold, predicted).get(True, _f1(0, 0, 0))
+    return positive | {"accuracy": accuracy(gold, predicted)}
 
 
 def tag_scores(
@@ -37,7 +37,7 @@ def tag_scores(
     known: Collection[str],
 ) -> Scores:
     """Scores for all words, for those seen in training and the rest, and for each tag."""
-    tags = {tag: scores for tag, scores in by_label(gold, predicted).items() if tag != NO_ROLE}
+    tags = {tag: scores for tag, scores in _by_label(gold, predicted).items() if tag != NO_ROLE}
 
     def among(seen: bool) -> float:
         kept = [g if (word in known) == seen else None for g, word in zip(gold, words, strict=True)]

@@ -1,7 +1,8 @@
 """A labelled sentence, whatever file it came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,13 +50,15 @@ class SentenceViews(Sequence[Sentence]):
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
         index = range(len(self))[index]
-        span = slice(*self.words.offsets[index : index + 2])
+        span = np.arange(*self.words.offsets[index : index + 2])
+        layers = {name: column.take(span).to_list() for name, column in self.words.layers.items()}
+        return Sentence(self.words.column.take(span).to_list(), layers)
 
-        def labels(column: Column) -> list[Any]:
-            return Column(column.labels, column.ids[span]).to_list()
 
-        layers = {name: labels(column) for name, column in self.words.layers.items()}
-        return Sentence(labels(self.words.column), layers)
+def blocks_of(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
+    """The runs of lines between blank ones, each line with its number."""
+    runs = groupby(enumerate(lines, 1), key=lambda line: bool(line[1].strip()))
+    return ([*run] for is_filled, run in runs if is_filled)
 
 
 def words_of(sentences: Sequence[Sentence]) -> Words:
@@ -63,21 +66,13 @@ def words_of(sentences: Sequence[Sentence]) -> Words:
     if isinstance(sentences, SentenceViews):
         return sentences.words
     names = dict.fromkeys(name for sentence in sentences for name in sentence.layers)
-    return Words.of([sentence.forms for sentence in sentences]).with_layers(
-        {
-            name: Column.of([label for sentence in sentences for label in sentence.labels(name)])
-            for name in names
-        }
-    )
+    layers = {name: Column.of(x for each in sentences for x in each.labels(name)) for name in names}
+    return Words.of([sentence.forms for sentence in sentences]).with_layers(layers)
 
 
 def sentences_among(words: Words, kept: Flags) -> Words:
     lengths = np.diff(words.offsets)
-    places = np.repeat(kept, lengths)
-
-    def among(column: Column) -> Column:
-        return Column(column.labels, column.ids[places]).compacted()
-
-    vocabulary, ids, _ = among(words.column)
-    layers = {name: among(column) for name, column in words.layers.items()}
+    places = np.flatnonzero(np.repeat(kept, lengths))
+    vocabulary, ids, _ = words.column.take(places).compacted()
+    layers = {name: column.take(places).compacted() for name, column in words.layers.items()}
     return Words(vocabulary, ids, offsets_of(lengths[kept]), layers)

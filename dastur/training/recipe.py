@@ -11,7 +11,7 @@ from pydantic import (
 
 from dastur.errors import DasturError
 from dastur.models.settings import Settings
-from dastur.training.tagger_recipe import Table, TaggerRecipe, parse
+from dastur.training.run import Table, TaggerRecipe, parse
 from dastur.training.text.recipe import TextRecipe
 
 RECIPES = Path(__file__).with_name("recipes")

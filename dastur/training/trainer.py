@@ -1,10 +1,12 @@
 """From a recipe and its corpora to a model folder."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from dastur.corpora.corrections import past_stem
 from dastur.corpora.files import Corpus
-from dastur.corpora.tagsets import Tagset
+from dastur.corpora.formats.columns import Tagset
 from dastur.errors import DasturError
 from dastur.models.chain import ProcessorChain
 from dastur.models.device import Place
@@ -12,18 +14,19 @@ from dastur.models.folder import MANIFEST, Component, Location, ModelFolder, wri
 from dastur.models.processors import model_processors
 from dastur.models.taggers import layers_of
 from dastur.models.tagging import tagger_processor
-from dastur.models.text_layer import lexicon_of, load_normaliser
+from dastur.models.text_layer import lexicon_of, load_lemmatiser, load_normaliser, own_lemmas
 from dastur.storage.urls import locate
-from dastur.text.morphology.tags import with_clitics_spelt_out
+from dastur.text.lexicon import standard_spelling
+from dastur.text.morphology.lemmas import lemma_keys
+from dastur.text.morphology.tags import Tag, with_clitics_spelt_out
 from dastur.text.normaliser import Normaliser
 from dastur.text.words import Column, Words
-from dastur.training.augmentation import misspelt
-from dastur.training.checkpoints import Checkpoints
-from dastur.training.datasets import TaskCorpus, given_corpora, named_corpora
-from dastur.training.examples import Examples, TrainingRun, is_auxiliary
-from dastur.training.lemmas import learn_lemmas
+from dastur.training.datasets import TaskCorpus, given_corpora, misspelt, named_corpora
 from dastur.training.recipe import Recipe
+from dastur.training.run import Checkpoints, Examples, TrainingRun, is_auxiliary
 from dastur.training.taggers import train_tagger
+
+_UNTAGGED = Tag("X").label
 
 
 @dataclass(frozen=True)
@@ -166,3 +169,41 @@ def _check_free(out: str) -> None:
         ModelFolder(out)
     elif filesystem.glob(f"{root}/*.json") or filesystem.glob(f"{root}/*.safetensors"):
         raise DasturError(f"{out} holds files that a model could overwrite. Choose another folder.")
+
+
+def learn_lemmas(
+    corpora: Sequence[Words], normaliser: Normaliser, start: Location = None
+) -> Component:
+    """The lemmas that `start` has learned, and each of the corpora's that does better than it.
+
+    Every other word keeps the lemma that it had, so a small corpus costs nothing.
+    """
+    lemmas: dict[str, Counter[str]] = defaultdict(Counter)
+    right: Counter[str] = Counter()
+    doubt: Counter[str] = Counter()
+    for word, tag, lemma, predicted in _compared(corpora, normaliser, start):
+        for key in lemma_keys(word, Tag.of(tag)):
+            lemmas[key][lemma] += 1
+            right[key] += lemma == predicted
+            # Context decides whether a final ی is the article, so one use of it proves nothing.
+            if word.endswith("ی") and word.startswith(lemma) and word.startswith(predicted):
+                doubt[key] = 1
+    commonest = {key: counts.most_common(1)[0] for key, counts in lemmas.items()}
+    better = {key: lemma for key, (lemma, n) in commonest.items() if n > right[key] + doubt[key]}
+    return Component({"seen": own_lemmas(start) | better})
+
+
+def _compared(
+    corpora: Sequence[Words], normaliser: Normaliser, start: Location
+) -> Iterator[tuple[str, str, str, str]]:
+    """Each labelled word with its tag, its lemma and the lemma that `start` gives it."""
+    lemmatise = load_lemmatiser(start, normaliser)
+    for words in corpora:
+        tags = words.layers["tag"].map(lambda tag: tag if isinstance(tag, str) else _UNTAGGED)
+        predicted = lemmatise(words.with_layers({"tag": tags}))["lemma"]
+        columns = (words.column, tags, words.layers["lemma"], predicted)
+        for word, tag, lemma, given in zip(*map(Column.to_list, columns), strict=True):
+            if lemma:
+                # A lemma that differs only in how it is typed is spelt as norms are.
+                is_same = standard_spelling(normaliser.normalise(stem := past_stem(lemma))) == given
+                yield word, tag, given if is_same else stem, given

@@ -2,7 +2,7 @@ import pytest
 
 from dastur.corpora.formats.conllu import read_conllu
 from dastur.corpora.sentence import words_of
-from dastur.training.lemmas import learn_lemmas
+from dastur.training.trainer import learn_lemmas
 
 
 def conllu(*words):

@@ -10,8 +10,8 @@ import pytest
 from dastur.corpora.files import read_corpus
 from dastur.corpora.formats.inline import read_inline, written_words
 from dastur.errors import DasturError
-from dastur.training.augmentation import renamed
-from dastur.training.everyday import differences, sentence_scores
+from dastur.training.datasets import renamed
+from dastur.training.evaluation import differences, sentence_scores
 
 ROOT = Path(__file__).parents[2]
 READ = "کتاب|NOUN|4:obj +م|PRON.1s|1:nmod:poss را|PART|1:case خواندم|VERB.past.1s|0:root"

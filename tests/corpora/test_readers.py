@@ -4,7 +4,7 @@ import pytest
 
 from dastur import DasturError
 from dastur.corpora.files import read_corpus
-from dastur.corpora.tagsets import reduce_tag
+from dastur.corpora.formats.columns import reduce_tag
 
 CONLLU = """\
 # text = کارش تمام شد.

@@ -8,7 +8,7 @@ from transformers import AutoModel, XLMRobertaConfig, logging
 
 import dastur
 from dastur.models.folder import ModelFolder
-from dastur.models.neural.pretrained.adapters import AdaptedEncoder
+from dastur.models.neural.pretrained.encoders import AdaptedEncoder
 from dastur.models.neural.pretrained.transformer import load_pretrained
 
 

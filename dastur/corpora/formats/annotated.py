@@ -12,13 +12,13 @@ from dastur.storage.dataset.reader import Reader
 from dastur.storage.urls import locate, reporting
 from dastur.text.arrays import offsets_of
 from dastur.text.spans import OUTSIDE
-from dastur.text.words import Column, Words
+from dastur.text.words import Column, Words, applied
 
 # The other layers follow from these by rule.
 PREDICTED = ("pos", "ezafe", "tree", "entities")
 
 
-def is_dataset(url: str) -> bool:
+def is_folder(url: str) -> bool:
     filesystem, path = locate(url)
     with reporting("read", url):
         # A web server may call any page a folder.
@@ -37,7 +37,8 @@ def read_dataset(url: str) -> tuple[str, SentenceViews]:
     words = stored_words(pa.concat_tables(tables), fields)
     derived = {}
     if tagset == "ud" and "pos" in layers:
-        derived["tag"] = _joined([words.layers[name] for name in LAYER_COLUMNS["pos"]])
+        columns = (words.layers[name] for name in LAYER_COLUMNS["pos"])
+        derived["tag"] = applied(lambda *parts: "\t".join(parts), *columns)
     if "entities" in layers and any(words.layers["entity"].labels):
         derived["entity"] = words.layers["entity"].map(lambda tag: tag or OUTSIDE)
     return tagset, SentenceViews(words.with_layers(derived))
@@ -52,23 +53,10 @@ def stored_words(rows: pa.Table, fields: Iterable[str]) -> Words:
         if pa.types.is_dictionary(values.type):
             values = values.cast(values.type.value_type)
         distinct = pc.unique(values)
-        return Column(
-            distinct.to_pylist(), pc.index_in(values, distinct).to_numpy().astype(np.int64)
-        )
+        ids = pc.index_in(values, distinct).to_numpy().astype(np.int64)
+        return Column(distinct.to_pylist(), ids)
 
     norms, offsets = column("norm"), offsets_of(pc.list_value_length(rows["words"]).to_numpy())
     words = Words(norms.labels, norms.ids, offsets, {name: column(name) for name in fields})
     is_persian = pc.equal(rows["language"].cast(pa.string()), "fa").fill_null(True)
     return sentences_among(words, is_persian.to_numpy())
-
-
-def _joined(columns: list[Column]) -> Column:
-    sizes = [len(column.labels) for column in columns]
-    used, ids = np.unique(
-        np.ravel_multi_index([x.ids for x in columns], sizes), return_inverse=True
-    )
-    parts = (
-        Column(x.labels, places).to_list()
-        for x, places in zip(columns, np.unravel_index(used, sizes), strict=True)
-    )
-    return Column([*map("\t".join, zip(*parts, strict=True))], ids)

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
 
 from dastur.corpora.corrections import corrected_rows
-from dastur.corpora.sentence import Sentence, Token, words_of
+from dastur.corpora.sentence import Sentence, Token, blocks_of, words_of
 from dastur.errors import DasturError
 from dastur.text.languages import PERSIAN
 from dastur.text.spans import OUTSIDE, well_formed
@@ -24,9 +23,7 @@ def read_conllu(lines: Iterable[str], name: str, *, corrected: bool = True) -> l
 
     Its plainly wrong labels are corrected, unless `corrected` is false.
     """
-    blocks = groupby(enumerate(lines, 1), key=lambda line: bool(line[1].strip()))
-    filled = ([*block] for is_filled, block in blocks if is_filled)
-    parsed = (_sentence(block, name, corrected) for block in filled if _is_persian(block))
+    parsed = (_sentence(block, name, corrected) for block in blocks_of(lines) if _is_persian(block))
     sentences = [sentence for sentence in parsed if sentence.forms]
     # MISC has no way to say "no", so a treebank that never says "yes" lacks the layer.
     for layer, unmarked in (("ezafe", False), ("entity", OUTSIDE)):

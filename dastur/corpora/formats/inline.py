@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby, product
+from itertools import product
 from typing import Any
 
-from dastur.corpora.sentence import Sentence
+from dastur.corpora.sentence import Sentence, blocks_of
 from dastur.errors import DasturError
 from dastur.text.spans import OUTSIDE
 
@@ -100,10 +100,10 @@ RELATIONS = frozenset(
     vocative xcomp""".split()  # noqa: SIM905
 )
 
-Labels = dict[str, Any]
+WordLabels = dict[str, Any]
 """What is said of one word, by layer."""
 
-_LABELS: dict[str, Labels] = {
+_LABELS: dict[str, WordLabels] = {
     **{name: {"tag": tag} for name, tag in TAGS.items()},
     "ez": {"ezafe": True},
     "-ez": {"ezafe": False},
@@ -114,7 +114,7 @@ _LABELS: dict[str, Labels] = {
 }
 _NAMES = {next(iter(labels.items())): name for name, labels in _LABELS.items()}
 # What goes without saying of a word that has a tag.
-_UNMARKED: Labels = {"ezafe": False, "entity": OUTSIDE}
+_UNMARKED: WordLabels = {"ezafe": False, "entity": OUTSIDE}
 _LAYERS = ("clitic", "tag", "head", "deprel", "ezafe", "entity", "role")
 _WORD = re.compile(r"(\+(?=[^\W\d]))?(.[^|]*)(.*)")
 _LABELLED = re.compile(r"\S\|(?:[A-Z]{3}|\d+:[a-z]|-?ez\b|O\b)")
@@ -127,11 +127,10 @@ def is_inline(lines: Sequence[str]) -> bool:
 def read_inline(lines: Iterable[str], name: str) -> list[Sentence]:
     """A sentence is a line of its words, under a line of its text if that is given."""
     sentences = []
-    numbered = (line for line in enumerate(lines, 1) if not line[1].startswith("# "))
-    for is_filled, block in groupby(numbered, key=lambda line: bool(line[1].strip())):
-        if not is_filled:
+    for block in blocks_of(lines):
+        if not (uncommented := [line for line in block if not line[1].startswith("# ")]):
             continue
-        *texts, (number, line) = block
+        *texts, (number, line) = uncommented
         try:
             if len(texts) > 1:
                 raise DasturError("expected a blank line between sentences.")
@@ -143,13 +142,13 @@ def read_inline(lines: Iterable[str], name: str) -> list[Sentence]:
     return sentences
 
 
-def read_word(written: str) -> Labels:
+def read_word(written: str) -> WordLabels:
     clitic, form, labels = _WORD.findall(written)[0]
     return {"form": form, "clitic": bool(clitic), **read_labels(labels)}
 
 
-def read_labels(written: str) -> Labels:
-    labels: Labels = {}
+def read_labels(written: str) -> WordLabels:
+    labels: WordLabels = {}
     for label in written.split("|")[1:]:
         head, _, relation = label.partition(":")
         if head.isdecimal() and relation in RELATIONS:
@@ -161,7 +160,7 @@ def read_labels(written: str) -> Labels:
     return labels
 
 
-def sentence_of(words: Sequence[Labels], text: str) -> Sentence:
+def sentence_of(words: Sequence[WordLabels], text: str) -> Sentence:
     words = [_UNMARKED | word if word.get("tag") else word for word in words]
     layers = {layer: [word.get(layer) for word in words] for layer in _LAYERS}
     for place, layer in enumerate(("upos", "xpos")):

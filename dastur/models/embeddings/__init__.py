@@ -22,8 +22,8 @@ def vectors_from(
         source: A method to learn from the sentences with, the same way each time. Or else a path
             or URL of `dastur embed`'s output or of a word2vec text file, which has its own size.
     """
+    from dastur.models.embeddings.counts import count_pairs, count_words, vocabulary_of
     from dastur.models.embeddings.files import read_vectors
-    from dastur.models.embeddings.vocabulary import count_words, vocabulary_of
 
     if source not in METHODS:
         return read_vectors(source)
@@ -37,7 +37,6 @@ def vectors_from(
     words = vocabulary["word"].to_pylist()
     if source == "glove":
         from dastur.models.embeddings.glove import fit_glove
-        from dastur.models.embeddings.pairs import count_pairs
 
         pairs = count_pairs(corpus, vocabulary, settings.window)
         return words, fit_glove([lambda: pairs], len(words), settings)

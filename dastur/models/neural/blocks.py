@@ -5,6 +5,7 @@ from inspect import signature
 from pkgutil import resolve_name
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from dastur.errors import DasturError
@@ -14,20 +15,20 @@ from dastur.text.words import Words
 
 # By name, so that transformers and gensim load only for the models that use them.
 KINDS = {
-    "hashed": "embedders.letters:HashedAffixes",
-    "char-cnn": "embedders.letters:CharacterCnn",
-    "pieces": "embedders.pieces:Pieces",
-    "vectors": "embedders.vectors:Vectors",
-    "bilstm": "encoders:BiLstm",
-    "convolutions": "encoders:GatedConvolutions",
-    "window": "encoders:WindowPerceptron",
+    "hashed": "embedders:HashedAffixes",
+    "char-cnn": "embedders:CharacterCnn",
+    "pieces": "embedders:Pieces",
+    "vectors": "embedders:Vectors",
+    "bilstm": "contexts:BiLstm",
+    "convolutions": "contexts:GatedConvolutions",
+    "window": "contexts:WindowPerceptron",
     "encoder": "pretrained.encoders:Encoder",
     "frozen-encoder": "pretrained.encoders:FrozenEncoder",
-    "adapted-encoder": "pretrained.adapters:AdaptedEncoder",
-    "softmax": "heads.labels:Softmax",
-    "spans": "heads.labels:Spans",
-    "tree": "heads.tree:Biaffine",
-    "decoder": "heads.decoder:AttentiveDecoder",
+    "adapted-encoder": "pretrained.encoders:AdaptedEncoder",
+    "softmax": "heads:Softmax",
+    "spans": "heads:Spans",
+    "tree": "heads:Biaffine",
+    "decoder": "heads:AttentiveDecoder",
 }
 
 Prepared = tuple[Settings, dict[str, Tensor]]
@@ -36,6 +37,7 @@ Prepared = tuple[Settings, dict[str, Tensor]]
 class Block(nn.Module):
     size: int
     """The width of the vectors that it gives."""
+    dropout: float = 0
 
     @classmethod
     def prepare(cls, corpora: Sequence[Words], *_: Any, **recipe: Any) -> Prepared:
@@ -51,30 +53,31 @@ class Block(nn.Module):
     def loaded(self, device: Place) -> None:
         """Get ready to predict, once the weights are in. It will not be trained again."""
 
+    def dropped(self, states: Tensor) -> Tensor:
+        """Dropout with one mask a sentence, which regularises better and draws fewer numbers."""
+        if not self.training or not self.dropout:
+            return states
+        return states * nn.functional.dropout(torch.ones_like(states[:, :1]), self.dropout)
+
 
 def prepare(recipe: Settings, corpora: Sequence[Words]) -> Prepared:
-    kind, options = _split(recipe)
-    settings, weights = _call(kind, _class(kind).prepare, corpora, **options)
-    return {"kind": kind} | settings, weights
+    settings, weights = _call(_class(recipe).prepare, recipe, corpora)
+    return {"kind": recipe["kind"]} | settings, weights
 
 
 def build(settings: Settings, *arguments: Any) -> Any:
-    kind, options = _split(settings)
-    return _call(kind, _class(kind), *arguments, **options)
+    return _call(_class(settings), settings, *arguments)
 
 
-def _split(settings: Settings) -> tuple[str, Settings]:
-    options = dict(settings)
-    return options.pop("kind", ""), options
-
-
-def _class(kind: str) -> type[Block]:
-    if kind not in KINDS:
+def _class(settings: Settings) -> type[Block]:
+    if (kind := settings.get("kind", "")) not in KINDS:
         raise DasturError(f"The recipe names a block {kind!r}. Choose from {', '.join(KINDS)}.")
     return resolve_name(f"dastur.models.neural.{KINDS[kind]}")
 
 
-def _call(kind: str, function: Any, *arguments: Any, **options: Any) -> Any:
+def _call(function: Any, settings: Settings, *arguments: Any) -> Any:
+    options = dict(settings)
+    kind = options.pop("kind")
     try:
         signature(function).bind(*arguments, **options)
     except TypeError as error:

@@ -1,37 +1,37 @@
 """The one network of every neural recipe: word vectors, a context, and a head for each task."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dastur.models.inference.config import Labels, NetworkConfig
+from dastur.models.device import Place
+from dastur.models.inference.config import GRAPH, Labels, NetworkConfig
 from dastur.models.inference.prediction import Predictions
 from dastur.models.inference.windows import PaddedBatch
 from dastur.models.neural import blocks
 from dastur.models.neural.batches import TensorBatch, round_up, with_few_shapes
 from dastur.models.neural.blocks import Block
-from dastur.models.neural.encoders import Widths
-from dastur.models.neural.heads.labels import Head
+from dastur.models.neural.contexts import Widths
+from dastur.models.neural.heads import Head
+from dastur.models.settings import Settings
 from dastur.text.arrays import Ints
 from dastur.text.words import Column
 
 # Words in a batch at inference. On a CPU, the batch should stay in the cache.
 MAX_TOKENS = {"cpu": 2048, "cuda": 32768}
+# What model format 1 calls these weights.
+STORED_NAMES = {"inverse_temperature": "sharpness", "scales": "steps"}
 
 
 class Network(nn.Module):
     def __init__(self, config: NetworkConfig, labels: Labels) -> None:
         super().__init__()
         self.config, self.labels = config, labels
-        self.words = nn.ModuleDict(
-            {name: blocks.build(part) for name, part in config.words.items()}
-        )
-        self.inputs = nn.ModuleDict(
-            {name: blocks.build(part) for name, part in config.inputs.items()}
-        )
+        self.words, self.inputs = _embedders(config.words), _embedders(config.inputs)
         width = _total_size(self.words)
         self.project = nn.Sequential()
         if config.width:
@@ -39,12 +39,9 @@ class Network(nn.Module):
         widths = Widths(config.width or width, _total_size(self.inputs))
         self.encoder = blocks.build(config.encoder, widths.word) if config.encoder else None
         self.context = blocks.build(config.context, widths)
-        self.heads = nn.ModuleDict(
-            {
-                task: blocks.build(config.heads[task], *labels[task], self.context.size)
-                for task in labels
-            }
-        )
+        self.heads = nn.ModuleDict()
+        for task in labels:
+            self.heads[task] = blocks.build(config.heads[task], *labels[task], self.context.size)
 
     @property
     def device(self) -> torch.device:
@@ -130,5 +127,48 @@ def _out_of_memory_as_such() -> Iterator[None]:
         raise MemoryError(str(error)) from None
 
 
+def _embedders(parts: Mapping[str, Settings]) -> nn.ModuleDict:
+    return nn.ModuleDict({name: blocks.build(part) for name, part in parts.items()})
+
+
 def _total_size(embedders: nn.ModuleDict) -> int:
     return sum(part.size for part in embedders.values() if isinstance(part, Block))
+
+
+def load_network(
+    config: NetworkConfig, labels: Labels, arrays: Mapping[str, np.ndarray], device: Place
+) -> Network:
+    with torch.random.fork_rng(devices=[]):
+        network = Network(config, labels)
+    network.load_state_dict(saved_weights(arrays))
+    for block in network.blocks():
+        block.loaded(device)
+    if device == "cuda":
+        return network.to(device, torch.float16).eval()
+    return network.to(torch.bfloat16 if _has_bfloat16(network.device) else torch.float32).eval()
+
+
+def saved_weights(arrays: Mapping[str, np.ndarray]) -> dict[str, Tensor]:
+    weights = {name: x for name, x in arrays.items() if not name.startswith(GRAPH)}
+    in_code = {stored: name for name, stored in STORED_NAMES.items()}
+    return {_renamed(name, in_code): torch.from_numpy(x) for name, x in weights.items()}
+
+
+def weights_to_save(network: Network) -> dict[str, np.ndarray]:
+    return {_renamed(name, STORED_NAMES): x.numpy() for name, x in network.state_dict().items()}
+
+
+def _renamed(path: str, names: Mapping[str, str]) -> str:
+    module, dot, name = path.rpartition(".")
+    return module + dot + names.get(name, name)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device))

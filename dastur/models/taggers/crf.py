@@ -40,9 +40,8 @@ class CrfTagger(Tagger):
         columns = [words.column, *(words.layers[layer] for layer in self._inputs)]
         with self._lock:
             for sentence, *inputs in zip(*map(words.by_sentence, columns), strict=True):
-                for place, label in enumerate(
-                    self._tagger.tag([*word_features(sentence, inputs, self._settings)])
-                ):
+                features = [*word_features(sentence, inputs, self._settings)]
+                for place, label in enumerate(self._tagger.tag(features)):
                     ids.append(int(label))
                     confidence.append(self._tagger.marginal(label, place))
         return {self.layer: Column(self._labels, np.array(ids), np.array(confidence, np.float32))}

@@ -15,16 +15,17 @@ from tqdm import tqdm
 from dastur.corpora.scores import headline, span_scores
 from dastur.models.inference.prediction import predict
 from dastur.models.neural.batches import TensorBatch
-from dastur.models.neural.network import Network
-from dastur.models.neural.precision import mixed_precision
+from dastur.models.neural.network import Network, mixed_precision
 from dastur.models.taggers import layers_of
 from dastur.storage.folder import atomic_write
 from dastur.text.spans import span_types
 from dastur.text.words import Column
-from dastur.training.examples import Examples, TrainingRun
-from dastur.training.tagger_recipe import Schedule
+from dastur.training.run import Examples, Schedule, TrainingRun, is_auxiliary
 
 WARM_UP = 0.05
+# What calibration tries, and on how many batches of each dev corpus at most.
+INVERSE_TEMPERATURES = np.geomspace(0.1, 1.6, 49).tolist()
+MOST_BATCHES = 30
 
 log = logging.getLogger(__name__)
 
@@ -155,3 +156,27 @@ def _score(task: str, examples: Examples, predicted: dict[str, Column]) -> float
 
 def _described(corpus: str, scores: dict[str, float]) -> str:
     return ", ".join(f"{corpus} {task} {score:.2f}" for task, score in scores.items())
+
+
+@torch.no_grad()
+def calibrate(network: Network, dev: Sequence[Examples]) -> None:
+    """Temperature scaling (Guo et al. 2017), so that a probability of 0.9 is right that often.
+
+    Each head's inverse_temperature is chosen by its loss on dev. No label changes.
+    """
+    read: dict[str, list[tuple[Tensor, TensorBatch]]] = {}
+    for examples in dev:
+        packed = [*network.config.windows(examples.words).packed(network.max_tokens)]
+        for windows in packed[:: 1 + len(packed) // MOST_BATCHES]:
+            batch = TensorBatch(examples.words, windows, network.device)
+            states = network.states(batch)
+            for task in filter(lambda task: not is_auxiliary(task), examples.tasks):
+                read.setdefault(task, []).append((states, batch))
+    for task, batches in read.items():
+        head = network.head(task)
+        for inverse_temperature in head.inverse_temperature:
+            losses = []
+            for value in INVERSE_TEMPERATURES:
+                inverse_temperature.fill_(value)
+                losses.append(sum(head.loss(*each).item() for each in batches))
+            inverse_temperature.fill_(INVERSE_TEMPERATURES[int(np.argmin(losses))])

@@ -63,11 +63,8 @@ class QuantisedLinear(nn.Module):
     def _in_integers(self, rows: Tensor) -> Tensor:
         if self._packed is None:
             packed = torch.ops.onednn.qlinear_prepack(self.weight, None)
-            self._packed = (
-                packed,
-                self.scales.float(),
-                torch.zeros(len(self.scales), dtype=torch.long),
-            )
+            zeros = torch.zeros(len(self.scales), dtype=torch.long)
+            self._packed = packed, self.scales.float(), zeros
         scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-9) / (_ZERO - 1)
         rounded = torch.addcdiv(torch.tensor(_ZERO + 0.5), rows, scales).to(torch.uint8)
         product = torch.ops.onednn.qlinear_pointwise(

@@ -1,1 +1,0 @@
-"""Blocks that give a vector for each distinct word."""
