@@ -15,15 +15,15 @@ from apache_beam.io.gcp.pubsub import PubsubMessage
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from dastur import SCHEMA
-from dastur.transforms import Annotate, Document, Reject
+from dastur.transforms import Annotate, RawDocument, Reject
 
 WINDOW_SECONDS = 300
 
 
-def to_document(message: PubsubMessage) -> Document:
+def to_document(message: PubsubMessage) -> RawDocument:
     # Bytes that are not UTF-8 become surrogates, which Annotate rejects.
     text = message.data.decode(errors="surrogateescape")
-    return Document(text, doc_id=message.message_id, meta=dict(message.attributes))
+    return RawDocument(text, doc_id=message.message_id, meta=dict(message.attributes))
 
 
 def log_reject(reject: Reject) -> None:
