@@ -25,7 +25,7 @@ import dastur
 from dastur.corpora.formats import inline
 from dastur.corpora.sentence import Sentence
 from dastur.errors import DasturError
-from dastur.text.morphology.tags import SPELT_OUT
+from dastur.text.morphology.tags import SPELT_OUT, Tag
 
 HIDDEN_HE = re.compile(r"~ه")
 NEW_WORDS = re.compile(r"(\d+)(?:-(\d+))?=(.*)")
@@ -56,7 +56,7 @@ def labelled(sentences: Sequence[Sentence], model: str) -> list[Sentence]:
             word |= {
                 "form": sentence.forms[i],
                 "clitic": sentence.clitics[i],
-                "tag": f"{word['upos']}\t{word['xpos']}\t{word['feats'] or '_'}",
+                "tag": Tag(*(word[field] or "_" for field in Tag._fields)).label,
                 "ezafe": bool(word["ezafe"]) and not hosts[i],
                 "entity": word["entity"] or "O",
             }

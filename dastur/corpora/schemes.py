@@ -17,6 +17,11 @@ SPOKEN_HOMOGRAPHS = frozenset(["رو", "و", "تو"])
 USES, SHARE = 3, 0.25
 
 
+def any_tag_of(*uposes: str) -> tuple[str, ...]:
+    """A gold label that allows every tag of these parts of speech: the prefixes of their labels."""
+    return tuple(f"{upos}\t" for upos in uposes)
+
+
 def with_agreed_upos(sentences: Sequence[Sentence], standard: Sequence[Sentence]) -> list[Sentence]:
     """Each tag becomes the prefixes of the standard's tags that it allows, or None."""
     uses: dict[str, Counter[str]] = defaultdict(Counter)
@@ -28,9 +33,7 @@ def with_agreed_upos(sentences: Sequence[Sentence], standard: Sequence[Sentence]
         word = standardise(form)
         tags, seen = LIKE.get(upos, (upos,)) if upos else (), uses[word]
         differs = seen.total() >= USES and sum(seen[tag] for tag in tags) < SHARE * seen.total()
-        if not tags or (differs and word not in SPOKEN_HOMOGRAPHS):
-            return None
-        return tuple(f"{tag}\t" for tag in tags)
+        return any_tag_of(*tags) if tags and (not differs or word in SPOKEN_HOMOGRAPHS) else None
 
     return [
         replace(x, layers=x.layers | {"tag": [*map(allowed, x.forms, x.labels("upos"))]})

@@ -21,6 +21,7 @@ from dastur.models.annotator import Annotator
 from dastur.models.folder import Location, ModelFolder, is_bundled
 from dastur.options import LAYER_COLUMNS, LAYERS, Device
 from dastur.text.letters import HALF_SPACE
+from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE, span_types
 from dastur.text.syntax.lexemes import parts_in_tree
 from dastur.text.syntax.roles import NO_ROLE, read_roles
@@ -210,7 +211,7 @@ def differences(sentences: Sequence[Sentence], annotator: Annotator) -> Iterator
                 "vocative": word.phrase_role == "vocative",
                 "verb_part": word.lexeme is None,
                 "entity": word.entity or OUTSIDE,
-                "tag": f"{word.upos}\t{word.xpos}\t{word.feats or '_'}",
+                "tag": Tag(word.upos or "_", word.xpos or "_", word.feats or "_").label,
                 "head": word.head and pairs[place] + 1 - (word.id or 0) + word.head,
                 "deprel": word.deprel,
             }

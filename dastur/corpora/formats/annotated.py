@@ -11,6 +11,7 @@ from dastur.options import LAYER_COLUMNS
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.urls import locate, reporting
 from dastur.text.arrays import offsets_of
+from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE
 from dastur.text.words import Column, Words, applied
 
@@ -38,7 +39,7 @@ def read_dataset(url: str) -> tuple[str, SentenceViews]:
     derived = {}
     if tagset == "ud" and "pos" in layers:
         columns = (words.layers[name] for name in LAYER_COLUMNS["pos"])
-        derived["tag"] = applied(lambda *parts: "\t".join(parts), *columns)
+        derived["tag"] = applied(lambda *parts: Tag(*parts).label, *columns)
     if "entities" in layers and any(words.layers["entity"].labels):
         derived["entity"] = words.layers["entity"].map(lambda tag: tag or OUTSIDE)
     return tagset, SentenceViews(words.with_layers(derived))

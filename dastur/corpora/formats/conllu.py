@@ -7,6 +7,7 @@ from dastur.corpora.corrections import corrected_rows
 from dastur.corpora.sentence import Sentence, Token, blocks_of, words_of
 from dastur.errors import DasturError
 from dastur.text.languages import PERSIAN
+from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE, well_formed
 from dastur.text.spelling import standardise
 from dastur.text.syntax.lexemes import read_lexemes
@@ -75,7 +76,7 @@ def _layers(rows: list[list[str]]) -> dict[str, list]:
         "lemma": [None if row[2] == "_" else row[2] for row in rows],
         "upos": [None if row[3] == "_" else row[3] for row in rows],
         "xpos": [None if row[4] == "_" else row[4] for row in rows],
-        "tag": [None if row[3] == "_" else "\t".join(row[3:6]) for row in rows],
+        "tag": [None if row[3] == "_" else Tag(*row[3:6]).label for row in rows],
         "ezafe": ["Ezafe=Yes" in row[9].split("|") for row in rows],
         "entity": well_formed([x[1] if (x := _ENTITY.search(row[9])) else OUTSIDE for row in rows]),
     }

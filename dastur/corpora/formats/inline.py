@@ -7,6 +7,7 @@ from typing import Any
 
 from dastur.corpora.sentence import Sentence, blocks_of
 from dastur.errors import DasturError
+from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE
 
 # The short name of a tag, and its XPOS and features. A name opens with its UPOS.
@@ -79,7 +80,7 @@ _POLARITIES = {"": "", ".neg": " Polarity=Neg"}
 
 def _full_tag(name: str, tag: str) -> str:
     xpos, *features = tag.split()
-    return "\t".join([name.partition(".")[0], xpos, "|".join(sorted(features)) or "_"])
+    return Tag(name.partition(".")[0], xpos, "|".join(sorted(features)) or "_").label
 
 
 TAGS = {
@@ -163,8 +164,8 @@ def read_labels(written: str) -> WordLabels:
 def sentence_of(words: Sequence[WordLabels], text: str) -> Sentence:
     words = [_UNMARKED | word if word.get("tag") else word for word in words]
     layers = {layer: [word.get(layer) for word in words] for layer in _LAYERS}
-    for place, layer in enumerate(("upos", "xpos")):
-        layers[layer] = [tag and tag.split("\t")[place] for tag in layers["tag"]]
+    for layer in ("upos", "xpos"):
+        layers[layer] = [tag and getattr(Tag.of(tag), layer) for tag in layers["tag"]]
     return Sentence([word["form"] for word in words], layers, text=text)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from dastur.corpora.schemes import any_tag_of
 from dastur.errors import DasturError
 from dastur.models.folder import Component
 from dastur.models.inference.config import GRAPH, NetworkConfig
@@ -20,6 +21,7 @@ from dastur.models.neural import blocks
 from dastur.models.neural.network import Network, saved_weights, weights_to_save
 from dastur.models.settings import Settings
 from dastur.models.taggers import Tagger, layers_of
+from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE
 from dastur.text.words import Column
 from dastur.training.neural.export import check_exportable, export
@@ -166,15 +168,12 @@ def _with_finer_tags_open(examples: Examples, start: Component) -> Examples:
     if "tag" not in examples.tasks or "tag" not in start.settings["labels"]:
         return examples
     tags = examples.words.layers["tag"]
-    if not all(tag.endswith("\t_\t_") for tag in tags.labels if isinstance(tag, str)):
+    upos_of = {label: Tag.of(label).upos for label in tags.labels if isinstance(label, str)}
+    if any(label != Tag(upos).label for label, upos in upos_of.items()):
         return examples
-    known = {tag.partition("\t")[0] for tag in start.settings["labels"]["tag"][1]}
-
-    def allowed(tag: Any) -> Any:
-        upos = tag.partition("\t")[0] if isinstance(tag, str) else None
-        return (f"{upos}\t",) if upos in known else tag
-
-    return replace(examples, words=examples.words.with_layers({"tag": tags.map(allowed)}))
+    known = {Tag.of(label).upos for label in start.settings["labels"]["tag"][1]}
+    tags = tags.map(lambda x: any_tag_of(upos_of[x]) if upos_of.get(x) in known else x)
+    return replace(examples, words=examples.words.with_layers({"tag": tags}))
 
 
 def _as_gold(column: Column) -> Column:
