@@ -14,41 +14,36 @@ examples:
   dastur export out --format text --formal --language fa
 """
 
-from __future__ import annotations
-
-import json
 import logging
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import ExitStack
-from functools import partial
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from dastur.cli import factored
-from dastur.cli.query import add_dataset_argument, add_language_option, add_where_option, reader_of
+from dastur.cli.query import add_output_option, add_selection_options, selection_of
 from dastur.errors import DasturError
-
-if TYPE_CHECKING:
-    from dastur.explore.export import SentenceFormat
-    from dastur.explore.selection import Selection
+from dastur.explore.translation import FOR_MARIAN, FOR_MOSES
 
 log = logging.getLogger("dastur")
 
 # The options that each format takes.
 FORMATS = {
     "conllu": (),
-    "factored": factored.OPTIONS,
+    "factored": ("aligned", "factors", "reorder", "marian", "vocabulary"),
     "bulk": ("mapping", "ids"),
     "text": ("aligned", "formal", "transliterate", "ezafe"),
 }
+# Factors with as many values as the language has words, and those with a few.
+WORDS = ("norm", "formal", "form", "lemma", "lexeme", "stem")
+LABELS = (
+    *("prefix", "variation", "suffix", "upos", "xpos", "feats", "ezafe"),
+    *("deprel", "role", "phrase_role", "entity", "clitic"),
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_dataset_argument(parser)
+    add_selection_options(parser)
     add = parser.add_argument
     add("--format", required=True, choices=FORMATS)
-    add("-o", "--output", metavar="FILE", help="a path or URL (default: standard output)")
-    add_language_option(parser)
-    add_where_option(parser)
+    add_output_option(parser)
     add(
         "--since",
         type=_time,
@@ -62,7 +57,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="factored, text: -o is a folder, with a file for each source and a line for each of "
         "its records, blank and rejected ones included",
     )
-    factored.add_factored_options(parser)
+    add(
+        "--factors",
+        type=_factors,
+        metavar="FIELDS",
+        help=f"factored: a word's fields (default: {','.join(FOR_MOSES)}, or for Marian "
+        f"{','.join(FOR_MARIAN)}). One gives plain tokens, and formal translates best",
+    )
+    add(
+        "--reorder",
+        action="store_true",
+        help="factored: in English word order. With --aligned, also write the permutations",
+    )
+    add("--marian", action="store_true", help="factored: escape and name factors for Marian")
+    add("--vocabulary", metavar="FILE", help="factored: with --marian, also write its .fsv")
     add("--mapping", metavar="FILE", help="bulk: also write the index's mapping")
     add(
         "--ids",
@@ -76,32 +84,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from dastur.explore.export import write_aligned, write_conllu, write_sentences
-    from dastur.explore.output import open_output
-    from dastur.explore.selection import Selection
-    from dastur.storage.folder import Folder
+    from dastur.explore import export
 
     _check(options)
-    reader = reader_of(options)
+    selection, output = selection_of(options), options.output
+    reader, chosen = selection.reader, {x: getattr(options, x) for x in FORMATS[options.format]}
     if options.since and options.format != "bulk":
-        from dastur.explore.feed import changed_sources
-
-        reader = reader.of_sources(changed_sources(reader, options.since))
-    selection = Selection(reader, options.language)
-    selection.require(name for name in ("ezafe", "formal") if getattr(options, name))
+        selection = replace(selection, reader=export.changed_since(reader, options.since))
     if options.format == "bulk":
-        _write_bulk(options, selection)
+        from dastur.explore.bulk import write_bulk
+
+        write_bulk(selection, output, since=options.since, **chosen)
     elif options.format == "factored":
-        factored.write_factored(options, selection)
-    elif options.aligned:
-        suffix = f".{options.format}"
-        write_aligned(selection, _sentence_format(options), Folder.at(options.output), suffix)
+        from dastur.explore.translation.factored import write_factored
+
+        write_factored(selection, output, **chosen)
+    elif options.format == "text":
+        export.write_text(selection, output, **chosen)
     else:
-        with open_output(options.output) as file:
-            if options.format == "conllu":
-                write_conllu(selection, file)
-            else:
-                write_sentences(selection, _sentence_format(options), file)
+        export.write_conllu(selection, output)
     if reader.dataset and (options.since or options.format == "bulk"):
         time = reader.manifest.committed.replace("+00:00", "Z")
         log.info("For the changes after this export, use --since %s", time)
@@ -116,30 +117,32 @@ def _time(text: str) -> str:
         raise ArgumentTypeError(f"{text!r} is not a time such as 2027-01-01T02:00:00Z") from None
 
 
+def _factors(text: str) -> list[str]:
+    names, known = [name.strip() for name in text.split(",")], WORDS + LABELS
+    for name in names:
+        if name not in known:
+            raise ArgumentTypeError(f"{name!r} is not a factor. Choose from {', '.join(known)}")
+        if names.count(name) > 1:
+            raise ArgumentTypeError(f"{name} is named twice")
+    return names
+
+
 def _check(options: Namespace) -> None:
     for name in {name for names in FORMATS.values() for name in names}:
         if getattr(options, name) and name not in FORMATS[options.format]:
             raise DasturError(f"--{name} is not an option of --format {options.format}.")
     if options.aligned and not options.output:
         raise DasturError("--aligned writes a file for each source. Add -o FOLDER.")
-
-
-def _sentence_format(options: Namespace) -> SentenceFormat:
-    from dastur.explore.export import SentenceFormat
-    from dastur.explore.formats.text import Spelling, text_columns, text_lines
-
-    field: Spelling = "formal" if options.formal else "norm"
-    render = partial(text_lines, field=field, latin=options.transliterate, ezafe=options.ezafe)
-    return SentenceFormat(text_columns(field), render)
-
-
-def _write_bulk(options: Namespace, selection: Selection) -> None:
-    from dastur.explore.formats.bulk import bulk_lines, mapping
-    from dastur.explore.output import open_output
-
-    with ExitStack() as files:
-        if options.mapping:
-            text = json.dumps(mapping(selection.reader.schema.field("meta").type), indent=2)
-            files.enter_context(open_output(options.mapping)).write(f"{text}\n".encode())
-        documents = files.enter_context(open_output(options.output))
-        documents.writelines(bulk_lines(selection, options.ids or "own", options.since))
+    factors = options.factors or ()
+    if options.vocabulary and not options.marian:
+        raise DasturError("--vocabulary writes Marian's vocabulary. Add --marian.")
+    if options.vocabulary and not options.vocabulary.partition("?")[0].endswith(".fsv"):
+        raise DasturError("Marian knows a factored vocabulary by its name. End that in .fsv.")
+    if options.vocabulary and len(factors) == 1:
+        raise DasturError("Marian makes its own vocabulary of plain tokens. Drop --vocabulary.")
+    for name in factors[1:] if options.marian else ():
+        if name in WORDS:
+            raise DasturError(
+                f"Marian multiplies the sizes of all factors, and {name} has too many values. "
+                "Make it the first of --factors, or leave it out."
+            )

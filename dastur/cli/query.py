@@ -15,16 +15,11 @@ examples:
 from __future__ import annotations
 
 import re
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
-from dastur.errors import DasturError
-
 if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from dastur.storage.dataset.reader import Reader
+    from dastur.explore.words import Selection
 
 FORMATS = ("table", "jsonl", "csv", "parquet")
 
@@ -48,27 +43,31 @@ def add_where_option(parser: ArgumentParser, *, required: bool = False) -> None:
     )
 
 
-def reader_of(options: Namespace) -> Reader:
-    """Of the sentences that meet --where."""
+def add_selection_options(parser: ArgumentParser, *, language: bool = True) -> None:
+    """A dataset, and which of its sentences to use. `selection_of` collects them."""
+    add_dataset_argument(parser)
+    add_where_option(parser)
+    parser.set_defaults(language=[])
+    if language:
+        parser.add_argument(
+            "--language",
+            type=_language_codes,
+            action="extend",
+            metavar="CODES",
+            help="only the sentences in these languages, such as fa or fa,ar (default: all)",
+        )
+
+
+def selection_of(options: Namespace) -> Selection:
+    from dastur.explore.words import Selection
     from dastur.storage.dataset.reader import Reader
 
     reader = Reader(options.dataset)
-    if options.where is None:
-        return reader
-    from dastur.explore.query import rows_where
+    if options.where is not None:
+        from dastur.explore.query import rows_where
 
-    return reader.only(rows_where(reader, options.where))
-
-
-def add_language_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--language",
-        type=_language_codes,
-        action="extend",
-        default=[],
-        metavar="CODES",
-        help="only the sentences in these languages, such as fa or fa,ar (default: all)",
-    )
+        reader = reader.only(rows_where(reader, options.where))
+    return Selection(reader, options.language)
 
 
 def _language_codes(text: str) -> list[str]:
@@ -78,35 +77,24 @@ def _language_codes(text: str) -> list[str]:
     return codes
 
 
+def add_output_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="a path or URL (default: standard output)"
+    )
+
+
 def add_result_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("-o", "--output", metavar="FILE", help="a path or URL (default: standard output)")
-    add("--format", choices=FORMATS, help="default: by FILE's extension, or else table")
+    add_output_option(parser)
+    parser.add_argument(
+        "--format", choices=FORMATS, help="default: by FILE's extension, or else table"
+    )
 
 
 def run(options: Namespace) -> None:
     from dastur.explore.query import query
+    from dastur.explore.results import write_rows
     from dastur.storage.dataset.reader import Reader
 
     with query(Reader(options.dataset), options.sql) as rows:
         if rows.schema:
-            show(rows, options)
-
-
-def show(rows: pa.RecordBatchReader, options: Namespace) -> None:
-    from dastur.explore.output import open_output
-    from dastur.explore.results import WRITERS
-
-    format = options.format or _format_of(options.output)
-    if format == "parquet" and not options.output and sys.stdout.isatty():
-        raise DasturError("Parquet is not for a terminal. Add -o FILE.")
-    with open_output(options.output) as file:
-        WRITERS[format](rows, file)
-
-
-def _format_of(output: str | None) -> str:
-    if output is None:
-        return "table"
-    if (extension := output.rpartition(".")[2].lower()) not in FORMATS:
-        raise DasturError("Add --format, or end the file's name in .jsonl, .csv or .parquet.")
-    return extension
+            write_rows(rows, options.output, options.format)

@@ -6,21 +6,18 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from dastur.cli.query import add_dataset_argument, add_where_option, reader_of
+from dastur.cli.query import add_output_option, add_selection_options, selection_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_dataset_argument(parser)
-    add_where_option(parser)
-    parser.add_argument(
-        "-o", "--output", metavar="FILE", help="a path or URL (default: standard output)"
-    )
+    add_selection_options(parser, language=False)
+    add_output_option(parser)
 
 
 def run(options: Namespace) -> None:
-    from dastur.explore.output import open_output
     from dastur.explore.report import report
+    from dastur.explore.results import open_output
 
-    reader = reader_of(options)
+    reader = selection_of(options).reader
     with open_output(options.output) as file:
         file.write(report(reader).encode())

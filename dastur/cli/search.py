@@ -21,14 +21,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from dastur.cli.query import (
-    add_dataset_argument,
-    add_language_option,
-    add_result_options,
-    add_where_option,
-    reader_of,
-    show,
-)
+from dastur.cli.query import add_result_options, add_selection_options, selection_of
 from dastur.cli.values import count
 from dastur.errors import DasturError
 
@@ -36,7 +29,7 @@ COUNTED = ("norm", "form", "formal", "lemma", "lexeme", "upos", "xpos", "deprel"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_dataset_argument(parser)
+    add_selection_options(parser)
     add = parser.add_argument
     add("pattern", metavar="PATTERN")
     add("--context", type=count, default=6, metavar="N", help="words on each side (default: 6)")
@@ -50,26 +43,24 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FIELDS",
         help="kept fields to show with each match, with commas",
     )
-    add_language_option(parser)
-    add_where_option(parser)
     add_result_options(parser)
 
 
 def run(options: Namespace) -> None:
+    from dastur.explore.results import write_rows
     from dastur.explore.search.concordance import concordance, frequencies
     from dastur.explore.search.patterns import Pattern
-    from dastur.explore.selection import Selection
 
     if options.by and not options.count:
         raise DasturError("--by says what --count counts. Add --count.")
     if options.show and options.count:
         raise DasturError("--count gives no single matches, so there is nothing to --show.")
-    reader = reader_of(options)
-    selection, pattern = Selection(reader, options.language), Pattern(options.pattern, reader.whole)
+    selection = selection_of(options)
+    pattern = Pattern(options.pattern, selection.reader.whole)
     if options.count:
         rows = frequencies(selection, pattern, field=options.by or "norm", limit=options.limit)
     else:
         rows = concordance(
             selection, pattern, context=options.context, limit=options.limit, shown=options.show
         )
-    show(rows, options)
+    write_rows(rows, options.output, options.format)

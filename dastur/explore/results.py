@@ -1,4 +1,4 @@
-"""The rows of a query or a search as JSON Lines, CSV, Parquet, or tables for a terminal.
+"""Where a command's output goes, and its rows as JSON Lines, CSV, Parquet or a terminal's tables.
 
 A search can give a million rows, so text and whole numbers never become Python objects.
 """
@@ -7,9 +7,12 @@ import codecs
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from itertools import repeat
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -18,7 +21,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from wcwidth import wcwidth
 
-from dastur.text.arrays import code_points, offsets_of
+from dastur.errors import DasturError, escaped
+from dastur.storage.dataset.dataset import SUBFOLDERS, is_dataset
+from dastur.storage.folder import Folder, atomic_write
+from dastur.storage.urls import absolute, is_local, redact
+from dastur.text.arrays import Ints, code_points, offsets_of
 
 ROW_GROUP_BYTES = 32 << 20
 TABLE_ROWS = 10_000
@@ -26,20 +33,58 @@ TABLE_ROWS = 10_000
 _FORMULA = r"^(?:[\s\v\pZ\x1c-\x1f\x85]*[=+\-@＝＋－＠]|[\t\r\n])"
 # What would move a terminal's cursor, or reorder the rest of a line.
 _CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
-# Printable ASCII, and two runs of Arabic and Persian letters.
-_ONE_COLUMN = ((0x20, 0x7E), (0x621, 0x64A), (0x671, 0x6D3))
 
 _join = pc.binary_join_element_wise
 
 
-def write_jsonl(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
+@contextmanager
+def open_output(url: str | None) -> Iterator[BinaryIO]:
+    """Standard output for None, or a file that appears whole or not at all, and in no dataset."""
+    if url is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    target = str(Path(absolute(url)).resolve()) if is_local(url) else url
+    if any(map(belongs_to_dataset, {url, target})):
+        raise DasturError(f"{redact(url)} would pass for a part of a dataset. Write it elsewhere.")
+    with atomic_write(url) as file:
+        yield file
+
+
+def belongs_to_dataset(url: str) -> bool:
+    """Whether a file is, or would pass for, a part or the bookkeeping of any dataset."""
+    folder, _, name = Folder.at(url).url.rpartition("/")
+    above, _, folder_name = folder.rpartition("/")
+    if folder_name in SUBFOLDERS:
+        return is_dataset(above)
+    return (name.endswith(".parquet") or name.startswith("_")) and is_dataset(folder)
+
+
+def write_rows(rows: pa.RecordBatchReader, output: str | None, format: str | None) -> None:
+    """With no format, the output's extension gives it."""
+    writers = {
+        "table": _write_tables,
+        "jsonl": _write_jsonl,
+        "csv": _write_csv,
+        "parquet": _write_parquet,
+    }
+    format = format or ("table" if output is None else output.rpartition(".")[2].lower())
+    if format not in writers:
+        raise DasturError("Add --format, or end the file's name in .jsonl, .csv or .parquet.")
+    if format == "parquet" and not output and sys.stdout.isatty():
+        raise DasturError("Parquet is not for a terminal. Add -o FILE.")
+    with open_output(output) as file:
+        writers[format](rows, file)
+
+
+def _write_jsonl(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     keys = [f"{_json(name)}: " for name in _distinct(rows.schema.names)]
     for batch in rows:
         members = map(_join, keys, map(json_cells, batch.columns), repeat(""))
         file.write(as_lines(_join("{", _join(*members, ", "), "}", "")))
 
 
-def write_csv(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
+def _write_csv(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     """Excel takes a file for UTF-8 only if it has the byte-order mark."""
     header = ",".join(_csv_cells(pa.array(rows.schema.names)).to_pylist())
     file.write(codecs.BOM_UTF8 + f"{header}\r\n".encode())
@@ -47,7 +92,7 @@ def write_csv(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
         file.write(as_lines(_join(*map(_csv_cells, batch.columns), ","), "\r\n"))
 
 
-def write_tables(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
+def _write_tables(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     """A long result comes as many tables, as aligning one takes all of its rows."""
     page = rows.schema.empty_table()
     for batch in rows:
@@ -58,7 +103,7 @@ def write_tables(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     file.write(_table(page))
 
 
-def write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
+def _write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     names = _distinct(rows.schema.names)
     group = empty = rows.schema.empty_table().rename_columns(names)
     with pq.ParquetWriter(file, empty.schema, compression="zstd") as writer:
@@ -69,9 +114,6 @@ def write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
                 group = empty
         if len(group):
             writer.write_table(group)
-
-
-WRITERS = {"table": write_tables, "jsonl": write_jsonl, "csv": write_csv, "parquet": write_parquet}
 
 
 def as_lines(texts: pa.Array, end: str = "\n") -> pa.Buffer:
@@ -97,30 +139,20 @@ def aligned(names: Sequence[str], texts: Sequence[pa.Array], numbers: Sequence[b
     return as_lines(pa.concat_arrays([lines, pa.array([""])]))
 
 
-def _measured(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
+def _measured(cells: pa.Array) -> tuple[pa.Array, Ints]:
     """The cells as they are shown, and how many columns of a terminal each takes.
 
-    A half-space takes none, and an emoji two. Only such odd characters are looked up.
+    A half-space takes none, and an emoji two.
     """
     text = str(as_lines(cells, ""), "utf-8")
     if text.isascii() and text.isprintable():
         return cells, pc.binary_length(cells).to_numpy()
-    points = code_points(text)
-    is_plain = np.zeros(len(points), bool)
-    for first, last in _ONE_COLUMN:
-        is_plain |= points - first <= last - first  # A lower one wraps round to a huge number.
-    places = np.flatnonzero(~is_plain)
-    distinct, kinds = np.unique(points[places], return_inverse=True)
-    odd = "".join(map(chr, distinct))
-    if re.search(_CONTROL, odd):
-        return _measured(_mended(cells, _CONTROL, _without_controls))
-    extra = np.array([max(wcwidth(character), 0) - 1 for character in odd], int)[kinds]
-    lengths = pc.utf8_length(cells).to_numpy()
-    return cells, lengths + np.diff(offsets_of(extra)[places.searchsorted(offsets_of(lengths))])
-
-
-def _without_controls(text: str) -> str:
-    return re.sub(_CONTROL, lambda control: ascii(control[0])[1:-1], text)
+    widths = np.bincount(points := code_points(text))
+    letters = "".join(map(chr, distinct := np.flatnonzero(widths)))
+    if re.search(_CONTROL, letters):
+        return _measured(_mended(cells, _CONTROL, escaped))
+    widths[distinct] = [max(wcwidth(letter), 0) for letter in letters]
+    return cells, np.diff(offsets_of(widths[points])[offsets_of(pc.utf8_length(cells).to_numpy())])
 
 
 def json_cells(column: pa.Array) -> pa.Array:

@@ -1,21 +1,31 @@
-"""The words of some sentences, end to end, with the columns that follow from their trees."""
+"""The sentences that a command works on, and their words as columns."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from threading import Lock
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dastur.options import LAYER_COLUMNS
+from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import WORD
 from dastur.text.arrays import Flags, Ints, offsets_of, owners
 from dastur.text.joining import JOINED_FIELDS, join_words
+from dastur.text.languages import PERSIAN
 from dastur.text.letters import HAMZA_ABOVE
 
 OF_HEAD = "head_"
 PLACE = ("source", "record", "doc_id", "sentence")
 ENTITY_FIELDS = ("entity", *JOINED_FIELDS)
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 class Entities(NamedTuple):
@@ -27,23 +37,26 @@ class Entities(NamedTuple):
 
 
 class WordColumns:
-    """By name: any field or column, and with `head_` before it, the same of each word's head."""
+    """The words of some sentences, end to end.
+
+    By name it gives any field or column, and with `head_` before it, that of each word's head.
+    """
 
     def __init__(self, sentences: pa.Table) -> None:
         self.sentences = sentences
         lists = sentences["words"].combine_chunks()
-        self._words = lists.flatten()
+        self.structs = lists.flatten()
         self.offsets = offsets_of(lists.value_lengths().to_numpy())
 
     def __len__(self) -> int:
-        return len(self._words)
+        return len(self.structs)
 
     def __getitem__(self, name: str) -> pa.Array:
         if name.startswith(OF_HEAD):
-            heads = pa.array(self._heads, mask=self._heads < 0)
+            heads = pa.array(self.heads, mask=self.heads < 0)
             return self[name.removeprefix(OF_HEAD)].take(heads)
         if name in WORD.names:
-            return self._words.field(name)
+            return self.structs.field(name)
         return self.sentences[name].combine_chunks().take(self.owners)
 
     @cached_property
@@ -64,10 +77,14 @@ class WordColumns:
     def among(self, name: str, *values: object) -> Flags:
         return self.passing(name, lambda column: pc.is_in(column, pa.array(values, column.type)))
 
+    def by_sentence(self, values: pa.Array) -> pa.ListArray:
+        """Cut a column into a list for each sentence."""
+        return pa.ListArray.from_arrays(self.offsets.astype(np.int32), values)
+
     def phrases(self, members: Flags, firsts: Flags) -> pa.Array:
         """The norms of each run of `members` that opens with one of `firsts`, as running text."""
         bounds = np.append(offsets_of(members.view(np.int8))[:-1][firsts], members.sum())
-        return join_words(pa.ListArray.from_arrays(bounds, self._words.filter(members)))
+        return join_words(pa.ListArray.from_arrays(bounds, self.structs.filter(members)))
 
     @cached_property
     def entities(self) -> Entities:
@@ -79,7 +96,85 @@ class WordColumns:
         return Entities(firsts, names, labels)
 
     @cached_property
-    def _heads(self) -> Ints:
+    def heads(self) -> Ints:
         """The place of each word's head, or -1."""
         heads = self["head"].fill_null(0).to_numpy()
         return np.where(heads > 0, self.offsets[self.owners] + heads - 1, -1)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The sentences in some languages, or with none given, all of them."""
+
+    reader: Reader
+    languages: Collection[str] = ()
+
+    def map(
+        self, function: Callable[[pa.Table], T], columns: Iterable[str], *, ordered: bool = True
+    ) -> Iterator[T]:
+        """The function's result for each batch, from which `WordColumns` can give the columns."""
+        names = _stored_names(columns)
+        if not names.intersection(WORD.names):
+            names.add("clitic")  # Only a word's field tells how many words a sentence has.
+        if not self.languages:
+            return self.reader.map(function, names, ordered=ordered)
+        return self._map_languages(function, names, ordered)
+
+    def require(self, columns: Iterable[str]) -> None:
+        """Refuse columns that were never filled, which would look as if no word had a value."""
+        names, reader = _stored_names(columns), self.reader
+        for layer, filled in LAYER_COLUMNS.items():
+            if layer in reader.layers or names.isdisjoint(filled):
+                continue
+            if not any(layer in footer.layers for footer in reader.footers):
+                reader.require(layer)
+            log.warning("Some rows of %s do not have the layer %s yet.", reader.name, layer)
+
+    def _map_languages(
+        self, function: Callable[[pa.Table], T], names: set[str], ordered: bool
+    ) -> Iterator[T]:
+        wanted = pa.array(self.languages)
+        met: set[str | None] = set()
+
+        def filtered(sentences: pa.Table) -> list[T]:
+            met.update(sentences["language"].unique().to_pylist())
+            kept = sentences.filter(pc.is_in(sentences["language"].fill_null(PERSIAN), wanted))
+            return [function(kept)] if len(kept) else []
+
+        for results in self.reader.map(filtered, {*names, "language"}, ordered=ordered):
+            yield from results
+        name = self.reader.name
+        if None in met:
+            log.warning("%s has rows from before languages were marked. They count as fa.", name)
+        held = sorted({language or PERSIAN for language in met})
+        for language in sorted(set(self.languages).difference(held)):
+            log.warning("No sentence of %s is in %s. It has: %s.", name, language, ", ".join(held))
+
+
+class Frequencies:
+    """Counts strings, in memory that follows the distinct ones. Threads may add at once."""
+
+    SCHEMA = pa.schema([("value", pa.string()), ("count", pa.int64())])
+
+    def __init__(self) -> None:
+        self._tables, self._lock = [self.SCHEMA.empty_table()], Lock()
+
+    def add(self, values: pa.Array) -> None:
+        counts = pa.table(pc.value_counts(values).flatten(), schema=self.SCHEMA)
+        with self._lock:
+            self._tables.append(counts)
+            # Summing only when the rows have multiplied keeps the time linear.
+            if sum(map(len, self._tables)) > 3 * len(self._tables[0]):
+                self._tables = [self._totals()]
+
+    def commonest_first(self) -> pa.Table:
+        return self._totals().sort_by([("count", "descending"), ("value", "ascending")])
+
+    def _totals(self) -> pa.Table:
+        groups = pa.concat_tables(self._tables).group_by("value", use_threads=False)
+        return groups.aggregate([("count", "sum")]).rename_columns({"count_sum": "count"})
+
+
+def _stored_names(columns: Iterable[str]) -> set[str]:
+    stored = {column: column.removeprefix(OF_HEAD) for column in columns}
+    return {*stored.values(), *("head" for column in stored if column != stored[column])}

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from dastur.explore.counts import word_counts
-from dastur.explore.output import belongs_to_dataset
+from dastur.explore.results import belongs_to_dataset
 from dastur.storage.dataset import scanner
 from dastur.storage.dataset.dataset import Dataset, is_dataset
 from dastur.storage.dataset.parts import PartWriter

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from dastur.explore.search.labels import LABELS
+from dastur.explore.search.patterns import LABELS
 
 from .support import json_lines, plain, publish, sentence
 

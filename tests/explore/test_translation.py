@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dastur.cli import main
-from dastur.explore.formats.text import text_lines
+from dastur.explore.export import text_lines
 from dastur.explore.translation.factored import FactoredFormat
 from dastur.explore.translation.tokens import cut, detokenize
 from dastur.storage.schema import SCHEMA

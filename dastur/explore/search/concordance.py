@@ -10,19 +10,10 @@ import pyarrow.compute as pc
 
 from dastur.errors import DasturError
 from dastur.explore.search.patterns import Pattern
-from dastur.explore.selection import Selection
-from dastur.explore.words import PLACE, WordColumns
+from dastur.explore.words import PLACE, Frequencies, Selection, WordColumns
 from dastur.storage.schema import SCHEMA
 from dastur.text.arrays import Ints, offsets_of, spans
 
-CONCORDANCE = pa.schema(
-    [
-        *map(SCHEMA.field, PLACE),
-        ("id", pa.int32()),
-        *((side, pa.string()) for side in ("before", "match", "after")),
-    ]
-)
-FREQUENCIES = pa.schema([("match", pa.string()), ("count", pa.int64())])
 ROWS_AT_ONCE = 10_000
 
 
@@ -46,7 +37,8 @@ def concordance(
             fields = f"It keeps {', '.join(names)}" if names else "Annotate with --keep"
             raise DasturError(f"{selection.reader.name} has no kept field {name!r}. {fields}.")
     extra = [(name, meta.item_type if is_map else meta.field(name).type) for name in shown]
-    schema = pa.schema([*list(CONCORDANCE)[: len(PLACE)], *extra, *list(CONCORDANCE)[len(PLACE) :]])
+    sides = [(side, pa.string()) for side in ("before", "match", "after")]
+    schema = pa.schema([*map(SCHEMA.field, PLACE), *extra, ("id", pa.int32()), *sides])
     columns = [*PLACE, *["meta"] * bool(shown), "text", "start_char", "end_char", *pattern.columns]
     tables = selection.map(partial(_lines, pattern, context, shown, schema), columns)
     return pa.RecordBatchReader.from_batches(schema, _up_to(limit, tables))
@@ -57,20 +49,12 @@ def frequencies(
 ) -> pa.RecordBatchReader:
     """The matches, told apart by one field of their words, with the commonest first."""
     selection.require([field])
-    count = partial(_counts, pattern=pattern, field=field)
-    tables = [FREQUENCIES.empty_table()]
-    for counts in selection.map(count, [field, *pattern.columns], ordered=False):
-        tables.append(counts)
-        # So memory follows the number of distinct matches, and the time stays linear.
-        if sum(map(len, tables)) > 2 * max(len(tables[0]), ROWS_AT_ONCE):
-            tables = [_summed(tables)]
-    ranked = _summed(tables).sort_by([("count", "descending"), ("match", "ascending")])
+    counts = Frequencies()
+    spelt = partial(_spelt_matches, pattern, field)
+    for matches in selection.map(spelt, [field, *pattern.columns], ordered=False):
+        counts.add(matches)
+    ranked = counts.commonest_first().rename_columns({"value": "match"})
     return ranked[:limit].to_reader(ROWS_AT_ONCE)
-
-
-def _summed(counts: list[pa.Table]) -> pa.Table:
-    totals = pa.concat_tables(counts).group_by("match").aggregate([("count", "sum")])
-    return totals.rename_columns({"count_sum": "count"})
 
 
 def _up_to(limit: int | None, tables: Iterator[pa.Table]) -> Iterator[pa.RecordBatch]:
@@ -80,14 +64,13 @@ def _up_to(limit: int | None, tables: Iterator[pa.Table]) -> Iterator[pa.RecordB
             return
 
 
-def _counts(sentences: pa.Table, pattern: Pattern, field: str) -> pa.Table:
+def _spelt_matches(pattern: Pattern, field: str, sentences: pa.Table) -> pa.Array:
     """A word that has no value, as the first part of a compound verb has no lexeme, is left out."""
     words = WordColumns(sentences)
     firsts, stops = pattern.matches(words)
     values = words[field].take(spans(firsts, stops - firsts)).cast(pa.string())
     bounds = offsets_of(values.is_valid().to_numpy(False))[offsets_of(stops - firsts)]
-    matches = pc.binary_join(pa.ListArray.from_arrays(bounds, values.drop_null()), " ")
-    return pa.table(pc.value_counts(matches).flatten(), schema=FREQUENCIES)
+    return pc.binary_join(pa.ListArray.from_arrays(bounds, values.drop_null()), " ")
 
 
 def _lines(

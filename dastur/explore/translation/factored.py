@@ -1,6 +1,7 @@
 """Sentences as lines of tokens, each with its factors: `norm|lemma|upos|ezafe|role` by default."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -9,6 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dastur.explore.export import LineFormat, write_lines
+from dastur.explore.results import open_output
+from dastur.explore.translation import FOR_MARIAN, FOR_MOSES
 from dastur.explore.translation.order import ORDER_COLUMNS, english_places
 from dastur.explore.translation.tokens import (
     CLOSING,
@@ -23,7 +27,7 @@ from dastur.explore.translation.tokens import (
     whole,
 )
 from dastur.explore.translation.vocabulary import MISSING, Vocabulary, group_of
-from dastur.explore.words import WordColumns
+from dastur.explore.words import Selection, WordColumns
 from dastur.text.arrays import Flags, Ints, offsets_of, owners, places, previous, respelt
 from dastur.text.joining import HALF_SPACE_GAP, JOINED_FIELDS, NO_GAP, SPACE_GAP, gaps_before
 from dastur.text.letters import HALF_SPACE
@@ -79,15 +83,14 @@ class FactoredFormat:
             values = respelt(words[name], self._label, self._missing)
             marks = pc.if_else(words.among("clitic", True), JOIN, "")
             return Tokens(_concatenated(marks, values), np.arange(len(words)))
-        norms = words.strings("norm")
-        spellings = norms if name == "norm" else pc.coalesce(words.strings(name), norms)
+        norms = spellings = words.strings("norm")
         if name == "norm":
             pieces, kinds = _for_distinct(partial(whole, self.dialect), words["norm"])
         else:
+            spellings = pc.coalesce(words.strings(name), norms)
             columns = (words[column] for column in CUT_BY)
             pieces, kinds = _for_distinct(partial(cut, self.dialect), spellings, *columns)
-        flat = words.sentences["words"].combine_chunks().flatten()
-        gaps = gaps_before(flat, norms, spellings, places(words.offsets) > 0)
+        gaps = gaps_before(words.structs, norms, spellings, places(words.offsets) > 0)
         return _marked(words, pc.split_pattern(pieces, " "), kinds, gaps)
 
     def _factor(self, words: WordColumns, name: str) -> pa.Array:
@@ -103,7 +106,35 @@ class FactoredFormat:
         return MISSING if self.dialect == "marian" else "_"
 
 
-def join_permutations(sentences: Iterable[bytes]) -> bytes:
+def write_factored(
+    selection: Selection,
+    output: str | None,
+    *,
+    aligned: bool,
+    factors: Sequence[str] | None,
+    reorder: bool,
+    marian: bool,
+    vocabulary: str | None,
+) -> None:
+    names = factors or (FOR_MARIAN if marian else FOR_MOSES)
+    dialect: Dialect = "plain" if len(names) == 1 else "marian" if marian else "moses"
+    format = FactoredFormat(names, dialect, reorder, Vocabulary(names) if vocabulary else None)
+    if factors or reorder:  # A default factor that was not filled is just missing.
+        selection.require(format.columns if factors else ["upos", "head"])
+    with open_output(vocabulary) if vocabulary else nullcontext() as file:
+        write_lines(
+            selection, LineFormat(".factored", format.columns, format.lines), output, aligned
+        )
+        if aligned and reorder:
+            orders = LineFormat(
+                ".permutation", format.columns, format.permutations, _join_permutations
+            )
+            write_lines(selection, orders, output, aligned)
+        if file and format.vocabulary:
+            file.writelines(f"{line}\n".encode() for line in format.vocabulary.lines())
+
+
+def _join_permutations(sentences: Iterable[bytes]) -> bytes:
     """The permutation of a line, from those of the sentences on it."""
     numbers: list[int] = []
     for sentence in sentences:

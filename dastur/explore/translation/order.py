@@ -21,9 +21,7 @@ _POSITIONAL = r"(?s)^(?:<.+>|%[-+.0-9]*[a-z]{1,3}|\{\})$"
 
 def english_places(words: WordColumns) -> Ints:
     """Where each word goes. None leaves its sentence, and each phrase stays in one piece."""
-    at = np.arange(len(words))
-    ids = words["head"].fill_null(0).to_numpy()
-    heads = np.where(ids > 0, words.offsets[words.owners] + ids - 1, -1)
+    at, heads = np.arange(len(words)), words.heads
     sizes = np.ones(len(words), np.int64)
     for below, above in _ancestors(heads):
         sizes += np.bincount(above, sizes[below], len(words)).astype(np.int64)

@@ -3,12 +3,11 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from threading import Lock
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dastur.errors import DasturError
+from dastur.explore.words import Frequencies
 
 log = logging.getLogger(__name__)
 
@@ -31,21 +30,13 @@ class Vocabulary:
     """The tokens and labels of an export. Several threads may add to it at once."""
 
     def __init__(self, factors: Sequence[str]) -> None:
-        self._counts = [
-            pa.table({"values": pa.array([], pa.string()), "counts": pa.array([], pa.int64())})
-        ]
+        self._tokens = Frequencies()
         self._labels = {group: {group + MISSING} for group in map(group_of, factors[1:])}
-        self._lock = Lock()
 
     def add(self, tokens: pa.Array, labels: Sequence[pa.Array]) -> None:
-        counts = pa.Table.from_struct_array(pc.value_counts(tokens))
-        met = [column.unique().to_pylist() for column in labels]
-        with self._lock:
-            self._counts.append(counts)
-            if sum(map(len, self._counts)) > 4 * len(self._counts[0]):
-                self._counts = [self._totals()]
-            for known, values in zip(self._labels.values(), met, strict=True):
-                known.update(values)
+        self._tokens.add(tokens)
+        for known, column in zip(self._labels.values(), labels, strict=True):
+            known.update(column.unique().to_pylist())
 
     def lines(self) -> Iterator[str]:
         """The commonest tokens come first, so the file can be cut short."""
@@ -57,14 +48,8 @@ class Vocabulary:
         has = "".join(f" _has_{group}" for group in self._labels)
         yield from (f"{token} : _lemma{has}" for token in tokens)
 
-    def _totals(self) -> pa.Table:
-        groups = pa.concat_tables(self._counts).group_by("values", use_threads=False)
-        return groups.aggregate([("counts", "sum")]).rename_columns({"counts_sum": "counts"})
-
     def _commonest(self) -> list[str]:
-        tokens = self._totals().sort_by([("counts", "descending"), ("values", "ascending")])[
-            "values"
-        ]
+        tokens = self._tokens.commonest_first()["value"]
         if len(tokens) > MOST_TOKENS:
             log.warning(
                 "The vocabulary has the %d commonest tokens of %d. Marian reads the rest as <unk>.",

@@ -1,22 +1,36 @@
 """The lines of Elasticsearch's and OpenSearch's bulk API, a pair for each document."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dastur.explore.feed import Ids, for_index, index_id
-from dastur.explore.formats.text import text_columns, text_lines
-from dastur.explore.results import json_cells
-from dastur.explore.selection import Selection
-from dastur.explore.words import ENTITY_FIELDS, WordColumns
+from dastur.errors import DasturError
+from dastur.explore.export import TEXT_COLUMNS, changed_since, text_lines
+from dastur.explore.query import query, rows_where
+from dastur.explore.results import json_cells, open_output
+from dastur.explore.words import ENTITY_FIELDS, Selection, WordColumns
 from dastur.models.terms import term_analyser
+from dastur.storage.dataset.reader import Reader
+from dastur.storage.dataset.removal import removed_since
 from dastur.storage.schema import META_TYPES
 from dastur.text.arrays import Flags, Ints, offsets_of, previous
+
+Ids = Literal["own", "latest", "place"]
+
+LONGEST_ID_BYTES = 512
+
+_PLACE = "concat(source, '#', record)"
+_DIGEST = f"left(sha256({_PLACE}), 32)"
+_OWN = f"coalesce(nullif(doc_id, ''), {_DIGEST})"
+_DOCUMENTS = "(select distinct source, record, doc_id from sentences)"
 
 # Every document has these types of name. A user's model or dictionary may add others.
 ENTITY_LABELS = ("PER", "LOC", "ORG")
@@ -37,7 +51,22 @@ _DOCUMENT = ("source", "record", "doc_id", "meta")
 _SENTENCE = ("doc_start", "space_before", "text", "language")
 
 
-def mapping(meta: pa.DataType) -> dict[str, Any]:
+def write_bulk(
+    selection: Selection,
+    output: str | None,
+    *,
+    mapping: str | None,
+    ids: Ids | None,
+    since: str | None,
+) -> None:
+    with ExitStack() as files:
+        if mapping:
+            text = json.dumps(_mapping(selection.reader.schema.field("meta").type), indent=2)
+            files.enter_context(open_output(mapping)).write(f"{text}\n".encode())
+        files.enter_context(open_output(output)).writelines(_lines(selection, ids or "own", since))
+
+
+def _mapping(meta: pa.DataType) -> dict[str, Any]:
     """That of an index, given the type of the column `meta`."""
     kept = [field for field in meta if field.type in _TYPED] if pa.types.is_struct(meta) else []
     templates = [
@@ -67,15 +96,14 @@ def mapping(meta: pa.DataType) -> dict[str, Any]:
     }
 
 
-def bulk_lines(selection: Selection, ids: Ids = "own", since: str | None = None) -> Iterator[bytes]:
+def _lines(selection: Selection, ids: Ids, since: str | None) -> Iterator[bytes]:
     """With `since`, what changed after that time, and then a line for each id that is gone."""
-    reader, touched = for_index(selection.reader, ids, since)
-    columns = [*_DOCUMENT, *_SENTENCE, *text_columns(), *ENTITY_FIELDS, "lexeme", "upos"]
+    reader, touched = _for_index(selection.reader, ids, since)
+    columns = [*_DOCUMENT, *_SENTENCE, *TEXT_COLUMNS, *ENTITY_FIELDS, "lexeme", "upos"]
     batches = replace(selection, reader=reader).map(lambda sentences: sentences, columns)
     for sentences in _whole_documents(batches):
         for document in _documents(sentences.combine_chunks()):
-            name = index_id(document["source"], document["record"], document["doc_id"], ids)
-            touched.discard(name)
+            touched.discard(name := _index_id(document, ids))
             yield from (_line({"index": {"_id": name}}), _line(document))
     yield from (_line({"delete": {"_id": name}}) for name in sorted(touched))
 
@@ -151,3 +179,57 @@ def _in_place(sentences: pa.Table, offsets: Ints) -> pa.Array:
     ends_before[offsets[:-1]] = 0
     unstored = np.maximum(starts - ends_before - pc.utf8_length(spaces).to_numpy(), 0)
     return pc.binary_join_element_wise(pc.binary_repeat(" ", unstored), spaces, texts, "")
+
+
+def _index_id(document: dict[str, Any], ids: Ids) -> str:
+    """A document with no id of its own gets one that is made of its source and record."""
+    if document["doc_id"] and ids != "place":
+        return document["doc_id"]
+    place = f"{document['source'] or ''}#{document['record']}"
+    return hashlib.sha256(place.encode()).hexdigest()[:32]
+
+
+def _for_index(reader: Reader, ids: Ids, since: str | None) -> tuple[Reader, set[str]]:
+    """The rows to index, and with `since` the ids whose documents may have changed or gone."""
+    whole, key = reader.whole, _DIGEST if ids == "place" else _OWN
+    if ids != "place":
+        _check_ids(reader, may_repeat=ids == "latest")
+    if ids == "latest":
+        held = whole.manifest.sources
+        schema = pa.schema({"source": pa.string(), "first_read": pa.string()})
+        sources = pa.table([[*held], [entry.read for entry in held.values()]], schema=schema)
+        newest = f"""
+            {_PLACE} in (
+                select arg_max({_PLACE}, (first_read, source, record))
+                from {_DOCUMENTS} left join sources using (source) group by {key}
+            )
+        """
+        reader = reader.only(rows_where(whole, newest, sources=sources))
+    if not since:
+        return reader, set()
+    changed = changed_since(whole, since)
+    assert whole.dataset
+    sql = f"select {key} as id from {_DOCUMENTS} union select {key} from removed"
+    with query(changed, sql, removed=removed_since(whole.dataset, since)) as rows:
+        touched = rows.read_all()
+    # When the newest copy of an id goes, an older one in another source takes its place.
+    reader = reader.only(rows_where(whole, f"{key} in (from touched)", touched=touched))
+    return reader, {x for x in touched["id"].to_pylist() if len(x.encode()) <= LONGEST_ID_BYTES}
+
+
+def _check_ids(reader: Reader, *, may_repeat: bool) -> None:
+    """An index keeps only the last of the documents that share an id."""
+    sql = f"""
+        select doc_id, count(*) as documents, strlen(doc_id) > {LONGEST_ID_BYTES} as is_long
+        from {_DOCUMENTS} where doc_id <> '' group by doc_id
+        having is_long or documents > 1 and not {may_repeat} limit 1
+    """
+    with query(reader, sql) as rows:
+        faults = rows.read_all().to_pylist()
+    for doc_id, documents, is_long in map(dict.values, faults):
+        why = "is long" if is_long else f"is that of {documents} documents"
+        raise DasturError(
+            f"The id {doc_id[:60]!r} {why}, "
+            "so an index would lose some. Add --ids place to name each document by its source and "
+            f"record{'' if is_long else ', or --ids latest to keep only the newest of each id'}."
+        )

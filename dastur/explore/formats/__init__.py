@@ -1,1 +1,0 @@
-"""The formats of `dastur export`, apart from CoNLL-U. Each turns a batch of rows into text."""
