@@ -14,6 +14,7 @@ examples:
   dastur export out --format text --formal --language fa
 """
 
+import gc
 import logging
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
@@ -94,6 +95,8 @@ def run(options: Namespace) -> None:
     if options.format == "bulk":
         from dastur.explore.bulk import write_bulk
 
+        # The terms remember many small objects, which the collector would search again and again.
+        gc.set_threshold(100_000)
         write_bulk(selection, output, since=options.since, **chosen)
     elif options.format == "factored":
         from dastur.explore.translation.factored import write_factored

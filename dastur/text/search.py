@@ -18,6 +18,7 @@ from dastur.text.morphology.readings import Reading
 from dastur.text.morphology.suffixes import follows_any_word, is_suffixes
 from dastur.text.morphology.verb_forms import DURATIVE
 from dastur.text.normaliser import Normaliser
+from dastur.text.precomputed import WORTH_READING
 from dastur.text.spelling import is_persian, standardise
 
 GRAM_LETTERS = 4
@@ -49,11 +50,11 @@ _HOMOPHONES = str.maketrans("صثذضظطغح", "سسزززتقه")
 
 
 class _Likeliest(NamedTuple):
-    """What the terms need of a word's likeliest reading."""
+    """What the terms need of a word's likeliest reading, by the names of the precomputed forms."""
 
     norm: str
     stem: str
-    lemma: str
+    likeliest_lemma: str
     verb_lemma: str
     formal_verb: str
 
@@ -66,6 +67,7 @@ class _Word(NamedTuple):
     """For each stem, the end of the pair before it and the start of the next: "کتا کتاب_"."""
     grams: str
     norm: str
+    is_prefix: bool
     is_suffix: bool
 
 
@@ -87,13 +89,15 @@ class _Remembered(dict[str, _Word]):
 class TermAnalyser:
     def __init__(self, normaliser: Normaliser) -> None:
         self.normaliser = normaliser
-        self._likeliest = cached(self._look_up)
+        self._rows: dict[str, int] = {}
+        self._columns: list[list[str]] = []
+        self._worked_out, self._work_out = 0, cached(self._from_readings)
         self._by_norm = by_norm = _Remembered(self._analyse)
         self._by_form = _Remembered(lambda form: by_norm[self._likeliest(standardise(form)).norm])
 
     def terms(self, text: str) -> str:
         """The stems, the pairs of neighbouring stems and the letter n-grams, parted by spaces."""
-        stems, pairs, grams, _, _ = zip(*self._words(text), strict=True)
+        stems, pairs, grams, *_ = zip(*self._words(text), strict=True)
         # The first stem ends no pair, and the last starts none.
         chain = "".join(pairs)
         whole_pairs = chain[chain.find(" ") + 1 : chain.rfind(" ") + 1]
@@ -111,7 +115,7 @@ class TermAnalyser:
         """Each word, with the affixes that were typed apart from it."""
         words = [last := self._by_norm[""]]
         for word in map(self._by_form.__getitem__, _TOKEN.findall(text)):
-            if (word.is_suffix or last.norm in DURATIVE) and self._are_one(last.norm, word.norm):
+            if (word.is_suffix or last.is_prefix) and self._are_one(last.norm, word.norm):
                 words[-1] = last = self._by_form[last.norm + HALF_SPACE + word.norm]
             else:
                 words.append(last := word)
@@ -125,7 +129,22 @@ class TermAnalyser:
             return False
         return first.endswith(("ه", "ی")) or _follows_any_word(second)
 
-    def _look_up(self, word: str) -> _Likeliest:
+    def _likeliest(self, word: str) -> _Likeliest:
+        if (row := self._rows.get(word)) is None:
+            return self._work_out(word)
+        return _Likeliest._make([column[row] for column in self._columns])
+
+    def _read_table(self) -> None:
+        """Only for Persian words does it hold a lemma."""
+        column = self.normaliser.table.column
+        rows = column("likeliest_lemma").nonzero()[0]
+        self._columns = [column(name)[rows].tolist() for name in _Likeliest._fields]
+        self._rows = dict(zip(column("word")[rows].tolist(), range(len(rows)), strict=True))
+
+    def _from_readings(self, word: str) -> _Likeliest:
+        self._worked_out += 1
+        if self._worked_out == WORTH_READING and self.normaliser.table.files:
+            self._read_table()
         best = self.reading(word)
         norm, verb = word if len(best.pieces) == 1 else best.norm, best.verb
         formal_verb = verb.formal if verb and verb.colloquial else ""
@@ -134,7 +153,9 @@ class TermAnalyser:
     def _analyse(self, norm: str) -> _Word:
         stems, grams = self._stems_and_grams(norm.removesuffix(HAMZA_ABOVE))
         pairs = "".join([f"{stem[:PAIR_LETTERS]} {stem}_" for stem in stems])
-        return _Word(" ".join([*stems, ""]), pairs, grams, norm, is_suffixes(norm))
+        return _Word(
+            " ".join([*stems, ""]), pairs, grams, norm, norm in DURATIVE, is_suffixes(norm)
+        )
 
     def _stems_and_grams(self, word: str) -> tuple[list[str], str]:
         _, stem, _, verb_lemma, formal_verb = self._likeliest(word)
@@ -153,7 +174,7 @@ class TermAnalyser:
         """A compound has a stem for each part, as it is often typed with a space."""
         first, *others = word.split(HALF_SPACE)
         parts = [first, *(part for part in others if not _is_suffix(part))]
-        stems = [_folded(self._likeliest(part).lemma)[:LONGEST_WORD] for part in parts]
+        stems = [_folded(self._likeliest(part).likeliest_lemma)[:LONGEST_WORD] for part in parts]
         return [stem for stem in stems if stem and stem not in STOP_WORDS]
 
 

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 import dastur as package
 from dastur.models.terms import search_terms
+from dastur.text import search
+from dastur.text.normaliser import Normaliser
 
 
 def stems(text):
@@ -111,3 +113,14 @@ def test_stems_and_pairs_come_twice_and_then_the_grams():
     twice = ["کتاب", "دانش", "اموز", "کتاب_دان", "دانش_امو"] * 2
     assert search_terms("کتاب و دانش‌آموز")[:12] == [*twice, "#_کتا", "#کتاب"]
     assert search_terms("آب") == ["اب", "اب", "#_اب_"]
+
+
+def test_neither_the_precomputed_forms_nor_forgetting_changes_a_term(normaliser, monkeypatch):
+    text = " ".join(normaliser.table.forms[::150])
+    worked_out = search.TermAnalyser(Normaliser(normaliser.lexicon)).terms(text)
+    monkeypatch.setattr(search, "WORTH_READING", 1)
+    monkeypatch.setattr(search, "MOST_REMEMBERED", 100)
+    analyser = search.TermAnalyser(normaliser)
+    assert analyser.terms(text) == worked_out
+    monkeypatch.setattr(analyser, "reading", None)
+    assert "ستاره" in analyser.terms("ستارگان").split()
