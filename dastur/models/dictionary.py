@@ -9,18 +9,17 @@ from difflib import get_close_matches
 from os import PathLike, fspath
 from typing import Any
 
-import numpy as np
-
 from dastur.errors import DasturError
 from dastur.models.chain import Corrections
 from dastur.storage.urls import redact
+from dastur.text.arrays import where
 from dastur.text.dictionary import Entry, in_standard_letters
-from dastur.text.letters import HALF_SPACE, PERSIAN_KEYS
+from dastur.text.letters import HALF_SPACE, with_persian_keys
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE, span_types
 from dastur.text.spelling import standardise
-from dastur.text.words import Column
+from dastur.text.words import Column, applied
 
 VALUES = ("norm", "lemma", "upos", "entity")
 COLUMNS = ("form", *VALUES)
@@ -99,7 +98,7 @@ def _entry(row: Mapping[str, str]) -> Entry:
     norm, lemma, upos, entity = ("" if value == "_" else value for value in values)
     if (upos := upos.upper()) and upos not in PLAIN_TAGS:
         raise ValueError(f"{upos} is no UPOS tag. Choose from {', '.join(PLAIN_TAGS)}")
-    form, norm, lemma = (text.translate(PERSIAN_KEYS) for text in (form, norm, lemma))
+    form, norm, lemma = map(with_persian_keys, (form, norm, lemma))
     norm = norm or in_standard_letters(form)
     return Entry(form, norm, lemma or None, upos or None, _type_of_name(entity))
 
@@ -126,7 +125,7 @@ def _with_names(predicted: Column, entries: Column) -> Column:
     """A longer name stays whole around a word of one of the model's own types, as the university
     does around the city in دانشگاه تهران. Any other entry takes its word out of that name."""
     given = entries.map(lambda entry: entry and entry.entity)
-    words = np.flatnonzero(given.map(bool).to_numpy(bool)).tolist()
+    words = where(given.flags()).tolist()
     if not words:
         return predicted
     tags: list[Any] = [*predicted.to_list(), None]
@@ -154,9 +153,5 @@ def _tag(entry: Entry, predicted: str) -> str:
 
 
 def _corrected(column: Column, entries: Column, choose: Callable[[Entry, Any], Any]) -> Column:
-    words = np.flatnonzero(entries.map(bool).to_numpy(bool))
-    pairs = zip(entries.ids[words].tolist(), column.ids[words].tolist(), strict=True)
-    chosen = Column.of(choose(entries.labels[a], column.labels[b]) for a, b in pairs)
-    ids = column.ids.astype(np.int64)
-    ids[words] = len(column.labels) + chosen.ids
-    return column._replace(labels=[*column.labels, *chosen.labels], ids=ids).merged()
+    words = where(entries.flags())
+    return column.replaced(words, applied(choose, entries.take(words), column.take(words))).merged()

@@ -4,15 +4,14 @@ import re
 from collections.abc import Callable, Collection
 from functools import partial
 
-import numpy as np
-
 from dastur.models.chain import Labeller, Processor
 from dastur.models.device import Place
 from dastur.models.folder import Component, Location, ModelFolder, folders_of
 from dastur.models.settings import Settings
 from dastur.models.taggers import Tagger, layers_of
+from dastur.text.arrays import where
 from dastur.text.morphology.tags import Tag, with_clitics_spelt_out
-from dastur.text.words import Column, Words
+from dastur.text.words import Column, Words, applied
 
 # The components that hold a model's taggers. A later one overrides an earlier one.
 TAGGERS = ("helper", "tagger")
@@ -53,14 +52,9 @@ def tagger_processor(settings: Settings, read: Callable[[], Component], device: 
 
 def _with_marks(columns: dict[str, Column], words: Words) -> dict[str, Column]:
     """No corpus holds every mark, so each is given the labels that all marks have."""
-    marks = [not word.isalpha() and bool(_MARK.fullmatch(word)) for word in words.vocabulary]
-    at = np.flatnonzero(np.array(marks, bool)[words.ids])
+    at = where(words.column.flags(lambda word: not word.isalpha() and _MARK.fullmatch(word)))
     for layer, label in _MARK_LABELS.items():
-        if layer in columns and label in (labels := columns[layer].labels):
-            ids = columns[layer].ids
-            unfit = [
-                i for i in {*ids[at].tolist()} if not str(labels[i]).startswith(_FIT_FOR_MARKS)
-            ]
-            if unfit := [i for i in unfit if labels[i] != label]:
-                ids[at[np.isin(ids[at], unfit)]] = labels.index(label)
+        if layer in columns and label in (column := columns[layer]).labels:
+            unfit = applied(lambda x: not str(x).startswith(_FIT_FOR_MARKS), column.take(at))
+            column.ids[at[unfit.flags()]] = column.labels.index(label)
     return columns

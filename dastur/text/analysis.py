@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 from math import log2
@@ -42,7 +41,7 @@ _LOOSE_AFFIXES = {*DURATIVE, "ها", "های", "هایی", "تر", "ترین", "
 _FIRST_PARTS, _LAST_PARTS = (word_list(f"productive_{x}_parts") for x in ("first", "last"))
 
 
-class Bond(IntEnum):
+class Bond:
     """How readily a token joins its neighbour on one side."""
 
     FREE = 0
@@ -122,15 +121,13 @@ class FormAnalyser:
 
     def __call__(self, form: str) -> Analysis:
         word, lexicon = standardise(form), self._lexicon
-        readings, kind = self._analyser.readings(word), kind_of(word)
+        readings, (kind, kind_name) = self._analyser.readings(word), kind_of(word)
         rows, ezafe = _rows(readings, word), has_written_ezafe(form, word)
         if not is_persian(word) or len(word) > LONGEST_WORD:
             is_mark = len(word) < 4 and kind not in (Kind.WORD, Kind.LATIN_WORD, Kind.NUMBER)
-            name = word if is_mark and word < "\u2100" and kind != Kind.INITIAL else kind.name
+            name = word if is_mark and word < "\u2100" and kind != Kind.INITIAL else kind_name
             bracket = _BRACKETS.get(word, 0)
-            return Analysis(
-                rows, word, word, word, int(kind), name, name, kind.name, ezafe, bracket
-            )
+            return Analysis(rows, word, word, word, kind, name, name, kind_name, ezafe, bracket)
         best = likeliest(readings, word)
         norm = word if best.pieces and len(best.pieces) == 1 else best.norm
         prefix, stem, variation, suffix = best.parts
@@ -140,7 +137,7 @@ class FormAnalyser:
         known = f"{bool(prefix):d}{stem in lexicon.costs:d}{norm in lexicon.written:d}"
         is_careless = norm.count(HALF_SPACE) > word.count(HALF_SPACE) or word in _LOOSE_AFFIXES
         return Analysis(
-            *(rows, word, norm, stem, int(kind)),
+            *(rows, word, norm, stem, kind),
             cue=self._cue(best),
             neighbour=norm if norm in self._common else word_class,
             word_class=word_class,
@@ -216,8 +213,8 @@ def likeliest(readings: Sequence[Reading], word: str) -> Reading:
 
 def _bond_before(word: str, first_stem: str) -> int:
     if is_suffixes(word):
-        return int(Bond.AFFIX if follows_any_word(word) else Bond.AFTER_VOWEL)
-    return int(Bond.PRODUCTIVE if first_stem in _LAST_PARTS else Bond.FREE)
+        return Bond.AFFIX if follows_any_word(word) else Bond.AFTER_VOWEL
+    return Bond.PRODUCTIVE if first_stem in _LAST_PARTS else Bond.FREE
 
 
 def _rows(readings: Sequence[Reading], word: str) -> tuple[ReadingRow, ...]:

@@ -21,38 +21,55 @@ FEW_SPANS = 200
 T = TypeVar("T")
 
 
+def where(flags: np.ndarray) -> Ints:
+    """`np.flatnonzero`, whose wrappers cost more than its work on the words of one sentence."""
+    return flags.nonzero()[0]
+
+
 def offsets_of(lengths: Ints | Sequence[int]) -> Ints:
     """Where each run starts, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
+    offsets[1:] = lengths
+    return np.add.accumulate(offsets)
+
+
+def lengths_of(offsets: Ints) -> Ints:
+    return offsets[1:] - offsets[:-1]
 
 
 def owners(offsets: Ints) -> Ints:
     """For each item, the number of its run."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.arange(len(offsets) - 1).repeat(lengths_of(offsets))
 
 
 def places(offsets: Ints) -> Ints:
     """For each item, its place in its run, from 0."""
-    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+    return np.arange(offsets[-1]) - offsets[:-1].repeat(lengths_of(offsets))
 
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges that start and last so, end to end."""
-    return np.repeat(starts, lengths) + places(offsets_of(lengths))
+    shifts = (starts + lengths - np.add.accumulate(lengths)).repeat(lengths)
+    return shifts + np.arange(len(shifts))
 
 
 def previous(values: np.ndarray) -> np.ndarray:
     """Each item's neighbour before it. The first has a zero."""
-    shifted = np.zeros_like(values)
+    shifted = np.zeros(len(values), values.dtype)
     shifted[1:] = values[:-1]
     return shifted
 
 
 def following(values: np.ndarray) -> np.ndarray:
     """Each item's neighbour after it. The last has a zero."""
-    return previous(values[::-1])[::-1]
+    shifted = np.zeros(len(values), values.dtype)
+    shifted[:-1] = values[1:]
+    return shifted
+
+
+def with_end(starts: Ints, end: int) -> Ints:
+    """The offsets of runs that start so, and of which the last ends so."""
+    return np.concatenate([starts, [end]])
 
 
 def distinct(values: Iterable[T]) -> tuple[list[T], Ints]:
@@ -65,7 +82,7 @@ def distinct(values: Iterable[T]) -> tuple[list[T], Ints]:
 def distinct_spans(text: str, points: Ints, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
     """`distinct` for spans of a text, in order. With its code points, Arrow finds the repeats."""
     if len(starts) < FEW_SPANS:
-        return distinct(text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True))
+        return distinct(slices(text, starts, ends))
     edges = np.column_stack([starts, ends]).ravel() * points.itemsize
     buffers = [None, pa.py_buffer(edges), pa.py_buffer(points)]
     with_gaps = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers)
@@ -74,6 +91,10 @@ def distinct_spans(text: str, points: Ints, starts: Ints, ends: Ints) -> tuple[l
     cuts = np.frombuffer(offsets, np.int64, len(encoded.dictionary) + 1) // points.itemsize
     joined = str(content[: cuts[-1] * points.itemsize], "utf-32-le")
     return [joined[a:b] for a, b in pairwise(cuts.tolist())], encoded.indices.to_numpy()
+
+
+def slices(text: str, starts: Ints, ends: Ints) -> list[str]:
+    return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 def transposed(rows: Sequence[tuple[Any, ...]], width: int) -> list[list[Any]]:

@@ -43,15 +43,15 @@ class DictionaryMatcher:
     def protect(self, proposal: Proposal, allowed: Flags) -> tuple[Proposal, Flags]:
         """Make one word of each match among the allowed tokens, and say which tokens those are."""
         spellings = proposal.forms.column.map(self._standardise)
-        starts = spellings.map(lambda x: x in self._by_spelling or x in self._beginnings)
+        starts = spellings.flags(lambda x: x in self._by_spelling or x in self._beginnings)
         offsets, labels, ids = proposal.tokens.offsets, spellings.labels, spellings.ids
         joins, matched = np.append(proposal.joins, False), np.zeros(len(allowed), bool)
         # کتاب ها is still one word, although the dictionary has only کتاب.
-        inflects = joins[:-1] & spellings.map(is_suffixes).to_numpy(bool)
-        inflects[1:] |= (joins[1:-1]) & spellings.map(DURATIVE.__contains__).to_numpy(bool)[:-1]
+        inflects = joins[:-1] & spellings.flags(is_suffixes)
+        inflects[1:] |= joins[1:-1] & spellings.flags(DURATIVE.__contains__)[:-1]
         takes_suffix = following(inflects)
         done = 0
-        for first in np.flatnonzero(starts.to_numpy(bool) & allowed & ~inflects).tolist():
+        for first in np.flatnonzero(starts & allowed & ~inflects).tolist():
             end = offsets[np.searchsorted(offsets, first, "right")]
             length = first >= done and self._longest(labels[ids[i]] for i in range(first, end))
             if length:

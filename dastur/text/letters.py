@@ -27,9 +27,6 @@ LOOK_ALIKES = {
     "ٱ": "ا",
 }
 
-# The three of those that many Persian keyboards, and Windows-1256, have.
-PERSIAN_KEYS = str.maketrans("يكى", "یکی")
-
 # Direction marks, zero-width spaces and soft hyphens break a join just as a half-space does, and
 # Word's optional hyphen is U+001F, or ¬ when its text is copied.
 HALF_SPACE_STAND_INS = "\u200b\u200e\u200f\u00ad\ufeff\u2060\x1f¬"
@@ -45,6 +42,11 @@ DIN = dict(
         strict=True,
     )
 )
+
+
+def with_persian_keys(text: str) -> str:
+    """Without the three look-alikes that many Persian keyboards, and Windows-1256, have."""
+    return text.replace("ي", "ی").replace("ك", "ک").replace("ى", "ی")
 
 
 def attached(first: str, last: str) -> str:

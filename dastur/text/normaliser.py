@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-import numpy as np
-
 from dastur.text.analysis import FormAnalyser
-from dastur.text.arrays import transposed
+from dastur.text.arrays import transposed, where
 from dastur.text.cache import cached
 from dastur.text.lexicon import Lexicon
 from dastur.text.morphology.analyser import Analyser
 from dastur.text.morphology.readings import Parts
 from dastur.text.morphology.tags import TAG_LAYERS, Tag
 from dastur.text.precomputed import Analyses, FormTable, key_of
-from dastur.text.words import Column, Words, applied
+from dastur.text.words import Column, Words
 
 
 class Normaliser:
@@ -28,7 +26,7 @@ class Normaliser:
         if (last := self._last) and last[0] is forms:
             return last[1]
         rows = self.table.rows(forms)
-        new = [self.analyse(key_of(forms[i])) for i in np.flatnonzero(rows < 0).tolist()]
+        new = [self.analyse(key_of(forms[i])) for i in where(rows < 0).tolist()]
         self._last = last = forms, Analyses(self.table, rows, new)
         return last[1]
 
@@ -52,17 +50,18 @@ class Normaliser:
 
     def tag_layers(self, words: Words) -> dict[str, Column]:
         """The three parts of each tag. A verb's form says whether it is negated."""
-        predicted = words.layers["tag"]
-        polarity = Column((0, 1, -1), self.analyses(words.vocabulary)["polarity"][words.ids] % 3)
-        tags = applied(_with_polarity, predicted, polarity)
-        return {
-            layer: Column(labels, tags.ids, predicted.confidence)
-            for layer, labels in zip(TAG_LAYERS, transposed(tags.labels, 3), strict=True)
-        }
+        labels, ids, confidence = words.layers["tag"]
+        ids = 3 * ids + 1 + self.analyses(words.vocabulary)["polarity"][words.ids]
+        parts = zip(TAG_LAYERS, _parts_by_polarity(tuple(labels)), strict=True)
+        return {layer: Column(each, ids, confidence) for layer, each in parts}
 
 
-@lru_cache(4096)
-def _with_polarity(label: str, polarity: int) -> Tag:
-    tag = Tag.of(label)
-    is_verb = tag.is_verbal or tag.xpos == "ADJ_INO"
-    return tag.with_polarity(polarity < 0) if polarity and is_verb else tag
+@lru_cache(16)
+def _parts_by_polarity(labels: tuple[str, ...]) -> list[list[str]]:
+    """For each tag in turn, its parts where the word's polarity is -1, 0 and 1."""
+    tags = [
+        tag.with_polarity(polarity < 0) if polarity and tag.has_polarity else tag
+        for tag in map(Tag.of, labels)
+        for polarity in (-1, 0, 1)
+    ]
+    return transposed(tags, len(TAG_LAYERS))

@@ -3,19 +3,19 @@
 Text is Zipfian, so this table answers for nearly every word, and Python runs only for the rest.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import repeat
 from operator import attrgetter
-from typing import Self, get_type_hints
+from typing import Any, NamedTuple, Self, get_type_hints
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dastur.text.analysis import Analysis, ReadingRow
-from dastur.text.arrays import Ints, offsets_of, spans
-from dastur.text.letters import HALF_SPACE
+from dastur.text.arrays import Ints, lengths_of, offsets_of, spans, where
+from dastur.text.letters import HALF_SPACE, with_persian_keys
 from dastur.text.spelling import is_persian
 
 # Reading the table takes as long as working out this many forms, so a small job never reads it.
@@ -27,11 +27,12 @@ _FORM_FIELDS, _READING_FIELDS = (
     {name: _DTYPES[kind] for name, kind in get_type_hints(row).items() if kind in _DTYPES}
     for row in (Analysis, ReadingRow)
 )
+_FIELDS = _FORM_FIELDS | _READING_FIELDS | {_COUNT: np.int64}
 
 
 def key_of(form: str) -> str:
     """These ways to type a Persian word change nothing that is worked out from it."""
-    key = HALF_SPACE.join(form.replace("ي", "ی").replace("ك", "ک").split())
+    key = HALF_SPACE.join(with_persian_keys(form).split())
     return key if key == form or is_persian(key) else form
 
 
@@ -66,8 +67,7 @@ class FormTable:
             keys = self.forms
             self._index = dict(zip(keys, range(len(keys)), strict=True))
         rows = np.fromiter(map(self._index.get, forms, repeat(-1)), np.int64, len(forms))
-        if self._index:
-            others = np.flatnonzero(rows < 0)
+        if self._index and len(others := where(rows < 0)):
             rows[others] = [self._index.get(key_of(forms[i]), -1) for i in others.tolist()]
         return rows
 
@@ -98,6 +98,14 @@ class FormTable:
         return strings
 
 
+class _Mixed(NamedTuple):
+    """Rows of the table, but for some places, at which stand rows that were newly worked out."""
+
+    rows: Ints
+    places: Ints
+    new: Sequence[Any]
+
+
 class Analyses(dict[str, np.ndarray]):
     """The analyses of some forms, as columns that are gathered when they are first read.
 
@@ -105,42 +113,34 @@ class Analyses(dict[str, np.ndarray]):
     """
 
     def __init__(self, table: FormTable, rows: Ints, new: Sequence[Analysis]) -> None:
-        """`new` are the analyses of the forms that have no row in the table."""
-        self._table, self._rows, self._new = table, rows, new
+        """`new` are the analyses of the forms whose row in the table is -1."""
+        self._table, self._forms = table, _Mixed(rows, where(rows < 0), new)
 
     def __missing__(self, name: str) -> np.ndarray:
-        if name in _FORM_FIELDS:
-            values = [*map(attrgetter(name), self._new)]
-            self[name] = self._merged(name, self._rows, values, _FORM_FIELDS[name])
-        else:
-            values = [*map(attrgetter(name), self._new_readings)]
-            self[name] = self._merged(name, self._reading_rows, values, _READING_FIELDS[name])
-        return self[name]
+        mixed = self._forms if name in _FORM_FIELDS else self._readings
+        values = self[name] = self._gathered(name, mixed, attrgetter(name))
+        return values
 
     @cached_property
     def offsets(self) -> Ints:
         """Where each form's readings start."""
-        counts = [len(analysis.readings) for analysis in self._new]
-        return offsets_of(self._merged(_COUNT, self._rows, counts, np.int64))
+        return offsets_of(self._gathered(_COUNT, self._forms, lambda x: len(x.readings)))
 
     @cached_property
-    def _new_readings(self) -> list[ReadingRow]:
-        return [*chain.from_iterable(analysis.readings for analysis in self._new)]
+    def _readings(self) -> _Mixed:
+        rows, places, new = self._forms
+        counts = lengths_of(self.offsets)
+        firsts = self._table.offsets[rows] if len(new) < len(rows) else rows
+        readings = [reading for analysis in new for reading in analysis.readings]
+        return _Mixed(spans(firsts, counts), spans(self.offsets[places], counts[places]), readings)
 
-    @cached_property
-    def _reading_rows(self) -> Ints:
-        if len(self._new) == len(self._rows):
-            return np.full(self.offsets[-1], -1)
-        counts = np.diff(self.offsets)
-        rows = spans(self._table.offsets[self._rows], counts)
-        return np.where(np.repeat(self._rows < 0, counts), -1, rows)
-
-    def _merged(self, name: str, rows: Ints, new: Sequence[object], dtype: type) -> np.ndarray:
+    def _gathered(self, name: str, mixed: _Mixed, value_of: Callable[[Any], object]) -> np.ndarray:
+        rows, places, new = mixed
         if len(new) == len(rows):
-            return np.array(new, dtype)
-        values = self._table.column(name).take(rows)
+            return np.array([*map(value_of, new)], _FIELDS[name])
+        values = self._table.column(name).take(rows, mode="clip")
         if new:
-            values[rows < 0] = new
+            values[places] = [*map(value_of, new)]
         return values
 
 

@@ -15,6 +15,7 @@ from dastur.text.letters import (
     KASRA,
     LOOK_ALIKES,
     NON_JOINING,
+    with_persian_keys,
 )
 
 # The suffixes that a word in Latin letters takes: PDFها, CDای, emailشون.
@@ -66,7 +67,7 @@ def standardise(form: str) -> str:
 
     Addresses, emoji and words of other scripts stay as written. The result is never empty.
     """
-    if _STANDARD.fullmatch(word := form.replace("ي", "ی").replace("ك", "ک")):
+    if _STANDARD.fullmatch(word := with_persian_keys(form)):
         return word
     if _PLACEHOLDER.fullmatch(form):
         return form

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, get_args
 
-import numpy as np
 import pyarrow as pa
 
 from dastur.errors import DasturError
@@ -25,7 +24,7 @@ from dastur.models.tagging import has_transformer
 from dastur.models.text_layer import load_normaliser, load_splitter
 from dastur.options import LAYER_COLUMNS, Device, SentenceMode, check_layers
 from dastur.storage.schema import SCHEMA
-from dastur.text.arrays import Ints
+from dastur.text.arrays import Ints, lengths_of
 from dastur.text.dictionary import DictionaryMatcher
 from dastur.text.languages import PERSIAN, LanguageDetector
 from dastur.text.segmentation.splitter import Proposal
@@ -146,8 +145,8 @@ class Annotator:
 
     def _rows(self, proposal: Proposal, origin: Origin) -> pa.Table:
         languages = self._languages(proposal)
-        persian = languages.map(PERSIAN.__eq__).to_numpy(bool)
-        as_written = ~np.repeat(persian, np.diff(proposal.tokens.offsets))
+        persian = languages.flags(PERSIAN.__eq__)
+        as_written = (~persian).repeat(lengths_of(proposal.tokens.offsets))
         proposal = replace(proposal, joins=proposal.joins & ~as_written)
         split = plain = self._splitter.assemble(proposal, as_written)
         if self._dictionary and not proposal.is_split:
@@ -157,4 +156,5 @@ class Annotator:
 
 
 def _concatenated(tables: Iterable[pa.Table], schema: pa.Schema = SCHEMA) -> pa.Table:
-    return pa.concat_tables([*tables] or [schema.empty_table()])
+    first, *others = [*tables] or [schema.empty_table()]
+    return pa.concat_tables([first, *others]) if others else first

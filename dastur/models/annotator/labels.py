@@ -3,14 +3,24 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from dastur.models.chain import NO_CORRECTIONS, ProcessorChain
 from dastur.models.dictionary import corrections
-from dastur.text.arrays import Flags, Floats, Ints, following, offsets_of, owners, places
+from dastur.text.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    following,
+    lengths_of,
+    offsets_of,
+    owners,
+    places,
+    where,
+)
 from dastur.text.dictionary import DictionaryMatcher
 from dastur.text.segmentation.splitter import Segmentation
 from dastur.text.spans import OUTSIDE, well_formed
@@ -44,7 +54,7 @@ class WordLabeller:
         `plain` is the text as it would be split without the dictionary."""
         columns = {"norm": split.norms.column}
         if "upos" in self.columns:
-            columns["upos"] = Column(["X"], np.zeros(len(split.norms), np.int64))
+            columns["upos"] = Column.filled("X", len(split.norms))
         shown = _select(split.norms, persian)
         if not len(shown.words):
             return columns, None
@@ -61,15 +71,15 @@ class WordLabeller:
         probabilities = [x.confidence for x in layers.values() if x.confidence is not None]
         if not probabilities:
             return columns, None
-        least = np.minimum.reduce(probabilities).round(2)
-        return columns, np.append(least, np.float32("nan"))[shown.sources]
+        least = reduce(np.minimum, probabilities).round(2)
+        return columns, np.where(shown.sources < 0, np.nan, least[shown.sources])
 
     def _layers(
         self, split: Segmentation, shown: Selection, plain: Segmentation
     ) -> dict[str, Column]:
         norms, clitics = _only(split.norms, shown), split.clitics[shown.words]
         known = {
-            "clitic": _column(clitics),
+            "clitic": Column.of_flags(clitics),
             "pieces": split.pieces.take(shown.words),
             "speech": split.speech.take(shown.words),
         }
@@ -108,7 +118,7 @@ class WordLabeller:
         again = _select(plain.norms, changed)
         found = replace(self, dictionary=None)._layers(plain, again, plain)["entity"]
         plain_tags, tags = _spread(found, again, None).to_list(), names.to_list()
-        for at in np.flatnonzero(changed[sentences]).tolist():
+        for at in where(changed[sentences]).tolist():
             tag = next((x for x in plain_tags[firsts[at] : stops[at]] if x and x != OUTSIDE), None)
             is_cut = plain.starts[firsts[at]] < starts[at]
             tags[at] = f"I{tag[1:]}" if tag and is_cut else tag
@@ -116,14 +126,14 @@ class WordLabeller:
 
 
 def _select(norms: Words, persian: Flags) -> Selection:
-    sentences, lengths = owners(norms.offsets), np.diff(norms.offsets)
-    is_word = np.array([x.isalpha() or bool(_LETTER_OR_DIGIT.search(x)) for x in norms.vocabulary])
-    has_words = np.bincount(sentences, is_word[norms.ids], len(lengths)) > 0
+    sentences, lengths = owners(norms.offsets), lengths_of(norms.offsets)
+    is_word = norms.column.flags(lambda word: word[0].isalpha() or _LETTER_OR_DIGIT.search(word))
+    has_words = np.bincount(sentences, is_word, len(lengths)) > 0
     if (persian & has_words).all():
-        words = np.arange(len(norms))
-        return Selection(words, norms.offsets, words, words[:0])
-    words = np.flatnonzero((persian & has_words)[sentences])
-    marks = np.flatnonzero((persian & ~has_words)[sentences])
+        every = np.arange(len(norms))
+        return Selection(every, norms.offsets, every, every[:0])
+    words = where((persian & has_words)[sentences])
+    marks = where((persian & ~has_words)[sentences])
     sources = np.full(len(norms), -1)
     sources[words] = np.arange(len(words))
     lengths = lengths[persian & has_words]
@@ -160,8 +170,4 @@ def _with_certain_ezafe(predicted: Column, written: Flags, is_host: Flags) -> Co
     confidence = predicted.confidence
     if confidence is not None:
         confidence = np.where(written | is_host, np.float32(1), confidence)
-    return _column(written | (predicted.to_numpy(bool) & ~is_host), confidence)
-
-
-def _column(flags: Flags, confidence: Floats | None = None) -> Column:
-    return Column([False, True], flags.astype(np.int8), confidence)
+    return Column.of_flags(written | (predicted.flags() & ~is_host), confidence)

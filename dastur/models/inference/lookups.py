@@ -29,9 +29,7 @@ class PieceRows:
 
     def __init__(self, pieces: Sequence[Sequence[Any]]) -> None:
         unigram = {"version": "1.0", "model": {"type": "Unigram", "unk_id": 0, "vocab": pieces}}
-        tokenizer = Tokenizer.from_str(orjson.dumps(unigram).decode())
-        # From tokenizers 1.0 on, a tokenizer encodes only once it is compiled.
-        self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
+        self._encode = _encoder(Tokenizer.from_str(orjson.dumps(unigram).decode()))
         self._cached = cached(self._rows)
 
     def __call__(self, words: Sequence[str]) -> Ints:
@@ -41,9 +39,18 @@ class PieceRows:
     def _rows(self, word: str) -> bytes:
         """The encoder's own tokenizer reads a half-space as a space."""
         text = word[:LONGEST_WORD].replace(HAMZA_ABOVE, "").replace(HALF_SPACE, WORD_START)
-        pieces = self._encode(WORD_START + text).ids
+        pieces = self._encode(WORD_START + text)
         last, third = len(pieces) - 1, len(pieces) // 3
         return pack("4i", pieces[0], pieces[third], pieces[last - third], pieces[last])
+
+
+def _encoder(tokenizer: Tokenizer) -> Callable[[str], list[int]]:
+    """From tokenizers 1.0 on, a tokenizer is compiled. Before, its bare model is twice as fast."""
+    if hasattr(tokenizer, "compile"):
+        compiled = tokenizer.compile()
+        return lambda text: compiled.encode(text).ids
+    model = tokenizer.model
+    return lambda text: [piece.id for piece in model.tokenize(text)]
 
 
 class KeyRows:

@@ -1,7 +1,7 @@
 """An exported network on a CPU: tables in numpy, and the rest in ONNX Runtime."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from dastur.models.inference.trees import parse
 from dastur.models.inference.windows import PaddedBatch
 from dastur.models.settings import Settings
 from dastur.text.arrays import Floats, Ints
+from dastur.text.cache import BatchCache
 from dastur.text.words import Column
 
 # The numbers that a batch's vectors may hold. The batch should stay in the core's cache.
@@ -38,6 +39,7 @@ class OnnxBackend:
             for name, array in arrays.items()
             if name.startswith(GRAPH)
         }
+        self._cache = BatchCache[bytes]()
 
     @property
     def threads(self) -> int:
@@ -45,19 +47,22 @@ class OnnxBackend:
 
     def embed(self, columns: Sequence[Column]) -> list[Floats]:
         words, *inputs = (column.labels for column in columns)
-        starts = range(0, len(words), self.max_tokens)
-        vectors = np.concatenate([self._vectors(words[i : i + self.max_tokens]) for i in starts])
+        stored = self._cache(words, lambda new: self._vectors([words[i] for i in new]))
+        vectors = np.frombuffer(b"".join(stored), np.float32).reshape(len(words), -1)
         return [vectors, *(table(x) for table, x in zip(self._inputs, inputs, strict=True))]
 
-    def _vectors(self, words: Sequence[str]) -> Floats:
-        vectors = np.concatenate([table(words) for table in self._words], axis=-1)
-        return self._graphs["project"](vectors)[0] if self.config.width else vectors
+    def _vectors(self, words: Sequence[str]) -> Iterator[bytes]:
+        for start in range(0, len(words), self.max_tokens):
+            batch = words[start : start + self.max_tokens]
+            vectors = np.concatenate([table(batch) for table in self._words], axis=-1)
+            [vectors] = self._graphs["project"](vectors) if self.config.width else [vectors]
+            yield from map(np.ndarray.tobytes, vectors)
 
     def predict(
         self, padded: PaddedBatch, tables: Sequence[Floats], tasks: Collection[str]
     ) -> dict[str, Predictions]:
-        cells = (column.ids[padded.places] for column in self.config.columns(padded.words))
-        vectors = [table.take(ids, axis=0) for table, ids in zip(tables, cells, strict=True)]
+        columns = zip(tables, self.config.columns(padded.words), strict=True)
+        vectors = [table.take(column.ids.take(padded.places), 0) for table, column in columns]
         lengths = padded.windows.lengths
         [states] = self._graphs["context"](lengths, *vectors)
         return {task: self._predict(task, states, lengths) for task in tasks}
@@ -73,13 +78,15 @@ class OnnxBackend:
 class _Table:
     def __init__(self, part: Settings, vectors: np.ndarray) -> None:
         self._lookup, self._vectors = LOOKUPS[part["kind"]](part), vectors.astype(np.float32)
+        self._of_range = lru_cache(4)(self._of)
 
     def __call__(self, keys: Sequence[Any]) -> Floats:
-        rows = self._lookup(keys)
-        vectors = self._vectors.take(rows[:, 0], axis=0)
-        for slot in rows.T[1:]:
-            vectors += self._vectors.take(slot, axis=0)
-        return vectors
+        """An input that is a number has the same labels in every call."""
+        return self._of_range(keys) if isinstance(keys, range) else self._of(keys)
+
+    def _of(self, keys: Sequence[Any]) -> Floats:
+        vectors = self._vectors.take(self._lookup(keys).T, axis=0)
+        return np.add.reduce(vectors) if len(vectors) > 1 else vectors[0]
 
 
 class _Graph:

@@ -11,6 +11,7 @@ from dastur.models.inference.config import Labels, NetworkConfig
 from dastur.models.inference.spans import span_column
 from dastur.models.inference.trees import tree_columns
 from dastur.models.inference.windows import PaddedBatch, Windows
+from dastur.text.arrays import where
 from dastur.text.words import Column, Words
 
 Predictions = tuple[np.ndarray, ...]
@@ -53,19 +54,19 @@ def predict(backend: Backend, words: Words, tasks: Collection[str]) -> dict[str,
         return [*chain.from_iterable(map(predicted, windows.packed(padded.places.size // 2)))]
 
     batches = [*backend.config.windows(words).packed(backend.max_tokens)]
-    results: dict[str, Predictions] = {}
-    for padded, predictions in chain.from_iterable(_map(predicted, batches, backend.threads)):
-        places = padded.places[padded.labelled]
-        for task, arrays in predictions.items():
-            if task not in results:
-                results[task] = tuple(
-                    np.empty((len(words), *array.shape[2:]), array.dtype) for array in arrays
-                )
-            for result, array in zip(results[task], arrays, strict=True):
-                result[places] = array[padded.labelled]
+    done = [*chain.from_iterable(_map(predicted, batches, backend.threads))]
+    # Each word's place among the cells of all the batches.
+    labelled = where(np.concatenate([padded.labelled for padded, _ in done], axis=None))
+    cells = np.empty(len(words), np.int64)
+    cells[np.concatenate([padded.places for padded, _ in done], axis=None)[labelled]] = labelled
 
     columns: dict[str, Column] = {}
-    for task, arrays in results.items():
+    for task in tasks:
+        by_batch = zip(*[predictions[task] for _, predictions in done], strict=True)
+        arrays = [
+            np.concatenate([x.reshape(-1, *x.shape[2:]) for x in parts]).take(cells, 0)
+            for parts in by_batch
+        ]
         layer, labels = backend.labels[task]
         if (kind := backend.config.heads[task]["kind"]) == "tree":
             columns |= tree_columns(arrays, labels, words)

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from dastur.models.inference.trees import IMPOSSIBLE
-from dastur.text.arrays import Flags, Floats, Ints
+from dastur.text.arrays import Flags, Floats, Ints, lengths_of, previous, where
 from dastur.text.spans import OUTSIDE, can_follow
 from dastur.text.words import Column
 
@@ -18,11 +18,11 @@ def span_column(probabilities: Floats, labels: Sequence[str], offsets: Ints) -> 
     """The likeliest tags in which each I continues a span. A word outside any span has None."""
     allowed = _allowed(tuple(labels))
     ids = probabilities.argmax(axis=1)
-    before = np.roll(ids, 1)
-    before[offsets[:-1][np.diff(offsets) > 0]] = len(labels)
+    before = previous(ids)
+    before[offsets[:-1][lengths_of(offsets) > 0]] = len(labels)
     is_outside = np.array([label == OUTSIDE for label in labels])
     done = 0
-    for fault in np.flatnonzero(~allowed[before, ids]).tolist():
+    for fault in where(~allowed[before, ids]).tolist():
         if fault >= done:
             sentence = np.searchsorted(offsets, fault, "right")
             start, done = _around(

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from dastur.text.arrays import Flags, Floats, Ints, owners, places
+from dastur.text.arrays import Flags, Floats, Ints, owners, places, previous, where
 from dastur.text.syntax.arguments import grammatical_relations
 from dastur.text.words import Column, Words
 
@@ -25,7 +25,7 @@ def parse(
 ) -> tuple[np.ndarray, ...]:
     """Each word's distance to its head, that arc's probability, and what `name_arcs` says of it."""
     heads = decode(scores, lengths)
-    confidence = np.exp(np.take_along_axis(scores, heads[..., None], axis=-1)[..., 0])
+    confidence = np.exp(_at(scores, heads))
     return heads - np.arange(heads.shape[1]), confidence, *name_arcs(heads)
 
 
@@ -38,17 +38,20 @@ def tree_columns(
     names = [*relations_among(labels), LOOSE_LINK, ROOT]
     place = places(words.offsets) + 1
     heads = place + distances
-    roots = np.flatnonzero(distances == 0)
-    _, firsts, sentence = np.unique(owners(words.offsets)[roots], True, True)
-    heads[roots], relations[roots] = place[roots[firsts]][sentence], len(names) - 2
-    heads[roots[firsts]], relations[roots[firsts]] = 0, len(names) - 1
+    roots = where(distances == 0)
+    # The first root of a sentence is its own, and those of any later windows hang on that.
+    sentences = 1 + owners(words.offsets)[roots]
+    is_first = sentences != previous(sentences)
+    firsts, others = roots[is_first], roots[~is_first]
+    heads[roots], relations[roots] = place[firsts][is_first.cumsum() - 1], len(names) - 2
+    heads[firsts], relations[firsts] = 0, len(names) - 1
     if probabilities:
         parents = np.arange(len(heads)) + distances
         allowed = grammatical_relations(relations, probabilities[0], names, parents, words)
-        changed = np.flatnonzero(allowed != relations)
+        changed = where(allowed != relations)
         relations, confidence[changed] = allowed, probabilities[0][changed, allowed[changed]]
     confidence = np.where(distances, np.minimum(confidence, head_confidence), head_confidence)
-    confidence[np.delete(roots, firsts)] = 0
+    confidence[others] = 0
     return {
         "head": Column(range(heads.max() + 1), heads),
         "deprel": Column(names, relations, confidence),
@@ -61,28 +64,32 @@ def decode(scores: Floats, lengths: Ints) -> Ints:
     Take as root the word that gains most by it, and give each other word its best head. No tree
     scores more, so only the rows where that makes a cycle need a search.
     """
-    place = np.arange(scores.shape[1])
-    attached = scores.copy()
-    attached[:, place, place] = -np.inf
+    rows, width, _ = scores.shape
+    attached, is_word = scores.copy(), np.arange(width) < lengths[:, None]
+    attached.reshape(rows, -1)[:, :: width + 1] = -np.inf
     heads = attached.argmax(axis=-1)
-    gains = scores[:, place, place] - np.take_along_axis(attached, heads[..., None], -1)[..., 0]
-    roots = np.where(place < lengths[:, None], gains, -np.inf).argmax(axis=-1)
-    heads[np.arange(len(heads)), roots] = roots
-    for row in np.flatnonzero(~_are_trees(heads, lengths)).tolist():
+    gains = scores.diagonal(0, 1, 2) - _at(attached, heads)
+    roots = np.where(is_word, gains, -np.inf).argmax(axis=-1)
+    heads[np.arange(rows), roots] = roots
+    for row in where(np.logical_or.reduce(is_word & ~_leads_to(roots, heads), axis=1)).tolist():
         length, gain = lengths[row], float(gains[row, roots[row]])
         heads[row, :length] = _spanning_tree(scores[row, :length, :length], gain)
     return heads
 
 
-def _are_trees(heads: Ints, lengths: Ints) -> Flags:
-    """Whether every word leads up to one and the same root."""
-    columns = heads.shape[1]
-    above = heads + np.arange(len(heads))[:, None] * columns
-    top = above
-    for _ in range(columns.bit_length()):
+def _at(scores: Floats, heads: Ints) -> Floats:
+    """Each word's score for its head."""
+    return scores.take(np.arange(0, scores.size, scores.shape[2]).reshape(heads.shape) + heads)
+
+
+def _leads_to(roots: Ints, heads: Ints) -> Flags:
+    """Whether each word's heads lead up to the root of its row."""
+    rows, width = heads.shape
+    firsts = np.arange(0, rows * width, width)[:, None]
+    top = heads + firsts
+    for _ in range(width.bit_length()):
         top = top.take(top)
-    is_padding = np.arange(columns) >= lengths[:, None]
-    return (((top == top[:, :1]) & (above.take(top) == top)) | is_padding).all(axis=1)
+    return top == roots[:, None] + firsts
 
 
 def _spanning_tree(scores: Floats, gain: float) -> list[int]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dastur.text.arrays import Flags, Ints, offsets_of, owners, places
+from dastur.text.arrays import Flags, Ints, lengths_of, offsets_of, owners, places
 from dastur.text.words import Words
 
 
@@ -22,17 +22,16 @@ class Windows(NamedTuple):
     @classmethod
     def over(cls, offsets: Ints, longest: int, margin: int) -> "Windows":
         """Cut each long sentence into equal windows, with `margin` words of context each side."""
-        lengths = np.diff(offsets)
+        lengths = lengths_of(offsets)
         counts = -(-lengths // longest)
+        if (counts == 1).all():
+            return cls(offsets[:-1], offsets[1:], offsets[:-1], offsets[1:])
         sentence, place = owners(offsets_of(counts)), places(offsets_of(counts))
         start, length, count = offsets[sentence], lengths[sentence], counts[sentence]
         firsts = start + length * place // count
         lasts = start + length * (place + 1) // count
-        starts, ends = (
-            np.maximum(firsts - margin, start),
-            np.minimum(lasts + margin, start + length),
-        )
-        return cls(starts, ends, firsts, lasts)
+        starts = np.maximum(firsts - margin, start)
+        return cls(starts, np.minimum(lasts + margin, start + length), firsts, lasts)
 
     @property
     def lengths(self) -> Ints:
@@ -43,7 +42,7 @@ class Windows(NamedTuple):
 
     def packed(self, max_tokens: int) -> Iterator["Windows"]:
         """Groups that fill at most `max_tokens` places once padded, longest first."""
-        ordered = self.take(np.argsort(-self.lengths, kind="stable"))
+        ordered = self.take((-self.lengths).argsort(kind="stable"))
         lengths, start = ordered.lengths, 0
         while start < len(lengths):
             end = start + max(1, max_tokens // int(lengths[start]))

@@ -29,7 +29,7 @@ from dastur.text.languages.identifier import (
     odds_of_persian,
     other_language,
 )
-from dastur.text.letters import PERSIAN_KEYS
+from dastur.text.letters import with_persian_keys
 from dastur.text.lexicon import Lexicon
 from dastur.text.segmentation.splitter import Proposal
 from dastur.text.words import Column
@@ -55,7 +55,7 @@ class LanguageDetector:
         counts = self._count(proposal.forms, proposal.tokens)
         doubtful = ~is_plainly_persian(counts)
         if not doubtful.any():
-            return Column([PERSIAN], np.zeros(len(counts), np.int64))
+            return Column.filled(PERSIAN, len(counts))
 
         def judge(first: int, stop: int) -> str:
             start, end = scan.starts[offsets[first]], scan.ends[offsets[stop] - 1]
@@ -105,7 +105,7 @@ def _judge(counts: Ints, text: str) -> str:
     # py3langid takes ي and ك for Arabic, but much Persian is typed with them. So they count only
     # where the words themselves speak against Persian.
     is_foreign = has_foreign_words(counts) or counts @ EVIDENCE < 0
-    retyped = text if is_foreign else text.translate(PERSIAN_KEYS)
+    retyped = text if is_foreign else with_persian_keys(text)
     if counts @ EVIDENCE + odds_of_persian(retyped) + PRIOR >= 0:
         return PERSIAN
     return other_language(text, arabic_script=True)

@@ -1,22 +1,19 @@
 """What a sentence's words say about its language. Its `counts` are those of each `WordKind`."""
 
-import math
 import re
-from enum import IntEnum
-from itertools import repeat
 
 import numpy as np
 import regex
 
 from dastur.text.arrays import Flags, Ints, owners
-from dastur.text.cache import LONGEST_KEY, MOST_WORDS
+from dastur.text.cache import BatchCache
 from dastur.text.data import word_list
-from dastur.text.letters import ALPHABET, HALF_SPACE, LOOK_ALIKES, PERSIAN_KEYS
+from dastur.text.letters import ALPHABET, HALF_SPACE, LOOK_ALIKES, with_persian_keys
 from dastur.text.lexicon import Lexicon
 from dastur.text.words import Column, Words
 
 
-class WordKind(IntEnum):
+class WordKind:
     NO_WORD = 0
     """A number, a sign, an address or a hashtag."""
     ONLY_PERSIAN = 1
@@ -68,36 +65,30 @@ _ARABIC_SPELLING = re.compile(
 )
 # Azerbaijani writes the vowels e and ö with a hamza.
 _AZERBAIJANI_VOWEL = re.compile("^[^م]ئ[^اویه]|^[^مسر]ؤ")
-_NEW = 255
 
 
 class WordCounter:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._cache: dict[str, int] = {}
+        self._cache = BatchCache[int]()
 
     def __call__(self, forms: Words, norms: Words) -> Ints:
         """The counts of each sentence."""
-        if len(self._cache) > MOST_WORDS:
-            self._cache.clear()
-        norm_ids = np.zeros(len(forms.vocabulary), np.int64)
-        norm_ids[forms.ids] = norms.ids
-        kinds = np.frombuffer(
-            bytearray(map(self._cache.get, forms.vocabulary, repeat(_NEW))), np.uint8
-        )
-        new = np.flatnonzero(kinds == _NEW)
-        spelt = Column(forms.vocabulary, new).to_list()
-        kinds[new] = found = bytearray(
-            map(self._kind, spelt, Column(norms.vocabulary, norm_ids[new]).to_list())
-        )
-        self._cache.update(x for x in zip(spelt, found, strict=True) if len(x[0]) <= LONGEST_KEY)
-        cells = owners(forms.offsets) * len(WordKind) + kinds[forms.ids]
-        shape = (len(forms.offsets) - 1, len(WordKind))
-        return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
 
-    def _kind(self, form: str, norm: str) -> WordKind:
+        def kinds_of(new: list[int]) -> list[int]:
+            norm_ids = np.zeros(len(forms.vocabulary), np.int64)
+            norm_ids[forms.ids] = norms.ids
+            spelt = map(forms.vocabulary.__getitem__, new)
+            return [*map(self._kind, spelt, Column(norms.vocabulary, norm_ids[new]).to_list())]
+
+        kinds = np.array(self._cache(forms.vocabulary, kinds_of), np.int64)
+        cells = owners(forms.offsets) * len(WORDS) + kinds[forms.ids]
+        counts = np.bincount(cells, minlength=(len(forms.offsets) - 1) * len(WORDS))
+        return counts.reshape(-1, len(WORDS))
+
+    def _kind(self, form: str, norm: str) -> int:
         count, common = self._lexicon.frequency(norm), COMMON_COUNT
-        if form.translate(PERSIAN_KEYS) != norm:
+        if with_persian_keys(form) != norm:
             # A word that had to be respelt may as well be another language's. So it must be
             # commoner, and colloquial text, which has every kind of short word, is no witness.
             count, common = self._lexicon.written.get(norm, 0), 5 * COMMON_COUNT

@@ -7,7 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
-from dastur.text.arrays import Flags, Floats, Ints, offsets_of, owners, spans
+from dastur.text.arrays import Flags, Floats, Ints, lengths_of, offsets_of, owners, spans, where
 from dastur.text.precomputed import Analyses
 from dastur.text.words import Column
 
@@ -41,7 +41,7 @@ class ContextModel:
         ids, edge = _ids(cues.labels, self._cues)[cues.ids], self._cues.get(EDGE, -1)
         around = np.empty((2, len(ids) + 1), np.int64)
         around[0, 1:], around[1, :-2] = ids, ids[1:]
-        around[0, offsets], around[1, offsets - 1] = edge, edge
+        around[0][offsets], around[1][offsets - 1] = edge, edge
         return around[:, :-1]
 
     @cached_property
@@ -70,23 +70,24 @@ class Rivals:
 
     def __init__(self, analyses: Analyses, ids: Ints, is_change: Flags) -> None:
         """`ids` gives each word's analysis, and `is_change` the readings that alter their word."""
-        self._analyses, self._is_change = analyses, is_change
-        starts, counts = analyses.offsets[:-1], np.diff(analyses.offsets)
-        may_change = np.add.reduceat(np.append(is_change, False), starts) > 0
+        self._analyses, self._ids, self._is_change = analyses, ids, is_change
+        starts, counts = analyses.offsets[:-1], lengths_of(analyses.offsets)
+        may_change = np.logical_or.reduceat(is_change, starts)
         self._firsts = starts[ids]
-        self._doubtful = np.flatnonzero((may_change & (counts > 1))[ids])
-        self._counts = counts[ids[self._doubtful]]
-        self.rows = spans(self._firsts[self._doubtful], self._counts)
+        doubtful = where((may_change & (counts > 1))[ids])
+        self._counts = counts[ids[doubtful]]
+        self.rows = spans(self._firsts[doubtful], self._counts)
         """Each reading's place among those of the analyses."""
-        self.words = np.repeat(self._doubtful, self._counts)
+        self.words = doubtful.repeat(self._counts)
         """The word that each is a reading of."""
         self._starts = offsets_of(self._counts)[:-1]
 
-    def in_context(self, model: ContextModel, cues: Column, offsets: Ints) -> Floats:
+    def in_context(self, model: ContextModel, offsets: Ints) -> Floats:
         """The neighbours' evidence for each reading, in bits."""
         shapes = model.shape_ids(self._analyses["shape"].tolist())[self.rows]
-        before, after = model.neighbours(cues, offsets)[:, self.words]
-        return STEP * model.scores[0, shapes, before] + STEP * model.scores[1, shapes, after]
+        cues = Column(self._analyses["cue"].tolist(), self._ids)
+        before, after = model.neighbours(cues, offsets).take(self.words, axis=1)
+        return STEP * model.scores[0][shapes, before] + STEP * model.scores[1][shapes, after]
 
     def probabilities(self, speech: Column, evidence: Floats | float) -> Floats:
         """Of each reading, given each word's odds of speech and other evidence in bits."""
@@ -99,13 +100,13 @@ class Rivals:
         """Each word's reading, or AS_TYPED. The field `same` groups those with one result."""
         chosen = self._firsts.copy()
         if len(self.rows):
-            groups = np.repeat(self._starts, self._counts) + self._analyses[same][self.rows]
+            groups = self._starts.repeat(self._counts) + self._analyses[same][self.rows]
             together = np.bincount(groups, probabilities)[groups]
             ranks = together + probabilities / 1000
-            best = np.flatnonzero(ranks == self._spread(np.maximum, ranks))[::-1]
+            best = where(ranks == self._spread(np.maximum, ranks))[::-1]
             is_sure = together[best] >= SURE
             chosen[self.words[best]] = np.where(is_sure, self.rows[best], AS_TYPED)
         return np.where(self._is_change[chosen], chosen, AS_TYPED)
 
     def _spread(self, operator: np.ufunc, values: Floats) -> Floats:
-        return np.repeat(operator.reduceat(values, self._starts), self._counts)
+        return operator.reduceat(values, self._starts).repeat(self._counts)

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 
-import numpy as np
-
-from dastur.text.arrays import transposed
+from dastur.text.arrays import where
 from dastur.text.letters import HAMZA_ABOVE
 from dastur.text.morphology.choice import AS_TYPED, ContextModel, Rivals, speech_odds
 from dastur.text.morphology.tags import (
@@ -48,16 +47,13 @@ class Lemmatiser:
         words, tags = with_clitics_spelt_out(norms), norms.layers["tag"].compacted().map(Tag.of)
         analyses = self.normaliser.analyses(words.vocabulary)
         lemmas, formal = self._chosen(words, tags, analyses)
-        if "pieces" in words.layers:
-            cut = np.flatnonzero(words.layers["pieces"].map(bool).to_numpy(bool))
-            formal.ids[cut] = words.ids[cut]
-
-        at = np.flatnonzero(words.column.map(_CLITIC_NORMS.__contains__).to_numpy(bool))
-        forms = applied(_as_clitic, *(x.take(at) for x in (words.column, tags, lemmas, formal)))
-        lemmas, formal = (
-            column.replaced(at, Column(labels, forms.ids))
-            for column, labels in zip((lemmas, formal), transposed(forms.labels, 2), strict=True)
-        )
+        if pieces := words.layers.get("pieces"):
+            cut = where(pieces.flags())
+            formal = formal.replaced(cut, pieces.take(cut))
+        if len(at := where(words.column.flags(_CLITIC_NORMS.__contains__))):
+            forms = applied(_as_clitic, *(x.take(at) for x in (words.column, tags, lemmas, formal)))
+            lemmas = lemmas.replaced(at, forms.map(itemgetter(0)))
+            formal = formal.replaced(at, forms.map(itemgetter(1)))
         lemmas = _with_preverbs(words, tags, analyses, lemmas)
         if self.own:
             lemmas = applied(self._own_lemma, norms.column, tags, lemmas)
@@ -65,29 +61,27 @@ class Lemmatiser:
 
     def _chosen(self, words: Words, tags: Column, analyses: Analyses) -> list[Column]:
         """The lemmas and the formal forms. Either may be sure where the other is not."""
-        layers, unknown = words.layers, Column([None], np.zeros(len(words), np.int8))
+        layers, unknown = words.layers, Column.filled(None, len(words))
         changes = {name: analyses[name] != "" for name in ("lemma", "formal")}
         rivals = Rivals(analyses, words.ids, changes["lemma"] | changes["formal"])
         shapes = Column.of(analyses["shape"].tolist())
-        plural = Column([False, True], analyses["is_plural"].astype(np.int8))
+        plural, spoken = map(Column.of_flags, (analyses["is_plural"], changes["formal"]))
         tagged = tags.take(rivals.words), layers.get("ezafe", unknown).take(rivals.words)
         costs = applied(disagreement, shapes.take(rivals.rows), plural.take(rivals.rows), *tagged)
-        cues = Column(analyses["cue"].tolist(), words.ids)
-        evidence = NEIGHBOURS_WEIGHT * rivals.in_context(self.context, cues, words.offsets)
+        evidence = NEIGHBOURS_WEIGHT * rivals.in_context(self.context, words.offsets)
         speech = layers.get("speech") or speech_odds(analyses["speech"][words.ids], words.offsets)
         probabilities = rivals.probabilities(speech, evidence - costs.to_numpy(float))
 
-        spoken = Column([False, True], changes["formal"].astype(np.int8))
         bare = words.column.map(lambda word: word.removesuffix(HAMZA_ABOVE) or word)
-        columns, names = [], layers.get("entity", unknown)
+        columns, names = {"lemma": bare, "formal": words.column}, layers.get("entity", unknown)
         for name, is_change in changes.items():
             chosen = rivals.choose(probabilities, f"same_{name}")
-            at = np.flatnonzero((chosen != AS_TYPED) & is_change[chosen])
-            readings = (x.take(chosen[at]) for x in (shapes, plural, spoken))
-            at = at[applied(_fits, *readings, tags.take(at), names.take(at)).to_numpy(bool)]
-            texts = Column(analyses[name].tolist(), chosen[at]).compacted()
-            columns.append((bare if name == "lemma" else words.column).replaced(at, texts))
-        return columns
+            if len(at := where((chosen != AS_TYPED) & is_change[chosen])):
+                readings = (x.take(chosen[at]) for x in (shapes, plural, spoken))
+                at = at[applied(_fits, *readings, tags.take(at), names.take(at)).flags()]
+                texts = Column(analyses[name].tolist(), chosen[at]).compacted()
+                columns[name] = columns[name].replaced(at, texts)
+        return [*columns.values()]
 
     def _own_lemma(self, word: str, tag: Tag, lemma: str) -> str:
         exact, loose = lemma_keys(word, tag)
@@ -115,12 +109,13 @@ def _as_clitic(word: str, tag: Tag, lemma: str, formal: str) -> tuple[str, str]:
 def _with_preverbs(words: Words, tags: Column, analyses: Analyses, lemmas: Column) -> Column:
     """A preverb may stand apart, and in the future tense does: بر می‌گردد, برخواهد گشت."""
     is_future = analyses["stem"] == _FUTURE
-    is_preverb = words.column.map(PREVERBS.__contains__).to_numpy(bool)
-    at = np.flatnonzero(is_preverb | (is_future & (analyses["prefix"] != ""))[words.ids])
-    ends = words.offsets[np.searchsorted(words.offsets, at, "right")]
+    is_preverb = words.column.flags(PREVERBS.__contains__)
+    if not len(at := where(is_preverb | (is_future & (analyses["prefix"] != ""))[words.ids])):
+        return lemmas
+    ends = words.offsets[words.offsets.searchsorted(at, "right")]
     verbs = at + 1 + (is_preverb[at] & is_future[words.ids.take(at + 1, mode="clip")])
     at, verbs = at[verbs < ends], verbs[verbs < ends]
-    is_next = Column([False, True], (is_preverb[at] & (verbs == at + 1)).astype(np.int8))
+    is_next = Column.of_flags(is_preverb[at] & (verbs == at + 1))
     columns = words.column.take(at), tags.take(at), is_next, lemmas.take(verbs), tags.take(verbs)
     return lemmas.replaced(verbs, applied(_prefixed, *columns))
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dastur.text.arrays import where
 from dastur.text.data import rows
 from dastur.text.words import Column, Words
 
@@ -45,6 +46,11 @@ class Tag(NamedTuple):
     def is_verbal(self) -> bool:
         return self.upos in VERBAL
 
+    @property
+    def has_polarity(self) -> bool:
+        """UD Seraji tags the participle of a passive as an adjective."""
+        return self.is_verbal or self.xpos == "ADJ_INO"
+
     def with_polarity(self, negated: bool) -> "Tag":
         features = {*self.feats.split("|")} - {"_", NEGATION} | {*[NEGATION] * negated}
         return self._replace(feats="|".join(sorted(features, key=str.lower)) or "_")
@@ -63,8 +69,7 @@ def with_clitics_spelt_out(words: Words) -> Words:
         formals = Column([*spelt_out.labels, ""], np.where(is_clitic, words.ids, -1))
     else:
         return words
-    cut = np.flatnonzero(formals.map(bool).to_numpy(bool))
-    if not len(cut):
+    if not len(cut := where(formals.flags())):
         return words
     vocabulary, ids, _ = words.column.replaced(cut, formals.take(cut).compacted())
     return replace(words, vocabulary=vocabulary, ids=ids)

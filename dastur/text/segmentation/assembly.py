@@ -1,6 +1,6 @@
 """Making words of tokens: joining some across spaces, and cutting others as their readings say."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -8,7 +8,18 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from dastur.text.arrays import Flags, Ints, following, offsets_of, previous, spans, transposed
+from dastur.text.arrays import (
+    Flags,
+    Ints,
+    following,
+    lengths_of,
+    offsets_of,
+    slices,
+    spans,
+    transposed,
+    where,
+    with_end,
+)
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology.choice import AS_TYPED, ContextModel, Rivals, speech_odds
@@ -16,7 +27,7 @@ from dastur.text.normaliser import Normaliser
 from dastur.text.precomputed import Analyses
 from dastur.text.segmentation.scanning import Scan
 from dastur.text.spelling import standardise
-from dastur.text.words import Column, Words
+from dastur.text.words import Column, Words, applied
 
 # A document has its لا reversed if it has this many words that look so, and fewer that do not.
 LEAST_REVERSED = 2
@@ -40,7 +51,7 @@ class Proposal:
     @property
     def forms(self) -> Words:
         """Each token as written, in sentences."""
-        return replace(self.scan.forms, offsets=self.tokens.offsets)
+        return Words(self.scan.forms.vocabulary, self.scan.forms.ids, self.tokens.offsets)
 
 
 @dataclass(frozen=True)
@@ -78,65 +89,67 @@ class _Word(NamedTuple):
 def assemble(
     proposal: Proposal, as_written: Flags, normaliser: Normaliser, context: ContextModel
 ) -> Segmentation:
-    scan, tokens = proposal.scan, np.flatnonzero(~proposal.joins)
-    starts, offsets = scan.starts[tokens], np.searchsorted(tokens, proposal.tokens.offsets)
+    scan, tokens = proposal.scan, where(~proposal.joins)
+    starts, offsets = scan.starts[tokens], tokens.searchsorted(proposal.tokens.offsets)
     forms = _joined(scan, tokens)
-    spellings = _unreversed(forms, np.searchsorted(scan.documents, starts, "right"), normaliser)
+    spellings = _unreversed(forms, scan, starts, normaliser)
     analyses, ids = normaliser.analyses(spellings.labels), spellings.ids
 
     rivals = Rivals(analyses, ids, analyses["norms"] != "")
     speech = speech_odds(analyses["speech"][ids], offsets)
-    evidence = rivals.in_context(context, Column(analyses["cue"].tolist(), ids), offsets)
+    evidence = rivals.in_context(context, offsets)
     chosen = rivals.choose(rivals.probabilities(speech, evidence), "same_words")
     chosen[as_written[tokens]] = AS_TYPED
 
-    # A token that stays as typed is one word. At the other places are those that readings made.
-    sources, places, made = _made_words(analyses, chosen, forms, proposal.is_split)
-    starts, clitics = starts[sources], np.zeros(len(sources), bool)
-    starts[places] += made["start"].to_numpy(np.int64)
-    clitics[places] = made["is_clitic"].to_numpy(bool)
-    is_last = ~following(sources == previous(sources))
-    ezafe = analyses["written_ezafe"][ids[sources]] & is_last
-    ezafe[places] |= made["has_ezafe"].to_numpy(bool)
-    forms = forms.take(sources).replaced(places, made["form"]).compacted()
-    norms = Column(analyses["word"].tolist(), ids[sources]).replaced(places, made["norm"])
-    kept = np.flatnonzero(as_written[tokens[sources]])
-    norms = norms.replaced(kept, forms.take(kept).compacted()).compacted().merged()
-
-    offsets = np.searchsorted(sources, offsets)
+    norms, ezafe = Column(analyses["word"].tolist(), ids), analyses["written_ezafe"][ids]
+    clitics, pieces = np.zeros(len(ids), bool), Column.filled("", len(ids))
+    if (chosen != AS_TYPED).any():
+        # A token that stays as typed is one word. At the other places are those of readings.
+        sources, places, made = _made_words(analyses, chosen, forms, proposal.is_split)
+        tokens, starts, clitics = tokens[sources], starts[sources], clitics[sources]
+        offsets, speech = sources.searchsorted(offsets), speech.take(sources)
+        starts[places] += made["start"].to_numpy(np.int64)
+        clitics[places] = made["is_clitic"].flags()
+        ezafe = ezafe[sources] & (sources + 1 != following(sources + 1))
+        ezafe[places] |= made["has_ezafe"].flags()
+        forms = forms.take(sources).replaced(places, made["form"]).compacted()
+        norms = norms.take(sources).replaced(places, made["norm"])
+        pieces = pieces.take(sources).replaced(places, made["formal"])
+    if len(kept := where(as_written[tokens])):
+        norms = norms.replaced(kept, forms.take(kept).compacted())
+    norms = norms.compacted().merged()
     # Only a list of words can be an empty sentence, and each of those is a document.
-    sentence_starts = starts[offsets[:-1]] if np.diff(offsets).all() else scan.documents
+    sentence_starts = starts[offsets[:-1]] if lengths_of(offsets).all() else scan.documents
     return Segmentation(
         *(scan.text, scan.documents, sentence_starts, starts),
         ends=starts + forms.map(len).to_numpy(np.int64),
         clitics=clitics,
         forms=Words(forms.labels, forms.ids, offsets),
         norms=Words(norms.labels, norms.ids, offsets),
-        pieces=Column([""], np.zeros(len(sources), np.int64)).replaced(places, made["formal"]),
-        speech=speech.take(sources),
+        pieces=pieces,
+        speech=speech,
         written_ezafe=ezafe,
-        tokens=tokens[sources],
+        tokens=tokens,
     )
 
 
 def _joined(scan: Scan, tokens: Ints) -> Column:
     """The text of each run of joined tokens, given the first of each."""
-    lasts = np.append(tokens, len(scan.starts))[1:] - 1
-    runs = np.flatnonzero(lasts > tokens)
-    forms = scan.forms.column.take(tokens)
-    if not len(runs):
-        return forms
-    edges = zip(scan.starts[tokens[runs]].tolist(), scan.ends[lasts[runs]].tolist(), strict=True)
-    return forms.replaced(runs, Column.of(scan.text[a:b] for a, b in edges)).compacted()
+    if len(tokens) == len(scan.starts):
+        return scan.forms.column
+    lasts = with_end(tokens[1:], len(scan.starts)) - 1
+    runs = where(lasts > tokens)
+    texts = Column.of(slices(scan.text, scan.starts[tokens[runs]], scan.ends[lasts[runs]]))
+    return scan.forms.column.take(tokens).replaced(runs, texts).compacted()
 
 
-def _unreversed(forms: Column, documents: Ints, normaliser: Normaliser) -> Column:
+def _unreversed(forms: Column, scan: Scan, starts: Ints, normaliser: Normaliser) -> Column:
     """Text that is copied from a PDF has the letters of every لا reversed: اطالعات for اطلاعات."""
     repairs = Column(normaliser.analyses(forms.labels)["unreversed"].tolist(), forms.ids)
-    at = np.flatnonzero(repairs.map(bool).to_numpy(bool))
-    if len(at) < LEAST_REVERSED:
+    if len(at := where(repairs.flags())) < LEAST_REVERSED:
         return forms
-    is_sound = forms.map(lambda form: "لا" in form).to_numpy(bool)
+    documents = scan.documents.searchsorted(starts, "right")
+    is_sound = forms.flags(lambda form: "لا" in form)
     pairs = np.unique(documents[at] * len(forms.labels) + forms.ids[at])
     damaged = np.bincount(pairs // len(forms.labels), minlength=documents[-1] + 1)
     is_damaged = (damaged >= LEAST_REVERSED) & (damaged > np.bincount(documents, is_sound))
@@ -148,20 +161,23 @@ def _made_words(
     analyses: Analyses, chosen: Ints, forms: Column, is_split: bool
 ) -> tuple[Ints, Ints, dict[str, Column]]:
     """Each word's token, and the places and the fields of the words that readings made."""
+    norms, formals, shapes = analyses["norms"], analyses["formals"], analyses["shape"]
+
+    def words_of(form: str, row: int) -> list[_Word]:
+        if is_split and " " in norms[row]:
+            whole = analyses["norm"][analyses.offsets.searchsorted(row, "right") - 1]
+            return _cut(form, whole, "", shapes[row])
+        return _cut(form, norms[row], formals[row], shapes[row])
+
     is_changed = chosen != AS_TYPED
-    changed = np.flatnonzero(is_changed)
-    rows, examples, same = np.unique(chosen[changed], return_index=True, return_inverse=True)
-    norms, formals, shapes = (analyses[x][rows] for x in ("norms", "formals", "shape"))
-    if is_split:
-        whole = analyses["norm"][np.searchsorted(analyses.offsets, rows, "right") - 1]
-        is_cut = np.array([" " in x for x in norms], bool)
-        norms, formals = np.where(is_cut, whole, norms), np.where(is_cut, "", formals)
-    made = [*map(_cut, forms.take(changed[examples]).to_list(), norms, formals, shapes)]
+    changed = where(is_changed)
+    rows = Column(range(len(norms)), chosen[changed])
+    made, same, _ = applied(words_of, forms.take(changed), rows)
     edges, counts = offsets_of([*map(len, made)]), np.ones(len(chosen), np.int64)
-    counts[changed] = np.diff(edges)[same]
-    sources, ids = np.repeat(np.arange(len(chosen)), counts), spans(edges[same], counts[changed])
+    counts[changed] = lengths_of(edges)[same]
+    sources, ids = np.arange(len(chosen)).repeat(counts), spans(edges[same], counts[changed])
     fields = zip(_Word._fields, transposed([*chain(*made)], len(_Word._fields)), strict=True)
-    return sources, np.flatnonzero(is_changed[sources]), {x: Column(y, ids) for x, y in fields}
+    return sources, where(is_changed[sources]), {x: Column(y, ids) for x, y in fields}
 
 
 @lru_cache(MOST_WORDS)

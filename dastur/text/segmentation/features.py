@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dastur.text.analysis import HABITS, HALF_SPACED, Bond
-from dastur.text.arrays import Flags, Ints, following, owners, previous
+from dastur.text.arrays import Flags, Ints, following, owners, previous, where
 from dastur.text.precomputed import Analyses
 from dastur.text.segmentation.pairs import (
     GRADES,
@@ -19,6 +19,7 @@ from dastur.text.segmentation.pairs import (
     STEPS,
     WORD_PAIRS,
     PairTable,
+    graded,
     pair_keys,
 )
 from dastur.text.segmentation.scanning import Gap, Scan
@@ -32,6 +33,7 @@ DECISIONS = ("join", "end")
 """Whether a token joins the one before, and whether it ends a sentence."""
 
 _OWN = ("reading", "word_class")
+_STEPS = (-2, -1, 1, 2)
 _NEARBY = {
     "second_before": ("neighbour", -2),
     "before": ("neighbour", -1),
@@ -56,6 +58,10 @@ class Features:
         return self.forms[name][self.scan.forms.ids]
 
     @cached_property
+    def kinds(self) -> Ints:
+        return self.field("kind")
+
+    @cached_property
     def norms(self) -> Column:
         return Column(self.forms["norm"].tolist(), self.scan.forms.ids).merged()
 
@@ -67,15 +73,15 @@ class Features:
         is_open = persian & ~self.field("written_ezafe")
         return persian & previous(is_open) & self._is_spaced & ~is_copula
 
-    @cached_property
+    @property
     def suffixes_of_loanwords(self) -> Flags:
-        is_latin = self.field("kind") == Kind.LATIN_WORD
-        is_name = (
-            self.scan.forms.column.map(str.isalnum).to_numpy(bool) if is_latin.any() else False
-        )
-        return self.field("is_plural_suffix") & previous(is_latin & is_name) & self._is_spaced
+        is_latin = self.kinds == Kind.LATIN_WORD
+        if not is_latin.any():
+            return is_latin
+        is_name = is_latin & self.scan.forms.column.flags(str.isalnum)
+        return self.field("is_plural_suffix") & previous(is_name) & self._is_spaced
 
-    @cached_property
+    @property
     def has_affix(self) -> Flags:
         """Whether a token is a suffix, or follows a prefix."""
         return self._bonds >= Bond.AFTER_VOWEL
@@ -103,7 +109,7 @@ class Features:
             # Two free words are joined only into an attested compound, or a plainly productive one.
             joins = joins & ((self.stem_grades > 0) | (self._bonds > Bond.FREE))
         kinds = self.forms["kind"]
-        is_word = np.isin(kinds, [Kind.WORD, Kind.LATIN_WORD, Kind.NUMBER])
+        is_word = (kinds >= Kind.WORD) & (kinds <= Kind.NUMBER)
         is_mark = ~is_word & ((kinds != Kind.CONTINUING) | (self.forms["norm"] == ":"))
         gaps = following(self.scan.gaps)
         return {
@@ -113,25 +119,19 @@ class Features:
 
     def inputs(self, chosen: Ints) -> Words:
         """The chosen tokens with their features, each as a sentence of its own."""
-        gaps, ids, habits = self.scan.gaps, self.scan.forms.ids, self.habits[chosen]
-        labelled = {
-            name: Column.of(["", *self.forms[name].tolist()]) for name in (*_OWN, "neighbour")
-        }
-
-        def column(name: str, forms: Ints) -> Column:
-            return Column(labelled[name].labels, labelled[name].ids[1 + forms])
-
-        own = ids[chosen]
-        layers = {name: column(name, own) for name in _OWN}
-        nearby = {step: self._forms_at(chosen, step) for step in (-2, -1, 1, 2)}
-        layers |= {name: column(field, nearby[step]) for name, (field, step) in _NEARBY.items()}
-        layers["gap"] = _numbered(2 * len(Gap), 2 * gaps[chosen] + (habits & HALF_SPACED))
-        gaps_after = np.append(gaps[1:], Gap.SURE_BREAK)[chosen]
-        layers["gap_after"] = _numbered(len(Gap), gaps_after)
-        layers["quoted"] = _numbered(2, self._is_quoted(chosen).astype(np.int64))
-        layers["habits"] = _numbered(HABITS, habits)
-        layers |= {name: _numbered(GRADES, grades) for name, grades in self._grades(chosen).items()}
-        norms = Column(self.norms.labels, self.norms.ids[chosen]).compacted()
+        gaps, own, habits = self.scan.gaps, self.scan.forms.ids[chosen], self._habits(chosen)
+        # The last label is that of a token outside the passage.
+        fields = {x: Column.of([*self.forms[x].tolist(), ""]) for x in (*_OWN, "neighbour")}
+        nearby = dict(zip(_STEPS, self._nearby(chosen), strict=True))
+        layers = {name: fields[name].take(own) for name in _OWN}
+        layers |= {name: fields[x].take(nearby[step]) for name, (x, step) in _NEARBY.items()}
+        gaps_after = np.concatenate([gaps[1:], [Gap.SURE_BREAK]])[chosen]
+        layers["gap"] = Column(range(2 * Gap.COUNT), 2 * gaps[chosen] + (habits & HALF_SPACED))
+        layers["gap_after"] = Column(range(Gap.COUNT), gaps_after)
+        layers["quoted"] = Column(range(2), self._is_quoted(chosen).astype(np.int64))
+        layers["habits"] = Column(range(HABITS), habits)
+        layers |= {name: Column(range(GRADES), x) for name, x in self._grades(chosen).items()}
+        norms = self.norms.take(chosen).compacted()
         return Words(norms.labels, norms.ids, np.arange(len(chosen) + 1), layers)
 
     def keys(self, right: str, chosen: Ints) -> Ints:
@@ -141,49 +141,43 @@ class Features:
 
     @cached_property
     def stem_grades(self) -> Ints:
-        chosen, grades = np.flatnonzero(self.joinable), np.zeros(len(self.joinable), np.int64)
-        grades[chosen] = self.tables[STEM_PAIR].grade(self.keys("first_stem", chosen))
+        chosen, grades = where(self.joinable), np.zeros(len(self.joinable), np.int64)
+        [grades[chosen]] = self._graded(self.keys("first_stem", chosen), STEM_PAIR)
         return grades
 
     def _grades(self, chosen: Ints) -> dict[str, Ints]:
-        ids, joinable = self.scan.forms.ids, self.joinable[chosen]
-        words, stems = (self.keys(x, chosen[joinable]) for x in ("first_part", "first_stem"))
-        grades = {}
-        for name, keys in (dict.fromkeys(WORD_PAIRS, words) | {SPACED_PAIR: stems}).items():
-            grades[name] = np.zeros(len(chosen), np.int64)
-            grades[name][joinable] = self.tables.get(name, PairTable()).grade(keys)
-        left, right = self._part_grades
-        return grades | {
-            LEFT_PART: left[ids[chosen - 1]] * joinable,
-            RIGHT_PART: right[ids[chosen]] * joinable,
-            STEM_PAIR: self.stem_grades[chosen],
-            "pair_before": previous(self.stem_grades)[chosen] * joinable,
-            "pair_after": following(self.stem_grades)[chosen],
-        }
+        ids, stems = self.scan.forms.ids, self.stem_grades
+        of_pairs = [
+            *self._graded(self.keys("first_part", chosen), *WORD_PAIRS),
+            *self._graded(self.keys("first_stem", chosen), SPACED_PAIR),
+            self._graded(self.forms["last_part"], LEFT_PART)[0][ids[chosen - 1]],
+            self._graded(self.forms["first_stem"], RIGHT_PART)[0][ids[chosen]],
+            previous(stems)[chosen],
+        ]
+        names = (*WORD_PAIRS, SPACED_PAIR, LEFT_PART, RIGHT_PART, "pair_before")
+        grades = dict(zip(names, np.array(of_pairs) * self.joinable[chosen], strict=True))
+        return grades | {STEM_PAIR: stems[chosen], "pair_after": following(stems)[chosen]}
 
-    @cached_property
-    def _part_grades(self) -> list[Ints]:
-        parts = {LEFT_PART: "last_part", RIGHT_PART: "first_stem"}
-        return [self.tables.get(x, PairTable()).grade(self.forms[parts[x]]) for x in parts]
+    def _graded(self, keys: Ints, *names: str) -> Ints:
+        return graded(keys, *[self.tables.get(name) or PairTable() for name in names])
 
     def _is_quoted(self, chosen: Ints) -> Flags:
         """Whether the last bracket before each chosen token, in its passage, is an opening one."""
         brackets = self.field("bracket")
-        events = np.flatnonzero((brackets != 0) | (self.scan.gaps == Gap.SURE_BREAK))
-        return brackets[events[np.searchsorted(events, chosen, "right") - 1]] > 0
+        events = where((brackets != 0) | (self.scan.gaps == Gap.SURE_BREAK))
+        return brackets[events[events.searchsorted(chosen, "right") - 1]] > 0
 
-    def _forms_at(self, chosen: Ints, step: int) -> Ints:
-        """The form so many tokens from each chosen one, or -1 if that is outside its passage."""
-        offsets, passages, places = self.scan.forms.offsets, self._passages[chosen], chosen + step
-        inside = places >= offsets[passages] if step < 0 else places < offsets[passages + 1]
+    def _nearby(self, chosen: Ints) -> Ints:
+        """For each step, the form so far from each chosen token, or -1 outside its passage."""
+        offsets, passages = self.scan.forms.offsets, self._passages[chosen]
+        places = np.add.outer(_STEPS, chosen)
+        inside = (places >= offsets[passages]) & (places < offsets[passages + 1])
         return np.where(inside, self.scan.forms.ids.take(places, mode="clip"), -1)
 
-    @cached_property
-    def habits(self) -> Ints:
+    def _habits(self, chosen: Ints) -> Ints:
         """A writer who types half-spaces elsewhere in the passage probably means this space."""
-        starts = self.scan.forms.offsets[:-1]
-        habits = np.bitwise_or.reduceat(np.append(self.field("habits"), 0), starts)
-        return habits[self._passages]
+        shown = np.concatenate([self.field("habits"), [0]])
+        return np.bitwise_or.reduceat(shown, self.scan.forms.offsets[:-1])[self._passages[chosen]]
 
     @cached_property
     def _passages(self) -> Ints:
@@ -192,10 +186,3 @@ class Features:
     @cached_property
     def _is_spaced(self) -> Flags:
         return (self.scan.gaps == Gap.SPACE) | (self.scan.gaps == Gap.SOFT_BREAK)
-
-
-def _numbered(count: int, numbers: Ints) -> Column:
-    """The classifier looks each label up, so a few tokens are better off with one label each."""
-    if len(numbers) < count:
-        return Column(numbers.tolist(), np.arange(len(numbers)))
-    return Column(range(count), numbers)

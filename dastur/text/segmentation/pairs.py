@@ -43,14 +43,19 @@ class PairTable(NamedTuple):
         return cls(keys[surely > 0], grades[surely > 0].astype(np.uint8))
 
     def grade(self, keys: Ints) -> Ints:
-        grades = np.zeros(len(keys), np.int64)
-        if len(self.keys):
-            # Searches in order stay in the cache.
-            order = np.argsort(keys)
-            ordered = keys[order]
-            found = np.minimum(self.keys.searchsorted(ordered), len(self.keys) - 1)
-            grades[order] = self.grades[found] * (self.keys[found] == ordered)
-        return grades
+        """Keys that are in order are found several times as fast."""
+        if not len(self.keys):
+            return np.zeros(len(keys), np.int64)
+        found = self.keys.searchsorted(keys)
+        return self.grades.take(found, mode="clip") * (self.keys.take(found, mode="clip") == keys)
+
+
+def graded(keys: Ints, *tables: PairTable) -> Ints:
+    """A row of grades from each table."""
+    order, grades = keys.argsort(), np.empty((len(tables), len(keys)), np.int64)
+    ordered = keys[order]
+    grades[:, order] = [table.grade(ordered) for table in tables]
+    return grades
 
 
 def are_likely(left_grades: Ints, right_grades: Ints) -> Flags:

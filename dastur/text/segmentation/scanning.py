@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from itertools import chain
 
 import numpy as np
@@ -19,6 +18,8 @@ from dastur.text.arrays import (
     previous,
     spans,
     transposed,
+    where,
+    with_end,
 )
 from dastur.text.cache import cached
 from dastur.text.letters import ALPHABET, HALF_SPACE_STAND_INS
@@ -38,8 +39,8 @@ _CHARACTERS[code_points(ALPHABET + "يك")] = _LETTER
 _CHARACTERS[code_points(".،؛:؟!»")] = _MARK
 
 
-class Gap(IntEnum):
-    """What stands before a token."""
+class Gap:
+    """What stands before a token. These are no enum, as NumPy is slow to compare with one."""
 
     NOTHING = 0
     SPACE = 1
@@ -47,6 +48,7 @@ class Gap(IntEnum):
     SOFT_BREAK = 3
     SURE_BREAK = 4
     """A sentence is sure to start here."""
+    COUNT = 5
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,9 @@ def scan(documents: Sequence[str], mode: SentenceMode) -> Scan:
     starts, ends, forms = _tokens(text, points, *_runs(points))
     gaps = _gaps(text, points, starts, ends, mode)
     document_starts = offsets_of([len(document) + 1 for document in documents])[:-1]
-    firsts = np.searchsorted(starts, document_starts)
+    firsts = starts.searchsorted(document_starts)
     gaps[firsts[firsts < len(gaps)]] = Gap.SURE_BREAK
-    passages = np.append(np.flatnonzero(gaps == Gap.SURE_BREAK), len(gaps))
+    passages = with_end(where(gaps == Gap.SURE_BREAK), len(gaps))
     return Scan(text, document_starts, starts, ends, gaps, Words(forms.labels, forms.ids, passages))
 
 
@@ -88,28 +90,34 @@ def scan_words(sentences: Sequence[Sequence[str]]) -> Scan:
 def _runs(points: Ints) -> tuple[Ints, Ints]:
     """The spans between white space. A mark after a word is its own run, so that fewer differ."""
     kinds = _CHARACTERS.take(points, mode="clip")
-    edges = np.flatnonzero(np.diff(kinds == _SPACE, prepend=True, append=True))
-    ends = edges[1::2]
-    marked = np.flatnonzero((kinds[ends - 1] == _MARK) & (ends - edges[::2] > 2))
-    marked = marked[(kinds[ends[marked] - 2] == _LETTER) & (kinds[ends[marked] - 3] == _LETTER)]
-    edges = np.insert(edges, np.repeat(2 * marked + 1, 2), np.repeat(ends[marked] - 1, 2))
+    is_space = np.concatenate([[True], kinds == _SPACE, [True]])
+    edges = where(is_space[1:] != is_space[:-1])
+    lasts = edges[1::2] - 1
+    marks = lasts[(kinds[lasts] == _MARK) & (lasts - edges[::2] > 1)]
+    marks = marks[(kinds[marks - 1] == _LETTER) & (kinds[marks - 2] == _LETTER)]
+    edges = np.concatenate([edges, marks, marks])
+    edges.sort(kind="stable")
     return edges[::2], edges[1::2]
 
 
 def _tokens(text: str, points: Ints, run_starts: Ints, run_ends: Ints) -> tuple[Ints, Ints, Column]:
     """Each distinct run is tokenised once. Most are one plain word."""
     runs, run_ids = distinct_spans(text, points, run_starts, run_ends)
-    others = [i for i, plain in enumerate(map(PLAIN_WORD.fullmatch, runs)) if not plain]
-    cut_runs = [_cut(runs[i]) for i in others]
-    token_starts, spellings = transposed([*chain.from_iterable(cut_runs)], 2)
-    counts, first_tokens = np.ones(len(runs), np.int64), np.arange(len(runs))
-    counts[others] = [*map(len, cut_runs)]
+    cut = {
+        i: found
+        for i, run in enumerate(runs)
+        if not PLAIN_WORD.fullmatch(run) and (found := _cut(run)) != ((0, run),)
+    }
+    if not cut:
+        return run_starts, run_ends, Column(runs, run_ids)
+    token_starts, spellings = transposed([*chain.from_iterable(cut.values())], 2)
+    others, counts, first_tokens = np.array([*cut]), np.ones(len(runs), int), np.arange(len(runs))
+    counts[others] = [*map(len, cut.values())]
     first_tokens[others] = len(runs) + offsets_of(counts[others])[:-1]
 
     counts = counts[run_ids]
     tokens = spans(first_tokens[run_ids], counts)
-    shifts = np.append(np.zeros(len(runs), np.int64), np.array(token_starts, np.int64))
-    starts = np.repeat(run_starts, counts) + shifts[tokens]
+    starts = run_starts.repeat(counts) + np.array([0] * len(runs) + token_starts)[tokens]
     forms = Column([*runs, *spellings], tokens).compacted().merged()
     return starts, starts + forms.map(len).to_numpy(np.int64), forms
 
@@ -121,16 +129,15 @@ def _cut(run: str) -> tuple[tuple[int, str], ...]:
 
 def _gaps(text: str, points: Ints, starts: Ints, ends: Ints, mode: SentenceMode) -> Ints:
     before = previous(ends)
-    gaps = np.where(starts > before, Gap.SPACE, Gap.NOTHING).astype(np.int8)
-    others = np.flatnonzero(
-        (starts > before + 1) | (starts > before) & (points[before] != ord(" "))
-    )
-    between, ids = distinct_spans(text, points, before[others], starts[others])
-    gaps[others] = np.array([_gap(each, mode) for each in between], np.int8)[ids]
+    is_apart = starts > before
+    gaps = is_apart.astype(np.int8)
+    if len(others := where(is_apart & ((starts > before + 1) | (points[before] != ord(" "))))):
+        between = Column(*distinct_spans(text, points, before[others], starts[others]))
+        gaps[others] = between.map(lambda each: _gap(each, mode)).to_numpy(np.int8)
     return gaps
 
 
-def _gap(between: str, mode: SentenceMode) -> Gap:
+def _gap(between: str, mode: SentenceMode) -> int:
     """Besides white space, only invisible characters lie between tokens."""
     if lines := len(_LINE_BREAK.findall(between)) + between.count(PARAGRAPH_SEPARATOR):
         is_sure = mode == "lines" or (mode == "unwrap" and lines > 1)

@@ -1,42 +1,42 @@
 """From the boundary classifier's sentence ends to the tokens that open a sentence."""
 
-from enum import IntEnum, auto
-
 import numpy as np
 import regex
 
-from dastur.text.arrays import Flags, Ints, following, previous
+from dastur.text.arrays import Flags, Ints, following, previous, where, with_end
 from dastur.text.letters import ALPHABET, FINAL_MARKS
 from dastur.text.segmentation.scanning import Gap
 
 
-class Kind(IntEnum):
-    OTHER = auto()
-    WORD = auto()
-    LATIN_WORD = auto()
-    NUMBER = auto()
-    INITIAL = auto()
+class Kind:
+    """What sort of token it is. Precomputed forms store these numbers."""
+
+    OTHER = 1
+    WORD = 2
+    LATIN_WORD = 3
+    NUMBER = 4
+    INITIAL = 5
     """A letter and a dot. It ends a sentence only as the era of a year: ۱۹۲۰ م."""
-    FINAL_MARK = auto()
-    TRAILING = auto()
+    FINAL_MARK = 6
+    TRAILING = 7
     """It belongs with the sentence before it: a closing bracket, an ellipsis or an emoji."""
-    STRAIGHT_QUOTE = auto()
+    STRAIGHT_QUOTE = 8
     """It trails only if no space stands before it."""
-    CONTINUING = auto()
+    CONTINUING = 9
     """No sentence starts with it."""
 
 
 _PATTERNS = {
-    Kind.LATIN_WORD: "[A-Za-z].",
-    Kind.NUMBER: r"\d+$",
-    Kind.INITIAL: f"[{ALPHABET}][.]$",
-    Kind.FINAL_MARK: f"[{''.join(FINAL_MARKS)}]$",
-    Kind.TRAILING: r"[.…»”’)\]}\p{Extended_Pictographic}]|[:;=]-?[()DP/|]",
-    Kind.STRAIGHT_QUOTE: "[\"']",
-    Kind.CONTINUING: "[،,؛;:]|را$",
-    Kind.WORD: r"[#@]?[\p{L}\d]",
+    "LATIN_WORD": "[A-Za-z].",
+    "NUMBER": r"\d+$",
+    "INITIAL": f"[{ALPHABET}][.]$",
+    "FINAL_MARK": f"[{''.join(FINAL_MARKS)}]$",
+    "TRAILING": r"[.…»”’)\]}\p{Extended_Pictographic}]|[:;=]-?[()DP/|]",
+    "STRAIGHT_QUOTE": "[\"']",
+    "CONTINUING": "[،,؛;:]|را$",
+    "WORD": r"[#@]?[\p{L}\d]",
 }
-_ANY_KIND = regex.compile("|".join(f"(?P<{kind.name}>{x})" for kind, x in _PATTERNS.items()))
+_ANY_KIND = regex.compile("|".join(f"(?P<{kind}>{x})" for kind, x in _PATTERNS.items()))
 
 
 def openers(ends: Flags, kinds: Ints, gaps: Ints) -> Flags:
@@ -47,9 +47,9 @@ def openers(ends: Flags, kinds: Ints, gaps: Ints) -> Flags:
     ends = ends | (before == Kind.LATIN_WORD) & is_final & is_attached & ~following(is_attached)
     ends &= (kinds != Kind.INITIAL) | (before == Kind.NUMBER)
     trailing = is_final | (kinds == Kind.TRAILING) | (kinds == Kind.STRAIGHT_QUOTE) & is_attached
-    candidates = np.append(np.flatnonzero(~trailing | (gaps == Gap.SURE_BREAK)), len(ends))
+    candidates = with_end(where(~trailing | (gaps == Gap.SURE_BREAK)), len(ends))
     opens = np.zeros(len(ends) + 1, bool)
-    opens[candidates[np.searchsorted(candidates, np.flatnonzero(ends), "right")]] = True
+    opens[candidates[candidates.searchsorted(where(ends), "right")]] = True
     return opens[:-1] & (kinds != Kind.CONTINUING)
 
 
@@ -63,6 +63,7 @@ def has_begun(kinds: Ints, gaps: Ints) -> Flags:
     return is_word[np.maximum.accumulate(events)]
 
 
-def kind_of(norm: str) -> Kind:
-    match = _ANY_KIND.match(norm)
-    return Kind[match.lastgroup] if match else Kind.OTHER
+def kind_of(norm: str) -> tuple[int, str]:
+    """The number and the name of a token's kind."""
+    name = match.lastgroup if (match := _ANY_KIND.match(norm)) else "OTHER"
+    return getattr(Kind, name), name

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
 from dastur.options import SentenceMode
-from dastur.text.arrays import Flags, Floats
+from dastur.text.arrays import Flags, Floats, where, with_end
 from dastur.text.morphology.choice import ContextModel
 from dastur.text.normaliser import Normaliser
 from dastur.text.segmentation.assembly import Proposal, Segmentation, assemble
@@ -41,19 +42,16 @@ class BoundaryClassifier:
             return probabilities
         # A network of release 0.1.0 finds a token's neighbours itself, and is run on every token.
         reads_passages = "before" not in self.inputs
-        chosen = np.flatnonzero(
-            np.logical_or.reduce([candidates[x] for x in asked]) | reads_passages
-        )
-        inputs, blank = features.inputs(chosen), Column([""], np.zeros(len(chosen), np.int64))
-        inputs = inputs.with_layers({x: blank for x in self.inputs if x not in inputs.layers})
+        chosen = where(reduce(np.logical_or, [candidates[x] for x in asked]) | reads_passages)
+        inputs = features.inputs(chosen)
+        if blank := [name for name in self.inputs if name not in inputs.layers]:
+            inputs = inputs.with_layers(dict.fromkeys(blank, Column.filled("", len(chosen))))
         if reads_passages:
             inputs = replace(inputs, offsets=features.scan.forms.offsets)
         for name, labels in self.tag(inputs, asked).items():
-            assert labels.confidence is not None
-            is_yes = labels.map(bool).to_numpy(bool)
-            probabilities[name][chosen] *= np.where(
-                is_yes, labels.confidence, 1 - labels.confidence
-            )
+            sure = labels.confidence
+            assert sure is not None
+            probabilities[name][chosen] *= np.where(labels.flags(), sure, 1 - sure)
         return probabilities
 
 
@@ -70,7 +68,7 @@ class Splitter:
     def propose(self, documents: Sequence[str], mode: SentenceMode) -> Proposal:
         scanned = scan(documents, mode)
         features = Features(scanned, self.normaliser.analyses(scanned.forms.vocabulary), self.pairs)
-        candidates, gaps, kinds = features.candidates(), scanned.gaps, features.field("kind")
+        candidates, gaps, kinds = features.candidates(), scanned.gaps, features.kinds
         candidates["end"] &= has_begun(kinds, gaps) & (mode != "none")
         probabilities = self.classify(features, candidates)
         is_usual = features.has_affix | (features.is_common_compound & ~features.is_colloquial)
@@ -79,7 +77,7 @@ class Splitter:
         opens = gaps == Gap.SURE_BREAK
         if mode != "none":
             opens |= openers(probabilities["end"] > LIKELY, kinds, gaps) & ~joins
-        norms, offsets = features.norms, np.append(np.flatnonzero(opens), len(opens))
+        norms, offsets = features.norms, with_end(where(opens), len(opens))
         return Proposal(scanned, Words(norms.labels, norms.ids, offsets), joins)
 
     def propose_words(self, sentences: Sequence[Sequence[str]]) -> Proposal:

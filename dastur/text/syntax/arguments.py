@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dastur.text.arrays import Flags, Floats, Ints
+from dastur.text.arrays import Flags, Floats, Ints, where
+from dastur.text.syntax.trees import matcher
 from dastur.text.words import Words
 
 SUBJECTS = ("nsubj", "csubj")
@@ -22,10 +23,7 @@ def grammatical_relations(
         probabilities: Each word's for each of the first `names`, given its head.
         parents: The place of each word's head among all the words.
     """
-    is_subject, is_object, is_case = (
-        np.array([name.partition(":")[0] in kinds for name in names])
-        for kinds in (SUBJECTS, OBJECTS, ("case",))
-    )
+    is_subject, is_object, is_case = map(matcher(tuple(names)), (SUBJECTS, OBJECTS, ("case",)))
     relations, scored = relations.copy(), probabilities.shape[1]
     banned: dict[int, Flags] = {}
 
@@ -42,20 +40,18 @@ def grammatical_relations(
 
     def marked() -> Ints:
         """The subjects that را follows."""
-        cases = np.flatnonzero(is_case[relations])
+        cases = where(is_case[relations])
         cases = cases[is_subject[relations[parents[cases]]] & (parents[cases] < cases)]
-        is_marker = [words.vocabulary[word] in OBJECT_MARKERS for word in words.ids[cases].tolist()]
-        return np.unique(parents[cases[is_marker]])
+        return parents[cases[[x in OBJECT_MARKERS for x in words.column.take(cases).to_list()]]]
 
     def surplus(kind: Flags) -> Ints:
         """Of a head's dependents of one kind, all but the one that has the most to lose."""
-        places = np.flatnonzero(kind[relations])
+        places = where(kind[relations])
         places = places[np.bincount(parents[places])[parents[places]] > 1]
         if not len(places):
             return places
-        loss = probabilities[places, relations[places]] / without(kind, places).max(axis=1).clip(
-            1e-9
-        )
+        next_best = without(kind, places).max(axis=1).clip(1e-9)
+        loss = probabilities[places, relations[places]] / next_best
         places = places[np.lexsort((-loss, parents[places]))]
         return places[1:][np.diff(parents[places]) == 0]
 

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from dastur.text.arrays import Flags, Ints, places
+from dastur.text.arrays import Flags, Ints, places, where
 from dastur.text.data import rows
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE, HAMZA_SEATS
 from dastur.text.lexicon import standard_spelling
@@ -67,20 +67,19 @@ def read_lexemes(words: Words) -> dict[str, Column]:
     The parts are spelt as the layer `formal` has them or, without it, as the words are.
     """
     lemmas, finder = words.layers["lemma"], _PartFinder(words)
-    labels, ids = [*lemmas.labels, None], lemmas.ids.astype(np.int64)
     verbs, lexemes = [], []
     parts: list[int] = []
     for verb in finder.verbs():
         if found := finder.parts_of(verb):
             verbs.append(verb)
-            lexemes.append(_lexeme([*found.values()], finder.lemma(verb)))
+            lexemes.append(_lexeme(finder.lemma(verb), *found.values()))
             parts += found
-    numbers = {lexeme: number for number, lexeme in enumerate(dict.fromkeys(lexemes), len(labels))}
-    ids[verbs] = [numbers[lexeme] for lexeme in lexemes]
-    ids[parts] = len(lemmas.labels)
+    is_part = np.zeros(len(words), bool)
+    is_part[parts] = True
+    entries = Column.of([*lexemes, *[None] * len(parts)])
     return {
-        "lexeme": Column([*labels, *numbers], ids),
-        "verb_part": Column([False, True], (ids == len(lemmas.labels)).view(np.int8)),
+        "lexeme": lemmas.replaced(np.array(verbs + parts), entries),
+        "verb_part": Column.of_flags(is_part),
     }
 
 
@@ -88,7 +87,7 @@ def parts_in_tree(trees: Trees) -> tuple[Ints, Ints]:
     """The place of each word that the tree makes part of a verb, and that of its verb."""
     parents = trees.parents
     across = trees.verbal != trees.verbal[parents]
-    under, light = (np.flatnonzero(across & x) for x in (trees.verb_parts(), trees.light_verbs()))
+    under, light = (where(across & x) for x in (trees.verb_parts(), trees.light_verbs()))
     parts, verbs = np.concatenate([under, parents[light]]), np.concatenate([parents[under], light])
     # A preposition counts if it stands just before a part that it governs.
     governs = trees.tagged("ADP") & trees.attached_as("case")
@@ -120,7 +119,7 @@ class _PartFinder:
         self._is_passive = trees.attached_as("aux:pass").data
 
     def verbs(self) -> list[int]:
-        return np.flatnonzero(self._trees.verbal).tolist()
+        return where(self._trees.verbal).tolist()
 
     def lemma(self, place: int) -> str:
         return self._lemmas.labels[self._lemma_ids[place]] or self._spelling(place)
@@ -131,20 +130,21 @@ class _PartFinder:
     def parts_of(self, verb: int) -> dict[int, str]:
         """The place and the spelling of each part, in order."""
         proposed, lemma = self._proposed.get(verb, []), self._lemmas.labels[self._lemma_ids[verb]]
+        listed_with = _listed().get(listed_as(lemma or ""), {})
         # A treebank may have no lemmas, and then its trees alone decide.
-        if not lemma or not (proposed or listed_as(lemma) in _listed()):
+        if not lemma or not (proposed or listed_with):
             return {x: self._spelling(x) for x in proposed}
         parts = {} if self._is_plain(proposed, verb) else {x: self._spelling(x) for x in proposed}
         last = verb - 1
         while self._places[last] and self._is_between[last]:
             last -= 1
         if self._places[verb] and last not in proposed:
-            listed = self._listed_ending_at(last, verb)
+            listed = self._listed_ending_at(last, listed_with)
             is_bare = self._may_be_part[last] and self._parents[last] == verb and not proposed
             if len(listed) > 1 or (listed and is_bare):
                 return listed
         if proposed:
-            parts |= self._listed_ending_at(proposed[-1], verb)
+            parts |= self._listed_ending_at(proposed[-1], listed_with)
         return dict(sorted(parts.items()))
 
     def _is_plain(self, proposed: list[int], verb: int) -> bool:
@@ -156,28 +156,27 @@ class _PartFinder:
             return lemma == BECOME and not self._is_passive[verb]
         return lemma not in PRODUCTIVE and bool(self._may_be_plain[part])
 
-    def _listed_ending_at(self, last: int, verb: int) -> dict[int, str]:
+    def _listed_ending_at(self, last: int, listed: dict[str, list[list[str]]]) -> dict[int, str]:
         """The longest listed compound. Its last part may be inflected: نیازی ندارد."""
-        listed = _listed().get(listed_as(self.lemma(verb)), {})
         for spelling in (self._spelling(last), self.lemma(last)):
             for earlier in listed.get(_folded(spelling), ()):
                 before = {x: self._spelling(x) for x in range(last - len(earlier), last) if x >= 0}
-                if len(earlier) <= self._places[last] and earlier == [
-                    *map(_folded, before.values())
-                ]:
+                is_inside = len(earlier) <= self._places[last]
+                if is_inside and earlier == [*map(_folded, before.values())]:
                     return before | {last: spelling}
         return {}
 
 
 def _flags(words: Words, layer: str) -> Flags:
     column = words.layers.get(layer)
-    return column.to_numpy(bool) if column else np.zeros(len(words), bool)
+    return column.flags() if column else np.zeros(len(words), bool)
 
 
-def _lexeme(parts: list[str], lemma: str) -> str:
+@lru_cache(1 << 14)
+def _lexeme(lemma: str, *parts: str) -> str:
     """A preverb that is written apart is already in the lemma: بر خواهد گشت gives برگشت."""
     if lemma in PREFIXED and lemma.startswith(parts[-1]):
-        parts.pop()
+        parts = parts[:-1]
     words = [*parts, lemma]
     # However the parts were typed, a listed compound is spelt as the list has it.
     return " ".join(map(standard_spelling, _spellings().get(_folded("".join(words)), words)))

@@ -1,12 +1,8 @@
 """The roles of Persian school grammar, read off a UD tree. docs/schema.md has them as tables."""
 
-from collections.abc import Mapping
-from functools import reduce
-from itertools import accumulate
-
 import numpy as np
 
-from dastur.text.arrays import Flags
+from dastur.text.arrays import Flags, where
 from dastur.text.syntax.lexemes import listed_as
 from dastur.text.syntax.trees import Trees
 from dastur.text.words import Column, Words
@@ -30,7 +26,7 @@ def read_roles(words: Words) -> dict[str, Column]:
     has_light_child = trees.with_child(trees.light_verbs())
     predicative = has_light_child | trees.with_child(trees.attached_as("cop"))
     # School grammar calls the adjective of تمام شد a predicate, though the two are one lexeme.
-    in_verb = words.layers["verb_part"].to_numpy(bool) & ~trees.tagged("ADP")
+    in_verb = words.layers["verb_part"].flags() & ~trees.tagged("ADP")
     in_verb &= trees.tagged("NOUN") | ~has_light_child
     in_verb |= trees.verbal | trees.attached_as("compound:prt")
     is_manner = _of_manner(words, trees)
@@ -46,7 +42,7 @@ def _of_manner(words: Words, trees: Trees) -> Flags:
     has_parts = trees.with_child(trees.verb_parts())
     is_manner = trees.attached_as("xcomp") & trees.tagged("ADJ", "ADV") & trees.verbal[verbs]
     tags = words.layers["xpos"]
-    for place in np.flatnonzero(is_manner).tolist():
+    for place in where(is_manner).tolist():
         verb, is_compared = verbs[place], tags.labels[tags.ids[place]] == "ADJ_CMPR"
         lemma = listed_as(lemmas.labels[lemmas.ids[verb]] or "")
         # بهتر کرد is "made better", but بهتر کار کرد is "worked better".
@@ -74,10 +70,10 @@ def _sentence_roles(trees: Trees, in_verb: Flags, predicative: Flags, is_manner:
     source = np.where(inherits, trees.parents, np.arange(len(inherits)))
     for _ in range(len(source).bit_length()):
         source, previous = source[source], source
-        if np.array_equal(source, previous):
+        if (source == previous).all():
             break
-    shared = roles.map(lambda role: role in SHARED_ROLES).to_numpy(bool)
-    return roles._replace(ids=np.where(shared[source], roles.ids[source], roles.ids))
+    is_shared = roles.take(source).flags(SHARED_ROLES.__contains__)
+    return Column(roles.labels, np.where(is_shared, roles.ids[source], roles.ids))
 
 
 def _phrase_roles(trees: Trees, predicative: Flags, is_manner: Flags) -> Column:
@@ -91,7 +87,8 @@ def _phrase_roles(trees: Trees, predicative: Flags, is_manner: Flags) -> Column:
         "genitive": is_("nmod:poss"),
         "adverb": is_manner | is_("advmod") | is_("obl") & ~trees.with_child(is_("case")),
     }
-    own = _first_match({role: matches & ~verbal for role, matches in dependents.items()})
+    # A verb has no role in a phrase.
+    own = _first_match({NO_ROLE: verbal} | dependents)
     governors = {
         role: trees.with_child(own.ids == own.labels.index(dependent))
         for role, dependent in (
@@ -101,11 +98,10 @@ def _phrase_roles(trees: Trees, predicative: Flags, is_manner: Flags) -> Column:
             ("conjunct_head", "conjunct"),
         )
     }
-    rules = dependents | governors
-    return _first_match({role: matches & ~verbal for role, matches in rules.items()})
+    return _first_match({NO_ROLE: verbal} | dependents | governors)
 
 
-def _first_match(rules: Mapping[str, Flags]) -> Column:
-    """A word's label is the number of rules that it fails before it matches one."""
-    failures = accumulate((~matches for matches in rules.values()), np.logical_and)
-    return Column([*rules, NO_ROLE], reduce(np.add, (x.view(np.int8) for x in failures)))
+def _first_match(rules: dict[str, Flags]) -> Column:
+    """Rules are ranked from the last, and each word takes the highest rank that it matches."""
+    ranks = np.arange(len(rules), 0, -1, dtype=np.int8)[:, None] * np.array([*rules.values()])
+    return Column([NO_ROLE, *reversed(rules)], ranks.max(axis=0))

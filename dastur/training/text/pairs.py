@@ -19,6 +19,7 @@ from dastur.text.segmentation.pairs import (
     STEM_PAIR,
     PairTable,
     are_likely,
+    graded,
     hash_of,
     pair_keys,
 )
@@ -80,7 +81,7 @@ def pair_tables(counts: Sequence[PairCounts]) -> dict[str, PairTable]:
         # A key's two parts are the halves of its 64 bits.
         with_half_space, with_space = (x >> 32 * part & 0xFFFFFFFF for x in (joined, spaced))
         tables[name] = PairTable.of(with_half_space, with_space, PART_SHARES)
-        grades.append(tables[name].grade(with_space))
+        grades.append(graded(with_space, tables[name])[0])
     kept = are_likely(*grades) & (tables[STEM_PAIR].grade(spaced) == 0)
     often = 1 + np.digitize(uses[kept], OFTEN).astype(np.uint8)
     tables[SPACED_PAIR] = PairTable(spaced[kept], often)
