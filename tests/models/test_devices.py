@@ -14,8 +14,7 @@ from dastur.corpora.formats.annotated import stored_words
 from dastur.models.folder import ModelFolder
 from dastur.models.inference.prediction import predict
 from dastur.models.neural.batches import TensorBatch
-from dastur.models.neural.loading import load_network
-from dastur.models.neural.network import Network
+from dastur.models.neural.network import Network, load_network
 from dastur.models.neural.pretrained.quantisation import QuantisedLinear, input_spread
 from dastur.models.taggers import Tagger
 from dastur.text.words import Words

@@ -15,8 +15,8 @@ from dastur.errors import DasturError
 from dastur.models.inference.config import NetworkConfig
 from dastur.models.inference.lookups import LOOKUPS
 from dastur.models.neural.batches import Rows, TensorBatch, mask_of
-from dastur.models.neural.encoders import BiLstmLayer
-from dastur.models.neural.heads.tree import Biaffine
+from dastur.models.neural.contexts import BiLstmLayer
+from dastur.models.neural.heads import Biaffine
 from dastur.models.neural.network import Network
 from dastur.text.words import Words
 from dastur.training.neural.kernels import LinearKernel, LstmKernel

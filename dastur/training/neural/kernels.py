@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dastur.models.neural.encoders import BiLstmLayer
+from dastur.models.neural.contexts import BiLstmLayer
 from dastur.models.neural.pretrained.quantisation import LARGEST_WEIGHT
 
 # Where ONNX has torch's input, forget, cell and output gates.

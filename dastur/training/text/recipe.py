@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import PositiveFloat, PositiveInt
 
-from dastur.training.tagger_recipe import Table, TaggerRecipe
+from dastur.training.run import Table, TaggerRecipe
 
 
 class TextSource(Table):

@@ -7,7 +7,7 @@ from random import Random
 from typing import Self
 
 from dastur.corpora.files import read_corpus
-from dastur.corpora.formats.clean_text import Portion, clean_documents, with_copula_apart
+from dastur.corpora.formats.unlabelled import Portion, clean_documents, with_copula_apart
 from dastur.corpora.sentence import Sentence
 from dastur.training.text import marking
 from dastur.training.text.recipe import TextSource

@@ -9,8 +9,7 @@ from random import Random
 import numpy as np
 
 from dastur.corpora.files import read_corpus
-from dastur.corpora.formats.clean_text import raw_documents
-from dastur.corpora.formats.word_lists import read_verb_stems, read_word_list
+from dastur.corpora.formats.unlabelled import raw_documents, read_verb_stems, read_word_list
 from dastur.models.device import Place
 from dastur.models.folder import Component
 from dastur.models.text_layer import context_component, forms_component, lexicon_component
@@ -24,8 +23,7 @@ from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import Gap, scan
 from dastur.text.spelling import is_persian, standardise
 from dastur.text.words import Words
-from dastur.training.checkpoints import Checkpoints
-from dastur.training.examples import Examples, TrainingRun
+from dastur.training.run import Checkpoints, Examples, TrainingRun
 from dastur.training.taggers import train_tagger
 from dastur.training.text.context import count_context
 from dastur.training.text.examples import examples_of
