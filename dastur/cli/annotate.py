@@ -27,7 +27,7 @@ from dastur.errors import escaped
 from dastur.options import check_layers
 
 if TYPE_CHECKING:
-    from dastur.pipelines.annotate.job import AnnotateJob
+    from dastur.pipelines.annotate.planning import AnnotateJob
     from dastur.pipelines.annotate.summary import Summary
 
 FILES_SHOWN = 10
@@ -77,7 +77,7 @@ def run(options: Namespace) -> int:
         return 0
     status = 0
     mentioned: dict[str, str] = {}
-    with closing(run_job(job, workers=options.workers, beam_args=options.beam_args)) as summaries:
+    with closing(run_job(job, options.beam_args)) as summaries:
         for summary in summaries:
             news = sorted(summary.files_passed_over.items() - mentioned.items())
             _warn_of(job, [f"Passed over {name}: {reason}." for name, reason in news])
@@ -91,7 +91,7 @@ def job_of(options: Namespace) -> AnnotateJob:
     from dastur.models.dictionary import read_dictionary
     from dastur.models.folder import for_workers, identify
     from dastur.models.labelling import ModelSpec
-    from dastur.pipelines.annotate.job import AnnotateJob
+    from dastur.pipelines.annotate.planning import AnnotateJob
     from dastur.storage.dataset.dataset import Dataset
     from dastur.storage.inputs.kept import kept_types
     from dastur.storage.urls import absolute, reporting
@@ -110,6 +110,7 @@ def job_of(options: Namespace) -> AnnotateJob:
         spec=ModelSpec(model, options.device, layers, options.sentences, dictionary),
         read_options=replace(reading, keep=tuple(sorted(types))),
         types=types,
+        workers=options.workers,
         split_size=options.split_size,
         max_rejected=options.max_rejected,
         allow_empty=options.allow_empty,
@@ -124,29 +125,22 @@ def _describe_plan(job: AnnotateJob, beam_args: list[str]) -> Iterator[str]:
     from dastur.pipelines.annotate.planning import check_output, list_inputs, make_plan
 
     if beam_args:
-        from dastur.pipelines.runners import parse_options
+        from dastur.pipelines.launching import parse_options
 
         parse_options(beam_args)
     check_output(job, listing := list_inputs(job))
     plan, readings = make_plan(job, listing, manifest := job.dataset.manifest())
-    files: dict[str, int] = {}
-    stored: list[str] = []
-    for group in (reading.group for reading in readings):
-        if isinstance(group, list):
-            stored += group
-        else:
-            files |= {file.name: file.size or 0 for file in group.files}
-    again = "upgrade" if plan.upgrade else "replace"
-    yield from (f"{again if x in manifest.sources else 'add'}\t{escaped(x)}" for x in files)
-    actions = dict.fromkeys(stored, "upgrade") | dict.fromkeys(plan.to_prune, "prune")
-    yield from (f"{actions.get(name, 'keep')}\t{escaped(name)}" for name in plan.unnamed)
+    groups, again = [x.group for x in readings], "upgrade" if plan.upgrade else "replace"
+    files = {x.name: x.size or 0 for y in groups if not isinstance(y, list) for x in y.files}
+    actions = {name: again if name in manifest.sources else "add" for name in files}
+    actions |= dict.fromkeys(plan.unnamed, "keep") | dict.fromkeys(plan.to_prune, "prune")
+    actions |= {name: "upgrade" for each in groups if isinstance(each, list) for name in each}
+    yield from (f"{action}\t{escaped(name)}" for name, action in actions.items())
     yield from (f"pass over\t{escaped(x)}\t{escaped(why)}" for x, why in plan.passed_over.items())
     if job.prune and plan.missing:
         yield f"Would prune nothing, as {escaped(plan.missing[0])} is missing or has no files."
     if plan.upgrade and readings:
         yield f"Would upgrade the rows that were made with {plan.upgrade}."
-    if stored:
-        yield f"Would annotate {many(len(stored), 'source')} again from stored text."
     yield (
         f"Would read {many(len(files), 'file')} ({sum(files.values()):,} bytes) "
         f"and skip {plan.matched - len(files) - len(plan.waiting):,} as done."
@@ -183,15 +177,18 @@ def _report(job: AnnotateJob, summary: Summary) -> None:
             for name, doubt in summary.files_doubtful.items()
         ],
     )
-    if summary.documents_withheld:
-        log.info("Left out %s that had been deleted.", many(summary.documents_withheld, "document"))
     if summary.languages.keys() - {"fa"}:
         counts = (f"{code} {count:,}" for code, count in summary.languages.items())
         log.info("Sentences by language: %s.", ", ".join(counts))
-    if summary.files_upgraded:
-        log.info("Upgraded %s to dastur %s.", many(summary.files_upgraded, "file"), summary.release)
-    if summary.files_moved:
-        log.info("Followed %s to a new path.", many(summary.files_moved, "file"))
+    for line, number, noun in [
+        ("Left out %s that had been deleted.", summary.documents_withheld, "document"),
+        (f"Upgraded %s to dastur {summary.release}.", summary.files_upgraded, "file"),
+        ("Followed %s to a new path.", summary.files_moved, "file"),
+        ("Skipped %s as already done.", 0 if job.watch else summary.files_unchanged, "file"),
+        ("Removed the rows of %s.", summary.files_pruned, "file"),
+    ]:
+        if number:
+            log.info(line, many(number, noun))
     if job.prune and summary.inputs_missing and summary.files_unnamed:
         log.warning("Pruned nothing, as %s is missing or has no files.", summary.inputs_missing[0])
     elif job.prune and summary.files_unnamed:
@@ -200,11 +197,7 @@ def _report(job: AnnotateJob, summary: Summary) -> None:
             "empty or passed over.",
             many(summary.files_unnamed, "file"),
         )
-    if summary.files_unchanged and not job.watch:
-        log.info("Skipped %s as already done.", many(summary.files_unchanged, "file"))
-    if summary.files_pruned:
-        log.info("Removed the rows of %s.", many(summary.files_pruned, "file"))
-    if summary.files_unnamed and not (job.watch or job.prune):
+    elif summary.files_unnamed and not job.watch:
         log.info(
             "Kept %s of %s that this run did not name. --prune removes them.",
             many(summary.unnamed.sentences, "sentence"),

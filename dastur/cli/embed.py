@@ -20,7 +20,7 @@ from dastur.cli.values import count
 from dastur.models.embeddings.settings import METHODS, UNIT_LAYERS, EmbeddingSettings, Unit
 
 if TYPE_CHECKING:
-    from dastur.pipelines.embed.job import EmbedJob
+    from dastur.pipelines.embed.reading import EmbedJob
 
 COUNTS = {
     "size": "the numbers in a vector",
@@ -52,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dastur.models.embeddings.files import files_of
-    from dastur.pipelines.embed.run import run_job
+    from dastur.pipelines.embed.training import run_job
     from dastur.storage.urls import redact
 
     job = _job_of(options)
@@ -63,7 +63,7 @@ def run(options: Namespace) -> None:
 def _job_of(options: Namespace) -> EmbedJob:
     from dastur.models.folder import for_workers
     from dastur.models.labelling import ModelSpec
-    from dastur.pipelines.embed.job import EmbedJob
+    from dastur.pipelines.embed.reading import EmbedJob
     from dastur.storage.folder import Folder
     from dastur.storage.urls import absolute
 

@@ -1,63 +1,68 @@
-"""A job's phases as a Beam graph. Only descriptions of work cross a shuffle, never text."""
+"""A job's phases as a Beam graph, and how a worker's fault gets from there to the launcher."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 
 from dastur.errors import DasturError
-from dastur.pipelines.phases import Gather, Job, Parallel, Phases
+from dastur.pipelines.phases import Gather, Item, Job, Next, Phases, Result, Size, State, Work
 from dastur.storage.urls import StoreError
 
 # Ends the job from inside a worker, on a runner that would otherwise retry for ever.
 StopJob = Callable[[], None]
 
+_ERROR_LINE = re.compile(r"^(?:Caused by: )?(?:[\w$]+\.)*([\w$]*(?:Error|Exception)\b.*)", re.M)
 
-class RunPhases(beam.PTransform):
-    """A batch job, whose one output element is its outcome.
 
-    The graph is one straight line, along which the state travels beside the tasks. With side
+@dataclass(frozen=True)
+class GraphPhases(Phases[Job, State, Item]):
+    """Only descriptions of work cross a shuffle, never text.
+
+    The graph is one straight line, along which the state travels beside the items. With side
     inputs in place of that, Flink would start its Python workers afresh for every phase.
     """
 
-    def __init__(self, job: Job, phases: Phases[Job, Any]) -> None:
-        super().__init__()
-        self._job, self._phases = job, phases
+    job: Job
+    items: beam.Pipeline | beam.PCollection
+    stop_job: StopJob | None = None
 
-    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
-        job, phases = self._job, self._phases
-        items = begin | beam.Impulse() | "Plan" >> beam.FlatMap(_plan, job, phases)
-        for phase in phases.between:
-            if isinstance(phase, Parallel):
-                items |= phase.name >> RunInParallel(job, phase)
-            else:
-                items |= phase.name >> (_Collect() | beam.FlatMap(_gather, job, phase))
-        return items | "Commit" >> (_Collect() | beam.Map(_commit, job, phases))
+    def share(
+        self, name: str, work: Work[Job, Item, Result], size: Size[Item] = None
+    ) -> "GraphPhases[Job, State, Result]":
+        each = beam.Map(_work, self.job, work, self.stop_job)
+        return GraphPhases(self.job, self.items | name >> (beam.Reshuffle() | each))
 
-
-class RunInParallel(beam.PTransform):
-    """Deals the tasks out among the workers, and gives each one's result."""
-
-    def __init__(
-        self, job: Job, phase: Parallel[Job, Any, Any], stop_job: StopJob | None = None
-    ) -> None:
-        super().__init__()
-        self._arguments = job, phase, stop_job
-
-    def expand(self, tasks: beam.PCollection) -> beam.PCollection:
-        return tasks | beam.Reshuffle() | "Work" >> beam.Map(_work, *self._arguments)
-
-
-class _Collect(beam.PTransform):
-    """Waits for every element, and gives them all to one worker."""
-
-    def expand(self, items: beam.PCollection) -> beam.PCollection:
-        return items | beam.WithKeys("") | beam.GroupByKey() | beam.Values()
+    def gather(
+        self, name: str, gather: Gather[Job, State, Item, Next, Result]
+    ) -> "GraphPhases[Job, Next, Result]":
+        if isinstance(self.items, beam.Pipeline):
+            collect = beam.Impulse() | beam.Map(lambda _: [_State(None)])
+        else:
+            collect = beam.WithKeys("") | beam.GroupByKey() | beam.Values()
+        phase = collect | beam.FlatMap(_gather, self.job, gather)
+        return GraphPhases(self.job, self.items | name >> phase)
 
 
 class _State(NamedTuple):
-    value: Any
+    value: object
+
+
+# Beam checks these functions' annotations, and knows no generic type of ours.
+def _work(item: Any, job: Any, work: Any, stop_job: StopJob | None) -> Any:
+    with marking_permanent_faults(stop_job):
+        return item if isinstance(item, _State) else work(job, item)
+
+
+def _gather(items: Any, job: Any, gather: Any) -> list[Any]:
+    items = list(items)
+    [state] = (item.value for item in items if isinstance(item, _State))
+    with marking_permanent_faults():
+        state, items = gather(job, state, [x for x in items if not isinstance(x, _State)])
+    return [*items, _State(state)]
 
 
 @contextmanager
@@ -76,32 +81,19 @@ def marking_permanent_faults(stop_job: StopJob | None = None) -> Iterator[None]:
         raise DasturError(str(error)) from None
 
 
-# Beam checks these functions' annotations, and knows no generic class of ours.
-def _plan(_: bytes, job: Any, phases: Any) -> list[Any]:
-    with marking_permanent_faults():
-        return _together(*phases.plan(job))
+def permanent_fault(report: str) -> str | None:
+    """A worker's own message, if a runner's report of a failure quotes one."""
+    found = re.findall(rf"\b{DasturError.__name__}: (.*)", report)
+    return without_step(found[-1]) if found else None
 
 
-def _work(item: Any, job: Any, phase: Any, stop_job: StopJob | None) -> Any:
-    with marking_permanent_faults(stop_job):
-        return item if isinstance(item, _State) else phase.work(job, item)
+def root_cause(report: str) -> str:
+    """The one line that matters in a stack trace of Java's or Python's, which may be pages long."""
+    errors = _ERROR_LINE.findall(report)
+    line = errors[-1] if errors else report.strip().partition("\n")[0]
+    return without_step(line).removeprefix(f"{StoreError.__name__}: ").rstrip(".")
 
 
-def _gather(items: Any, job: Any, phase: Gather) -> list[Any]:
-    with marking_permanent_faults():
-        return _together(*phase.gather(job, *_apart(items)))
-
-
-def _commit(items: Any, job: Any, phases: Any) -> Any:
-    with marking_permanent_faults():
-        return phases.commit(job, _apart(items)[0])
-
-
-def _together(state: Any, tasks: list[Any]) -> list[Any]:
-    return [*tasks, _State(state)]
-
-
-def _apart(items: Iterable[Any]) -> tuple[Any, list[Any]]:
-    everything = list(items)
-    [state] = (item.value for item in everything if isinstance(item, _State))
-    return state, [item for item in everything if not isinstance(item, _State)]
+def without_step(message: str) -> str:
+    """An error's message without the name of the step, which Beam appends."""
+    return re.sub(r" \[while running .*", "", message)

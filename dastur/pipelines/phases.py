@@ -3,61 +3,55 @@
     plan -> tasks in parallel -> gather -> tasks in parallel -> ... -> commit
 
 Each phase is a plain function whose first argument is the job. A runner may cut any of them off,
-or run it twice. `local.py` runs the phases on this machine, and `graph.py` turns them into a Beam
-graph.
+or run it twice. A job chains its phases once, on a `Phases`. That of `local.py` runs each on this
+machine, and that of `graph.py` adds each to a Beam graph.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
-Job = TypeVar("Job")
+from dastur.models.labelling import ModelSpec
+from dastur.storage.inputs.options import ReadOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextJob:
+    """The options of any job over raw text. It holds no listing, so it stays small in a graph."""
+
+    inputs: tuple[str, ...]
+    spec: ModelSpec = field(default_factory=ModelSpec)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    workers: int | None = None
+    max_rejected: float = 0.001
+    allow_empty: bool = False
+    run: str = field(default_factory=lambda: secrets.token_hex(6))
+
+
+Job = TypeVar("Job", bound=TextJob)
 State = TypeVar("State")
 Item = TypeVar("Item")
 Next = TypeVar("Next")
 Result = TypeVar("Result")
 
-
-class Parallel(NamedTuple, Generic[Job, Item, Result]):
-    """All workers share the tasks, and call `work` for each. `size` gives a task's bytes."""
-
-    name: str
-    work: Callable[[Job, Item], Result]
-    size: Callable[[Item], int] | None = None
+Work = Callable[[Job, Item], Result]
+Gather = Callable[[Job, State, list[Item]], tuple[Next, list[Result]]]
+Size = Callable[[Item], int] | None
 
 
-class Gather(NamedTuple):
-    """One process calls `gather(job, state, results)` for the next state and the next tasks."""
+class Phases(ABC, Generic[Job, State, Item]):
+    """A job's phases so far, which have given a state and items. The next one must take those."""
 
-    name: str
-    gather: Callable[[Any, Any, list[Any]], tuple[Any, list[Any]]]
+    @abstractmethod
+    def share(
+        self, name: str, work: Work[Job, Item, Result], size: Size[Item] = None
+    ) -> "Phases[Job, State, Result]":
+        """All workers share the items, and call `work` for each. `size` gives an item's bytes."""
 
-
-class Phases(NamedTuple, Generic[Job, Result]):
-    """A whole job, as `Planned` puts it together, whose commit gives a `Result`."""
-
-    plan: Callable[[Job], tuple[Any, list[Any]]]
-    between: Sequence[Parallel[Job, Any, Any] | Gather]
-    commit: Callable[[Job, Any], Result]
-
-
-@dataclass(frozen=True)
-class Planned(Generic[Job, State, Item]):
-    """The first phases of a job, which give a state and items. Each next one must take those."""
-
-    plan: Callable[[Job], tuple[State, list[Item]]]
-    between: Sequence[Parallel[Job, Any, Any] | Gather] = ()
-
-    def share(self, phase: Parallel[Job, Item, Result]) -> "Planned[Job, State, Result]":
-        return self._then(phase)
-
+    @abstractmethod
     def gather(
-        self, name: str, gather: Callable[[Job, State, list[Item]], tuple[Next, list[Result]]]
-    ) -> "Planned[Job, Next, Result]":
-        return self._then(Gather(name, gather))
-
-    def commit(self, commit: Callable[[Job, State], Result]) -> Phases[Job, Result]:
-        return Phases(self.plan, self.between, commit)
-
-    def _then(self, phase: Parallel[Job, Any, Any] | Gather) -> "Planned[Job, Any, Any]":
-        return Planned(self.plan, [*self.between, phase])
+        self, name: str, gather: Gather[Job, State, Item, Next, Result]
+    ) -> "Phases[Job, Next, Result]":
+        """One process turns the state and all the items into the next state and items."""

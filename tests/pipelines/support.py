@@ -26,7 +26,7 @@ import pytest
 from dastur.cli import main
 from dastur.cli.annotate import add_arguments, job_of
 from dastur.pipelines.annotate import phases
-from dastur.pipelines.workers import Workers
+from dastur.pipelines.local import Workers
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.folder import Folder
 
@@ -94,7 +94,7 @@ def annotate(*arguments):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Workers, "start", lambda *_: None)
         patch.setattr(
-            Workers, "map", lambda x, work, tasks: enumerate(work(x._job, y) for y in tasks)
+            Workers, "map", lambda x, work, tasks: enumerate(work(x.job, y) for y in tasks)
         )
         return main(["annotate", *map(str, arguments)])
 

@@ -22,7 +22,7 @@ from apache_beam.transforms.window import TimestampedValue
 
 from dastur.cli import main
 from dastur.cli.annotate import add_arguments
-from dastur.pipelines.runners import parse_options
+from dastur.pipelines.launching import parse_options
 
 from .support import require, write_corpus
 

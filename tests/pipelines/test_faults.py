@@ -11,7 +11,7 @@ import pytest
 
 from dastur.models.annotator import Annotator
 from dastur.models.device import usable_cores
-from dastur.pipelines.workers import Workers
+from dastur.pipelines.local import Workers
 from dastur.storage.dataset.dataset import Dataset
 
 from .support import (

@@ -20,7 +20,7 @@ from apache_beam.options.pipeline_options import PipelineOptions
 
 from dastur.cli import main
 from dastur.models.embeddings import vectors_from
-from dastur.pipelines.runners.options import FLINK_OPTIONS
+from dastur.pipelines.flink import FLINK_OPTIONS
 
 from ..embed.support import invent_sentences
 from .support import (

@@ -10,7 +10,7 @@ from dastur import DasturError
 from dastur.cli import main
 from dastur.models import device
 from dastur.models.device import Gpu, choose_device, gpu_seats
-from dastur.pipelines import local, workers
+from dastur.pipelines import local
 
 GIB = 1 << 30
 TOO_OLD = "CUDA error: no kernel image is available for execution on the device"
@@ -65,8 +65,8 @@ def test_each_gpu_seats_as_many_workers_as_its_memory_holds(install):
 
 
 def test_no_more_workers_start_than_there_are_seats_and_each_sees_its_own_gpu(monkeypatch):
-    monkeypatch.setattr(workers, "usable_cores", lambda: 8)
-    pool = workers.Workers("CUDA_VISIBLE_DEVICES", gpus=["3", "5"])
+    monkeypatch.setattr(local, "usable_cores", lambda: 8)
+    pool = local.Workers("CUDA_VISIBLE_DEVICES", gpus=["3", "5"])
     try:
         seen = {gpu for _, gpu in pool.map(os.getenv, range(6))}
         assert (seen, len(pool)) == ({"3", "5"}, 2)

@@ -8,9 +8,8 @@ import pytest
 
 from dastur import DasturError
 from dastur.cli import main
-from dastur.pipelines.graph import marking_permanent_faults
-from dastur.pipelines.runners import parse_options
-from dastur.pipelines.runners.jobs import permanent_fault, root_cause
+from dastur.pipelines.graph import marking_permanent_faults, permanent_fault, root_cause
+from dastur.pipelines.launching import parse_options
 from dastur.storage.urls import StoreError
 
 REPORT = """java.lang.Exception: The user defined 'open()' method caused an exception

@@ -8,8 +8,9 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing.test_stream import TestStream as Stream
 
 from dastur import DasturError
-from dastur.pipelines.annotate.streaming import Watch
+from dastur.pipelines.annotate import streaming
 from dastur.pipelines.annotate.watching import Watcher
+from dastur.pipelines.graph import GraphPhases
 
 from .support import job_for, lines_of, sentences, summaries
 
@@ -18,9 +19,11 @@ def watch(job, bundles, at_tick=lambda tick: None, stop_job=None):
     ticks = Stream()
     for bundle in bundles:
         ticks.advance_watermark_to(bundle[0]).add_elements(bundle)
-    with beam.Pipeline("BundleBasedDirectRunner", PipelineOptions([], streaming=True)) as pipeline:
-        ticking = pipeline | ticks.advance_watermark_to_infinity() | beam.Map(at_tick)
-        ticking | Watch(job, stop_job)
+    clock = ticks.advance_watermark_to_infinity() | beam.Map(at_tick)
+    pipeline = beam.Pipeline("BundleBasedDirectRunner", PipelineOptions([], streaming=True))
+    with pipeline, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(streaming, "PeriodicImpulse", lambda **_: clock)
+        streaming.watch(GraphPhases(job, pipeline, stop_job))
 
 
 def settle(*paths):

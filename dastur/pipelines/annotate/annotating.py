@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from dastur.models.labelling import count_metric, label_in_tables
 from dastur.pipelines.annotate.gathering import Task
-from dastur.pipelines.annotate.job import AnnotateJob
+from dastur.pipelines.annotate.planning import AnnotateJob
 from dastur.storage.dataset.documents import Tombstones
 from dastur.storage.dataset.manifest import Piece
 from dastur.storage.dataset.parts import PartWriter
@@ -21,7 +21,7 @@ from dastur.storage.schema import dataset_schema
 from dastur.text.languages import PERSIAN
 
 
-def annotate_split(job: AnnotateJob, task: Task) -> Task:
+def annotate_split(job: AnnotateJob, task: Task) -> None:
     """Publish a split's part, unless that has been done or its round is over."""
     dataset = job.dataset
     manifest = dataset.manifest()
@@ -30,7 +30,6 @@ def annotate_split(job: AnnotateJob, task: Task) -> Task:
         dataset.staging.remove(task.split.name)
         if dataset.manifest().settled > task.manifest:  # The round ended meanwhile.
             dataset.tidy()
-    return task
 
 
 def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombstones) -> None:

@@ -10,7 +10,7 @@ from posixpath import basename
 import numpy as np
 
 from dastur.errors import DasturError
-from dastur.pipelines.annotate.job import AnnotateJob
+from dastur.pipelines.annotate.planning import AnnotateJob
 from dastur.storage.dataset.documents import deleted_texts, stored_documents
 from dastur.storage.dataset.manifest import Manifest
 from dastur.storage.inputs.readers import read_records

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from dastur.errors import DasturError
 from dastur.pipelines.annotate.comparing import Comparison
-from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.planning import Plan
+from dastur.pipelines.annotate.planning import AnnotateJob, Plan
 from dastur.storage.dataset.manifest import Entry, Manifest, digest_of
 from dastur.storage.dataset.parts import part_name
 from dastur.storage.inputs.splits import Split

@@ -7,17 +7,16 @@ again after later ones. Only the commit changes what the dataset holds.
 """
 
 import logging
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 
 from dastur.errors import DasturError
 from dastur.pipelines.annotate.annotating import annotate_split
-from dastur.pipelines.annotate.committing import has_committed, try_to_commit
 from dastur.pipelines.annotate.comparing import SplitGone
 from dastur.pipelines.annotate.gathering import Changes, Task, decide, decide_stored, list_tasks
-from dastur.pipelines.annotate.job import AnnotateJob
 from dastur.pipelines.annotate.planning import (
+    AnnotateJob,
     Plan,
     Reading,
     check_output,
@@ -25,11 +24,12 @@ from dastur.pipelines.annotate.planning import (
     make_plan,
     stored_readings,
 )
-from dastur.pipelines.annotate.summary import Summary
-from dastur.pipelines.phases import Parallel, Planned
-from dastur.storage.dataset.compaction import compact
-from dastur.storage.dataset.documents import stored_records
+from dastur.pipelines.annotate.summary import Summary, summarise
+from dastur.storage.dataset.compaction import TIERS, compact
+from dastur.storage.dataset.documents import moved_keys, stored_records
 from dastur.storage.dataset.manifest import Manifest
+from dastur.storage.dataset.parts import pieces_in, read_each, read_footer
+from dastur.storage.dataset.removal import log_removals, remove_deleted_text
 from dastur.storage.inputs.staging import FileGroup, Staged, Stager
 
 # How often a commit goes back to the plan, because a deletion or a rival got in its way.
@@ -51,7 +51,7 @@ def plan(job: AnnotateJob) -> tuple[Plan, list[Reading]]:
         elif not dataset.manifest_names() and not dataset.lost_sources(manifest):
             dataset.commit(manifest)  # An earlier release's, so that every worker sees the same.
         found, readings = make_plan(job, listing, manifest)
-        return found, [] if has_committed(job, manifest, manifest.number) else readings
+        return found, [] if _has_committed(job, manifest, manifest.number) else readings
 
     found, readings = dataset.with_newest(on)
     if found.upgrade and readings:
@@ -81,7 +81,7 @@ def gather(job: AnnotateJob, plan: Plan, results: list[Staged]) -> tuple[Changes
     job.dataset.check_ownership(job.run)
 
     def on(manifest: Manifest) -> tuple[Changes, list[Task]]:
-        if manifest.settled > plan.manifest or has_committed(job, manifest, plan.manifest):
+        if manifest.settled > plan.manifest or _has_committed(job, manifest, plan.manifest):
             return Changes(plan, is_void=True), []
         files, stored = Staged(), Staged()
         for staged in results:
@@ -106,7 +106,7 @@ def gather(job: AnnotateJob, plan: Plan, results: list[Staged]) -> tuple[Changes
 def commit(job: AnnotateJob, changes: Changes) -> Summary:
     """If it has to begin again, it does so alone, and keeps every part that is still good."""
     for _ in range(FRESH_STARTS):
-        if summary := job.dataset.with_newest(partial(try_to_commit, job, changes)):
+        if summary := job.dataset.with_newest(partial(_try_to_commit, job, changes)):
             return summary
         found, readings = plan(job)
         changes, tasks = gather(job, found, [stage(job, reading) for reading in readings])
@@ -115,11 +115,59 @@ def commit(job: AnnotateJob, changes: Changes) -> Summary:
     raise DasturError(f"Something keeps changing {job.dataset.name}. Run again when it is still.")
 
 
-def waiting_splits(job: AnnotateJob) -> set[str]:
-    """The names of the staged splits that have not been annotated."""
-    return {name for name in job.dataset.staging.names() if name.endswith(".split")}
+def _has_committed(job: AnnotateJob, manifest: Manifest, planned_on: int) -> bool:
+    """A runner may repeat a commit, or restart the job after it."""
+    is_ours = manifest.summary.get("run") == job.run
+    return is_ours and (manifest.settled > planned_on or not job.watch)
 
 
-READING = Parallel("Reading", stage, attrgetter("size"))
-ANNOTATING = Parallel("Annotating", annotate_split, attrgetter("size"))
-PHASES = Planned(plan).share(READING).gather("Gathering", gather).share(ANNOTATING).commit(commit)
+def _try_to_commit(job: AnnotateJob, changes: Changes, base: Manifest) -> Summary | None:
+    """None if another run has committed since the plan, or some of the work has been removed."""
+    dataset = job.dataset
+    dataset.check_ownership(job.run)
+    if _has_committed(job, base, changes.plan.manifest):
+        return _finish(job, Summary.from_json(base.summary))
+    remove_deleted_text(dataset, base)
+    is_whole = {*changes.parts} <= {*dataset.folder.names()}
+    if changes.is_void or not is_whole or base.settled > changes.plan.manifest:
+        return None
+    found = read_each(map(dataset.folder.url_of, changes.parts), read_footer)
+    notes, pieces = [stored for _, stored in found], defaultdict(list)
+    for name, piece in pieces_in(notes):
+        pieces[name].append(piece)
+
+    after, replaced = dataset.successor(base, settles=True), changes.replaced
+    sources = {name: entry for name, entry in base.sources.items() if name not in replaced}
+    for name, entry in changes.made.items():
+        sources[name] = entry._replace(changed=after.committed, pieces=sorted(pieces[name]))
+    for name, entry in changes.kept.items():
+        old = base.sources[changes.origins.get(name, name)]
+        changed = after.committed if name in changes.origins else old.changed
+        sources[name] = entry._replace(changed=changed, pieces=old.pieces)
+    after = replace(
+        after,
+        footer=changes.plan.footer,
+        parts={**base.parts, **dict(zip(changes.parts, (x for x, _ in found), strict=True))},
+        sources=sources,
+        deleted=moved_keys(base.deleted, changes.origins),
+    )
+    after = compact(
+        dataset.folder,
+        after,
+        origins={new: old for new, old in changes.origins.items() if new in changes.kept},
+        below=job.split_size // 2 if job.split_size else TIERS[-1],
+        # Parts of a split's size are merged only by a later round that adds rows.
+        spared={*changes.parts} or after.parts,
+    )
+    log_removals(dataset, base, after, replaced)
+    summary = summarise(job, changes, base, after, notes)
+    dataset.commit(replace(after, summary=summary.without_samples()))
+    return _finish(job, summary)
+
+
+def _finish(job: AnnotateJob, summary: Summary) -> Summary:
+    summary = summary.save(job.dataset)
+    is_clean = job.dataset.tidy()
+    job.dataset.check_ownership(job.run)
+    job.dataset.mark(complete=is_clean and summary.exit_status == 0 and not job.watch)
+    return summary

@@ -1,25 +1,74 @@
-"""Compares the inputs with the manifest to find what a run has to read. It changes nothing."""
+"""A run's options, and what they and the manifest say it has to read. Nothing is changed here."""
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+import dastur
 from dastur.errors import DasturError
-from dastur.pipelines.annotate.job import AnnotateJob
+from dastur.models.folder import ModelInfo
+from dastur.options import LAYERS
+from dastur.pipelines.phases import TextJob
 from dastur.storage.dataset.compaction import text_size
-from dastur.storage.dataset.dataset import now
+from dastur.storage.dataset.dataset import Dataset, now
 from dastur.storage.dataset.manifest import Footer, Manifest
 from dastur.storage.inputs.kept import kept_types
 from dastur.storage.inputs.sources import Listing, list_sources
 from dastur.storage.inputs.staging import FileGroup, default_split_size, group_files, pack
+from dastur.storage.schema import ANNOTATION_VERSION
 
 # A watched file that was written more recently is left for a later look.
 SETTLE_SECONDS = 2.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnnotateJob(TextJob):
+    """Everything that defines one run of `dastur annotate`. docs/runs.md has the options.
+
+    `types` has the type of each kept path. The versions are the launcher's, and its workers must
+    match them.
+    """
+
+    dataset: Dataset
+    model: ModelInfo
+    types: dict[str, str] = field(default_factory=dict)
+    split_size: int | None = None
+    overwrite: bool = False
+    prune: bool = False
+    watch: bool = False
+    poll_seconds: float = 2.0
+    started: str = field(default_factory=now)
+    release: str = field(default_factory=lambda: dastur.__version__)
+    annotation_version: int = ANNOTATION_VERSION
+
+    @cached_property
+    def footer(self) -> Footer:
+        """Its `meta` lacks what only other sources of the dataset keep."""
+        model, spec = self.model, self.spec
+        keep = [f"{path}:{kind}" for path, kind in sorted(self.types.items())]
+        return Footer(
+            model={"name": model.name, "digest": model.digest, "tagset": model.tagset},
+            layers=list(spec.layers),
+            options=self.read_options.as_stored() | {"keep": keep, "sentences": spec.sentences},
+            release=self.release,
+            annotation_version=self.annotation_version,
+            lineage=model.lineage,
+            all_layers=spec.layers == LAYERS,
+            dictionary=spec.dictionary.digest if spec.dictionary else "",
+            meta=self.types,
+        )
+
+    def waiting_splits(self) -> set[str]:
+        """The names of the staged splits that have not been annotated."""
+        return {name for name in self.dataset.staging.names() if name.endswith(".split")}
+
+    def is_mostly_rejected(self, documents: int, rejects: int) -> bool:
+        return rejects > max(self.max_rejected, 0.5) * (documents + rejects)
 
 
 class Reading(NamedTuple):
@@ -86,9 +135,9 @@ def check_output(job: AnnotateJob, listing: Listing) -> None:
                 f"this {job.release}. Upgrade dastur, or add --overwrite."
             )
         same_model = old.lineage == new.lineage or old.model["digest"] == new.model["digest"]
-        if not same_model or not _are_same_layers(old, new):
-            layers = ",".join(old.layers)
-            raise _refusal(job, f"{_describe(old)} and --layers {layers}")
+        same_layers = old.layers == new.layers or (old.all_layers and new.all_layers)
+        if not (same_model and same_layers):
+            raise _refusal(job, f"{_describe(old)} and --layers {','.join(old.layers)}")
         if old.dictionary and not new.dictionary:
             raise _refusal(job, "a --dictionary")
     # Several commands may feed one dataset, each with fields of its own.
@@ -180,10 +229,6 @@ def _keeps_all_of(job: AnnotateJob, old: Footer) -> bool:
     """A field that was a string may be given a type."""
     kept = kept_types(old.options["keep"]).items()
     return all(path in job.types and kind in ("string", job.types[path]) for path, kind in kept)
-
-
-def _are_same_layers(old: Footer, new: Footer) -> bool:
-    return old.layers == new.layers or (old.all_layers and new.all_layers)
 
 
 def _describe(footer: Footer) -> str:

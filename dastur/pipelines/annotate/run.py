@@ -1,65 +1,62 @@
-"""Running the annotate job here or on one of Beam's runners."""
-
-from __future__ import annotations
+"""The annotate job's diagram, and running it or its watch here or on one of Beam's runners."""
 
 import logging
 import time
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from operator import attrgetter
 
 from dastur.errors import DasturError
-from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.phases import ANNOTATING, PHASES, READING, waiting_splits
+from dastur.pipelines.annotate.gathering import Changes
+from dastur.pipelines.annotate.phases import annotate_split, commit, gather, plan, stage
+from dastur.pipelines.annotate.planning import AnnotateJob, Reading
 from dastur.pipelines.annotate.summary import Summary
 from dastur.pipelines.annotate.watching import Watcher
-from dastur.pipelines.local import LocalRunner
-
-if TYPE_CHECKING:
-    import apache_beam as beam
-    from apache_beam.options.pipeline_options import PipelineOptions
-
-    from dastur.pipelines.graph import StopJob
+from dastur.pipelines.local import LocalPhases, Workers, local_run
+from dastur.pipelines.phases import Phases
+from dastur.storage.inputs.staging import Staged
 
 RUN_HAD_ERRORS = "The run had errors. Its summary in _runs/ lists them."
+
+_SIZE = attrgetter("size")
 
 log = logging.getLogger(__name__)
 
 
-def run_job(
-    job: AnnotateJob, *, workers: int | None = None, beam_args: Sequence[str] = ()
-) -> Generator[Summary]:
+def _phases(start: Phases[AnnotateJob, None, None]) -> None:
+    (
+        start.gather("Plan", lambda job, *_: plan(job))
+        .share("Reading", stage, _SIZE)
+        .gather("Gathering", gather)
+        .share("Annotating", annotate_split, _SIZE)
+        .gather("Commit", _commit_or_fail)
+    )
+
+
+def _commit_or_fail(job: AnnotateJob, changes: Changes, _: list[None]) -> tuple[None, list[None]]:
+    """The job's state is all that a scheduler sees, unless a launcher waits for it."""
+    if commit(job, changes).errors:
+        raise DasturError(RUN_HAD_ERRORS)
+    return None, []
+
+
+def run_job(job: AnnotateJob, beam_args: Sequence[str] = ()) -> Generator[Summary]:
     """The summary of each round that this process sees end."""
+    options = None
     if beam_args:
-        from dastur.pipelines.runners import parse_options
+        from dastur.pipelines.annotate.streaming import watch
+        from dastur.pipelines.launching import launch, parse_options
 
-        if options := parse_options(beam_args, workers=workers, streaming=job.watch):
-            yield from _run_on_beam(job, options)
-            return
-    with LocalRunner(job, PHASES, job.spec, workers) as runner:
-        if job.watch:
-            yield from _watch(job, runner)
-        else:
-            yield runner.run()
-
-
-def _watch(job: AnnotateJob, runner: LocalRunner[AnnotateJob, Summary]) -> Iterator[Summary]:
-    watcher = Watcher()
-    runner.workers.start()
-    while True:
-        if isinstance(outcome := watcher.step(job, partial(runner.share, READING)), Summary):
-            yield outcome
-        elif outcome:
-            runner.share(ANNOTATING, outcome)
-        time.sleep(watcher.rest)
-
-
-def _run_on_beam(job: AnnotateJob, options: PipelineOptions) -> Iterator[Summary]:
-    from dastur.pipelines.runners import launch
-
+        options = parse_options(beam_args, workers=job.workers, streaming=job.watch)
     try:
-        if not launch(
-            partial(_build, job),
+        if options is None:
+            with local_run(job) as start:
+                if job.watch:
+                    yield from _watch(start.workers)
+                _phases(start)
+        elif not launch(
+            job,
+            watch if job.watch else _phases,
             options,
             name=f"dastur-annotate-{job.run}",
             urls=[*job.inputs, job.dataset.folder.url, job.spec.model or ""],
@@ -69,33 +66,29 @@ def _run_on_beam(job: AnnotateJob, options: PipelineOptions) -> Iterator[Summary
             return
     except DasturError as error:
         # A run with errors fails its job at the very end, and then its summary says more.
-        if str(error) != RUN_HAD_ERRORS:
+        if str(error) != RUN_HAD_ERRORS or not Summary.load(job.dataset, job.run):
             raise
     if summary := Summary.load(job.dataset, job.run):
         yield summary
 
 
-def _build(job: AnnotateJob, pipeline: beam.Pipeline, stop_job: StopJob | None) -> None:
-    import apache_beam as beam
+def _watch(workers: Workers[AnnotateJob]) -> Iterator[Summary]:
+    def stage_all(readings: list[Reading]) -> list[Staged]:
+        return LocalPhases(workers, None, readings).share("Reading", stage, _SIZE).items
 
-    from dastur.pipelines.annotate.streaming import Watch, ticks
-    from dastur.pipelines.graph import RunPhases
-
-    if job.watch:
-        pipeline | "Tick" >> ticks(job.poll_seconds) | Watch(job, stop_job)
-    else:
-        pipeline | "Annotate" >> RunPhases(job, PHASES) | "Check" >> beam.Map(_fail_on_errors)
-
-
-def _fail_on_errors(summary: Summary) -> None:
-    """The job's state is all that a scheduler sees, unless a launcher waits for it."""
-    if summary.errors:
-        raise DasturError(RUN_HAD_ERRORS)
+    watcher = Watcher()
+    workers.start()
+    while True:
+        if isinstance(outcome := watcher.step(workers.job, stage_all), Summary):
+            yield outcome
+        else:
+            LocalPhases(workers, None, outcome).share("Annotating", annotate_split, _SIZE)
+        time.sleep(watcher.rest)
 
 
 def _describe_progress(job: AnnotateJob, seen: set[str]) -> str | None:
     """`seen` gathers the splits of the round under way."""
-    seen |= (waiting := waiting_splits(job))
+    seen |= (waiting := job.waiting_splits())
     if waiting:
         return f"Annotating: {len(seen) - len(waiting):,} of {len(seen):,} splits"
     seen.clear()

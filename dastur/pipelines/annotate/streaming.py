@@ -11,37 +11,30 @@ from apache_beam.transforms.periodicsequence import PeriodicImpulse, RebaseMode
 from apache_beam.transforms.userstate import ReadModifyWriteStateSpec
 
 from dastur.pipelines.annotate.gathering import Task
-from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.phases import ANNOTATING, stage
+from dastur.pipelines.annotate.phases import annotate_split, stage
+from dastur.pipelines.annotate.planning import AnnotateJob
 from dastur.pipelines.annotate.summary import Summary
 from dastur.pipelines.annotate.watching import Watcher
-from dastur.pipelines.graph import RunInParallel, StopJob, marking_permanent_faults
+from dastur.pipelines.graph import GraphPhases, StopJob, marking_permanent_faults
 
 log = logging.getLogger(__name__)
 
 
-def ticks(seconds: float) -> beam.PTransform:
-    """They count from each start of the job, so a restart does not replay those before it."""
-    return PeriodicImpulse(fire_interval=seconds, rebase=RebaseMode.REBASE_START)
-
-
-class Watch(beam.PTransform):
+def watch(start: GraphPhases[AnnotateJob, None, None]) -> None:
     """One leader runs every phase but the annotating, which all workers share.
 
     A graph has no loops, so the leader learns from the output that those workers are done.
     """
-
-    def __init__(self, job: AnnotateJob, stop_job: StopJob | None = None) -> None:
-        super().__init__()
-        self._job, self._stop_job = job, stop_job
-
-    def expand(self, ticks: beam.PCollection) -> beam.PCollection:
-        return (
-            ticks
-            | "One key" >> beam.Map(lambda _: ("", None)).with_output_types(tuple[str, None])
-            | "Lead" >> beam.ParDo(_Leader(self._job, self._stop_job))
-            | ANNOTATING.name >> RunInParallel(self._job, ANNOTATING, self._stop_job)
-        )
+    # Ticks count from each start of the job, so a restart does not replay those before it.
+    clock = PeriodicImpulse(fire_interval=start.job.poll_seconds, rebase=RebaseMode.REBASE_START)
+    tasks = (
+        start.items
+        | "Tick" >> clock
+        | "One key" >> beam.Map(lambda _: ("", None)).with_output_types(tuple[str, None])
+        | "Lead" >> beam.ParDo(_Leader(start.job, start.stop_job))
+    )
+    led: GraphPhases[AnnotateJob, None, Task] = GraphPhases(start.job, tasks, start.stop_job)
+    led.share("Annotating", annotate_split)
 
 
 class _Leader(beam.DoFn):

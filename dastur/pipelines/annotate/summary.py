@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from dastur.pipelines.annotate.gathering import Changes
-from dastur.pipelines.annotate.job import AnnotateJob
+from dastur.pipelines.annotate.planning import AnnotateJob
 from dastur.storage.dataset.dataset import Dataset, time_in_name
 from dastur.storage.dataset.documents import scanner_of
-from dastur.storage.dataset.manifest import Manifest, Piece, Totals
+from dastur.storage.dataset.manifest import Manifest, Totals
+from dastur.storage.dataset.parts import pieces_in
 from dastur.storage.dataset.removal import SAMPLE
 
 EXIT_FAILED = 1
@@ -103,7 +104,7 @@ def summarise(
         )
 
     ours = [each for each in notes if each["run"] == job.run]
-    pieces = [Piece(*x) for each in ours for source in each["sources"] for x in source[-1]]
+    pieces = [piece for _, piece in pieces_in(ours)]
     added, withheld = Totals.of(pieces), sum(each["withheld"] for each in ours)
     records = sum(piece.stop - piece.start for piece in pieces)
     earlier = (base.sources.get(changes.origins.get(name, name)) for name in changes.made)

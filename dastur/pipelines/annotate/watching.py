@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from dastur.pipelines.annotate import phases
 from dastur.pipelines.annotate.gathering import Changes, Task
-from dastur.pipelines.annotate.job import AnnotateJob
-from dastur.pipelines.annotate.planning import Plan, Reading, list_inputs, make_plan
+from dastur.pipelines.annotate.planning import AnnotateJob, Plan, Reading, list_inputs, make_plan
 from dastur.pipelines.annotate.summary import Summary
 from dastur.storage.inputs.sources import Source
 from dastur.storage.inputs.staging import FileGroup, Staged
@@ -45,7 +44,7 @@ class Watcher:
         """Commit the round if its splits are done, or begin one and give its tasks."""
         self.rest = job.poll_seconds
         if self.changes:
-            if self.splits and self.splits & phases.waiting_splits(job):
+            if self.splits and self.splits & job.waiting_splits():
                 return []
             summary, self.changes = phases.commit(job, self.changes), None
             return summary

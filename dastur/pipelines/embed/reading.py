@@ -1,11 +1,11 @@
 """The first half of the embed job: from raw files and datasets to sentences of tokens."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -16,10 +16,10 @@ import pyarrow.compute as pc
 from dastur.errors import DasturError
 from dastur.explore.words import WordColumns
 from dastur.models.embeddings.files import check_replaceable, files_of
-from dastur.models.embeddings.settings import UNIT_LAYERS, Unit
+from dastur.models.embeddings.settings import UNIT_LAYERS, EmbeddingSettings, Unit
 from dastur.models.embeddings.vocabulary import count_words
 from dastur.models.labelling import label_in_tables
-from dastur.pipelines.embed.job import EmbedJob
+from dastur.pipelines.phases import TextJob
 from dastur.storage.dataset.dataset import is_dataset
 from dastur.storage.dataset.reader import Reader, ScanTask
 from dastur.storage.folder import Folder
@@ -27,6 +27,7 @@ from dastur.storage.inputs.sources import list_sources
 from dastur.storage.inputs.splits import Split, read_split
 from dastur.storage.inputs.staging import FileGroup, Staged, group_files, stage_files
 from dastur.storage.records import Reject
+from dastur.storage.urls import locate, reporting
 from dastur.text.arrays import respelt
 from dastur.text.languages import PERSIAN
 from dastur.text.morphology.readings import Parts
@@ -40,7 +41,54 @@ UNIT_FIELDS = {
 SCAN_TASKS_A_CHUNK = 16
 FILES_SHOWN = 10
 
+_SCRATCH = re.compile(r"_embedding-[0-9a-f]{12}")
+
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmbedJob(TextJob):
+    """One run of `dastur embed`, and the files that its phases pass on."""
+
+    output: Folder
+    settings: EmbeddingSettings = field(default_factory=EmbeddingSettings)
+    unit: Unit = "word"
+
+    @property
+    def scratch(self) -> Folder:
+        """It is in the output, as that is the one place that every worker can write to."""
+        return self.output / f"_embedding-{self.run}"
+
+    def save(self, name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        """Keep batches for a later phase, which can read any one without the others."""
+        sink = pa.BufferOutputStream()
+        options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+        with pa.ipc.new_file(sink, schema, options=options) as file:
+            for batch in batches:
+                file.write_batch(batch)
+        self.scratch.write(name, sink.getvalue().to_pybytes())
+
+    def save_table(self, name: str, table: pa.Table) -> None:
+        self.save(name, table.schema, table.to_batches())
+
+    @contextmanager
+    def saved(self, name: str) -> Iterator[pa.ipc.RecordBatchFileReader]:
+        with reporting("read", self.scratch.url_of(name)):
+            fs, path = locate(self.scratch.url_of(name))
+            with fs.open(path, "rb", cache_type="none") as file:
+                yield pa.ipc.open_file(file)
+
+    def load(self, name: str) -> pa.Table:
+        with self.saved(name) as file:
+            return file.read_all()
+
+    def remove_scratch(self, *, earlier_runs: bool = False) -> None:
+        """Remove this run's scratch folder, or all that runs have left."""
+        for name in filter(_SCRATCH.fullmatch, self.output.names()):
+            if earlier_runs or self.output / name == self.scratch:
+                with reporting("remove", self.output.url_of(name)):
+                    fs, path = locate(self.output.url_of(name))
+                    fs.rm(path, recursive=True)
 
 
 class DatasetShare(NamedTuple):
@@ -67,8 +115,8 @@ class Chunk:
             self.first_reject = self.first_reject or f"{place}: {reject.reason}"
 
 
-def plan(job: EmbedJob) -> tuple[None, list[FileGroup | DatasetShare]]:
-    """A mistake in the command leaves the output untouched."""
+def plan(job: EmbedJob) -> tuple[list[DatasetShare], list[FileGroup]]:
+    """The rows of datasets, and the files to read. A mistake leaves the output untouched."""
     if is_dataset(job.output.url):
         raise DasturError("The output is a dataset, which vectors would spoil. Choose another.")
     check_replaceable(job.output, job.settings.method)
@@ -89,23 +137,20 @@ def plan(job: EmbedJob) -> tuple[None, list[FileGroup | DatasetShare]]:
         log.warning("Passed over %d more.", len(passed_over) - FILES_SHOWN)
     job.remove_scratch(earlier_runs=True)
     files = [source for source in listing.sources.values() if source.url not in own]
-    return None, [*group_files(files, job.read_options), *rows]
+    return rows, group_files(files, job.read_options)
 
 
-def stage(job: EmbedJob, work: FileGroup | DatasetShare) -> Staged | DatasetShare:
-    return (
-        work if isinstance(work, DatasetShare) else stage_files(job.scratch, work, job.read_options)
-    )
+def stage(job: EmbedJob, group: FileGroup) -> Staged:
+    return stage_files(job.scratch, group, job.read_options)
 
 
 def list_splits(
-    _job: EmbedJob, _: None, staged: list[Staged | DatasetShare]
+    _job: EmbedJob, rows: list[DatasetShare], groups: list[Staged]
 ) -> tuple[None, list[Split | DatasetShare]]:
-    groups = [each for each in staged if isinstance(each, Staged)]
     if errors := [error for group in groups for error in group.failed.values()]:
         raise DasturError(min(errors))
     splits = sorted((split for group in groups for split in group.splits), key=lambda s: -s.size)
-    return None, [*splits, *(each for each in staged if isinstance(each, DatasetShare))]
+    return None, [*splits, *rows]
 
 
 def tokenise(job: EmbedJob, work: Split | DatasetShare) -> Chunk:

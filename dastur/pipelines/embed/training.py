@@ -1,28 +1,29 @@
-"""The second half of the embed job: from sentences of tokens to vectors."""
+"""The embed job's diagram, and its second half: from sentences of tokens to vectors."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import coo_array
 
 from dastur.errors import DasturError, require_torch
 from dastur.models.device import usable_cores
 from dastur.models.embeddings.files import write_vectors
 from dastur.models.embeddings.pairs import PAIRS, add_up, count_pairs, in_shards
 from dastur.models.embeddings.vocabulary import vocabulary_of
-from dastur.pipelines.embed.job import EmbedJob
-from dastur.pipelines.embed.reading import Chunk
-
-if TYPE_CHECKING:
-    from scipy.sparse import coo_array
+from dastur.pipelines.embed.reading import Chunk, EmbedJob, list_splits, plan, stage, tokenise
+from dastur.pipelines.local import local_run
+from dastur.pipelines.phases import Phases
 
 VOCABULARY = "vocabulary"
 # With fewer, vectors stay as random as they start.
@@ -34,23 +35,72 @@ PILES = 64
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class TokenCorpus:
+class TokenCorpus(NamedTuple):
     """The chunks, once their vocabulary has been saved."""
 
     chunks: list[str]
     words: int
     shards: int
 
+    def each_chunk(self) -> list[tuple[Self, str]]:
+        return [(self, name) for name in self.chunks]
 
-class Share(NamedTuple):
-    """One chunk or one shard, by its number."""
-
-    corpus: TokenCorpus
-    number: int
+    def each_shard(self) -> list[tuple[Self, int]]:
+        return [(self, number) for number in range(self.shards)]
 
 
-def gather_corpus(
+def run_job(job: EmbedJob, beam_args: Sequence[str] = ()) -> bool:
+    """Whether we saw the job finish. A cluster can be told not to wait."""
+    phases = partial(_phases, counts_pairs=job.settings.method == "glove")
+    if beam_args:
+        from dastur.pipelines.launching import launch, parse_options
+
+        # On a cluster, --workers is still the number of gensim's threads.
+        if options := parse_options(beam_args):
+            urls = [*job.inputs, job.output.url, job.spec.model or ""]
+            name, progress = f"dastur-embed-{job.run}", partial(_describe_progress, job)
+            return launch(job, phases, options, name=name, urls=urls, progress=progress)
+    # A missing library is found before the text is read, and not hours later.
+    if job.settings.method == "glove":
+        require_torch("GloVe")
+    elif not find_spec("gensim"):
+        raise DasturError(f"--method {job.settings.method} needs gensim. Run: pip install gensim")
+    try:
+        with local_run(job) as start:
+            phases(start)
+    finally:
+        job.remove_scratch()
+    return True
+
+
+def _phases(start: Phases[EmbedJob, None, None], *, counts_pairs: bool) -> None:
+    counted = (
+        start.gather("Plan", lambda job, *_: plan(job))
+        .share("Reading", stage)
+        .gather("Listing splits", list_splits)
+        .share("Tokenising", tokenise)
+        .gather("Counting words", _gather_corpus)
+    )
+    if counts_pairs:
+        counted = (
+            counted.gather("Listing chunks", lambda _, corpus, __: (corpus, corpus.each_chunk()))
+            .share("Counting pairs", _count_chunk)
+            .gather("Listing shards", lambda _, corpus, __: (corpus, corpus.each_shard()))
+            .share("Adding pairs up", _merge_shard)
+            .gather("Awaiting shards", lambda _, corpus, __: (corpus, [corpus]))
+        )
+    counted.share("Training", _fit).gather("Commit", lambda job, *_: (job.remove_scratch(), []))
+
+
+def _describe_progress(job: EmbedJob) -> str | None:
+    names = job.scratch.names()
+    if VOCABULARY in names:
+        return "Training..."
+    done = sum(name.endswith(".tokens") for name in names)
+    return f"Tokenising: {done:,} splits are done" if done else None
+
+
+def _gather_corpus(
     job: EmbedJob, _: None, chunks: list[Chunk]
 ) -> tuple[TokenCorpus, list[TokenCorpus]]:
     _check_rejects(job, chunks)
@@ -68,43 +118,26 @@ def gather_corpus(
     return corpus, [corpus]
 
 
-def list_chunks(job: EmbedJob, _: None, chunks: list[Chunk]) -> tuple[TokenCorpus, list[Share]]:
-    corpus = gather_corpus(job, None, chunks)[0]
-    return corpus, [Share(corpus, number) for number in range(len(corpus.chunks))]
-
-
-def count_chunk(job: EmbedJob, share: Share) -> int:
+def _count_chunk(job: EmbedJob, task: tuple[TokenCorpus, str]) -> None:
     """Save a chunk's pairs as one batch for each shard."""
-    name = share.corpus.chunks[share.number]
+    corpus, name = task
     sentences = job.load(f"{name}.tokens")["tokens"].combine_chunks()
     pairs = count_pairs(sentences, job.load(VOCABULARY), job.settings.window)
-    job.save(f"{name}.pairs", PAIRS, in_shards(pairs, share.corpus.shards))
-    return share.number
+    job.save(f"{name}.pairs", PAIRS, in_shards(pairs, corpus.shards))
 
 
-def list_shards(
-    _job: EmbedJob, corpus: TokenCorpus, _: list[int]
-) -> tuple[TokenCorpus, list[Share]]:
-    return corpus, [Share(corpus, number) for number in range(corpus.shards)]
+def _merge_shard(job: EmbedJob, task: tuple[TokenCorpus, int]) -> None:
+    corpus, number = task
 
-
-def merge_shard(job: EmbedJob, share: Share) -> int:
     def batch_of(chunk: str) -> pa.RecordBatch:
         with job.saved(f"{chunk}.pairs") as file:
-            return file.get_batch(share.number)
+            return file.get_batch(number)
 
-    pairs = add_up(map(batch_of, share.corpus.chunks), len(job.load(VOCABULARY)))
-    job.save(f"{share.number}.shard", PAIRS, in_shards(pairs, 1))
-    return share.number
-
-
-def whole_corpus(
-    _job: EmbedJob, corpus: TokenCorpus, _: list[int]
-) -> tuple[TokenCorpus, list[TokenCorpus]]:
-    return corpus, [corpus]
+    pairs = add_up(map(batch_of, corpus.chunks), len(job.load(VOCABULARY)))
+    job.save(f"{number}.shard", PAIRS, in_shards(pairs, 1))
 
 
-def fit(job: EmbedJob, corpus: TokenCorpus) -> int:
+def _fit(job: EmbedJob, corpus: TokenCorpus) -> None:
     """Learn the vectors on one machine, and publish them. Its inputs stay, for a repeat."""
     vocabulary = job.load(VOCABULARY)
     if job.settings.method == "glove":
@@ -113,18 +146,13 @@ def fit(job: EmbedJob, corpus: TokenCorpus) -> int:
         vectors, fasttext = _fit_word2vec(job, corpus, vocabulary)
     footer = asdict(job.settings) | {"unit": job.unit, "words": corpus.words}
     write_vectors(job.output, vocabulary, vectors, footer, fasttext)
-    return len(vocabulary)
-
-
-def commit(job: EmbedJob, _: TokenCorpus) -> None:
-    job.remove_scratch()
 
 
 def _fit_glove(job: EmbedJob, corpus: TokenCorpus, vocabulary: pa.Table) -> np.ndarray:
     require_torch("GloVe")
     from dastur.models.embeddings.glove import fit_glove
 
-    def load(number: int) -> "coo_array":
+    def load(number: int) -> coo_array:
         return add_up(job.load(f"{number}.shard").to_batches(), len(vocabulary))
 
     shards = [partial(load, number) for number in range(corpus.shards)]

@@ -81,6 +81,12 @@ def read_footer(metadata: pq.FileMetaData, size: int) -> tuple[Part, dict[str, A
     return Part(size, len(pieces), row_groups(metadata)), stored
 
 
+def pieces_in(footers: Iterable[Mapping[str, Any]]) -> list[tuple[str, Piece]]:
+    """Those that parts hold, each with its source, by what `read_footer` gave."""
+    sources = (source for footer in footers for source in footer["sources"])
+    return [(name, Piece(*piece)) for name, *_, pieces in sources for piece in pieces]
+
+
 def row_groups(metadata: pq.FileMetaData) -> list[tuple[int, int]]:
     """The rows and the words of each."""
     leaf = [column.path.partition(".")[0] for column in metadata.schema].index("words")

@@ -32,7 +32,7 @@ from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from google.protobuf.json_format import MessageToJson
 
 from dastur.errors import DasturError
-from dastur.pipelines.runners.jobs import RunningJob, permanent_fault, root_cause
+from dastur.pipelines.graph import permanent_fault, root_cause
 from dastur.storage.urls import redact
 
 ENTRY_CLASS = "org.apache.beam.runners.flink.FlinkPipelineRunner"
@@ -41,6 +41,22 @@ KEEP_SOURCES: dict[str, Any] = {"shutdown_sources_after_idle_ms": 2**62}
 ENDED = ("FINISHED", "FAILED", "CANCELED")
 # A JobManager that is being replaced is back within this time.
 PATIENCE_SECONDS = 300
+# The options that only Beam's Java classes declare. A test compares them with the job server's.
+FLINK_OPTIONS = """
+    allow_non_restored_state attached_mode auto_balance_write_files_sharding_enabled
+    auto_watermark_interval checkpoint_timeout_millis checkpointing_interval checkpointing_mode
+    disable_metrics enable_stable_input_drain environment_expiration_millis
+    execution_mode_for_batch execution_retry_delay externalized_checkpoints_enabled
+    fail_on_checkpointing_errors faster_copy file_input_split_max_size_m_b
+    finish_bundle_before_checkpointing flink_conf_dir force_slot_sharing_group
+    force_unaligned_checkpoint_enabled job_check_interval_in_secs latency_tracking_interval
+    load_balance_bundles max_bundle_size max_bundle_time_mills min_pause_between_checkpoints
+    num_concurrent_checkpoints number_of_execution_retries object_reuse operator_chaining
+    re_iterable_group_by_key_result report_checkpoint_duration
+    retain_externalized_checkpoints_on_cancellation savepoint_path shutdown_sources_after_idle_ms
+    source_static_split_threshold_mb state_backend state_backend_factory
+    state_backend_storage_path unaligned_checkpoint_enabled use_data_stream_for_batch
+""".split()  # noqa: SIM905
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +71,7 @@ class Unreachable(DasturError):
     """The JobManager did not answer."""
 
 
-class FlinkJob(RunningJob):
+class FlinkJob:
     def __init__(self, options: PipelineOptions) -> None:
         self._options, self._id = options, uuid.uuid4().hex
         master = options.view_as(FlinkRunnerOptions).flink_master
@@ -87,6 +103,7 @@ class FlinkJob(RunningJob):
         log.info("Flink job %s has started. See %s", self._id, link)
 
     def wait(self, seconds: float) -> bool:
+        """Whether the job has ended well within this time. If it has failed, this raises."""
         time.sleep(seconds)
         try:
             # Flink caches this answer with the next, so the two agree.
