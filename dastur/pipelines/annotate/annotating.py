@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from dastur.models.labelling import count_metric, label_in_tables
 from dastur.pipelines.annotate.gathering import Task
 from dastur.pipelines.annotate.planning import AnnotateJob
-from dastur.storage.dataset.documents import Tombstones
 from dastur.storage.dataset.manifest import Piece
 from dastur.storage.dataset.parts import PartWriter
+from dastur.storage.dataset.removal import Tombstones
 from dastur.storage.inputs.kept import meta_column
 from dastur.storage.inputs.splits import SplitContent, documents_of, read_split
 from dastur.storage.records import RawDocument, Reject

@@ -11,8 +11,9 @@ import numpy as np
 
 from dastur.errors import DasturError
 from dastur.pipelines.annotate.planning import AnnotateJob
-from dastur.storage.dataset.documents import deleted_texts, stored_documents
 from dastur.storage.dataset.manifest import Manifest
+from dastur.storage.dataset.removal import deleted_texts
+from dastur.storage.dataset.scanner import stored_documents
 from dastur.storage.inputs.readers import read_records
 from dastur.storage.inputs.sources import Source
 from dastur.storage.inputs.splits import documents_of, read_split

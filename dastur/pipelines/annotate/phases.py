@@ -26,10 +26,10 @@ from dastur.pipelines.annotate.planning import (
 )
 from dastur.pipelines.annotate.summary import Summary, summarise
 from dastur.storage.dataset.compaction import TIERS, compact
-from dastur.storage.dataset.documents import moved_keys, stored_records
 from dastur.storage.dataset.manifest import Manifest
 from dastur.storage.dataset.parts import pieces_in, read_each, read_footer
-from dastur.storage.dataset.removal import log_removals, remove_deleted_text
+from dastur.storage.dataset.removal import log_removals, moved_keys, remove_deleted_text
+from dastur.storage.dataset.scanner import stored_records
 from dastur.storage.inputs.staging import FileGroup, Staged, Stager
 
 # How often a commit goes back to the plan, because a deletion or a rival got in its way.

@@ -10,10 +10,10 @@ from typing import Any, Self
 from dastur.pipelines.annotate.gathering import Changes
 from dastur.pipelines.annotate.planning import AnnotateJob
 from dastur.storage.dataset.dataset import Dataset, time_in_name
-from dastur.storage.dataset.documents import scanner_of
 from dastur.storage.dataset.manifest import Manifest, Totals
 from dastur.storage.dataset.parts import pieces_in
 from dastur.storage.dataset.removal import SAMPLE
+from dastur.storage.dataset.scanner import scanner_of
 
 EXIT_FAILED = 1
 EXIT_REFUSED = 3

@@ -15,11 +15,10 @@ import pyarrow.compute as pc
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.dataset import Dataset, is_dataset
-from dastur.storage.dataset.documents import scanner_of
 from dastur.storage.dataset.loose import loose_files
 from dastur.storage.dataset.manifest import Manifest
 from dastur.storage.dataset.parts import ROW_GROUP_WORDS, PartGone, open_part, read_rejects
-from dastur.storage.dataset.scanner import RowGroup, Rows, ScanTask, rows_of
+from dastur.storage.dataset.scanner import RowGroup, Rows, ScanTask, rows_of, scanner_of
 from dastur.storage.records import Reject
 from dastur.storage.urls import redact
 from dastur.text.arrays import Ints, spans

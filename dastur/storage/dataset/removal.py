@@ -1,9 +1,10 @@
-"""Documents that leave a dataset: deleting them for good, and the log that a feed reads."""
+"""Documents that leave a dataset: deleting them for good, knowing them again, and their log."""
 
 import secrets
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 import orjson
 import pyarrow as pa
@@ -12,18 +13,10 @@ import pyarrow.compute as pc
 from dastur.errors import DasturError
 from dastur.storage.dataset.compaction import compact
 from dastur.storage.dataset.dataset import Dataset, now, time_in_name
-from dastur.storage.dataset.documents import (
-    Tombstones,
-    deleted_texts,
-    is_known_anywhere,
-    keys_of,
-    scanner_of,
-    stored_documents,
-)
 from dastur.storage.dataset.manifest import Manifest
 from dastur.storage.dataset.parts import PART_NAME, PartGone
 from dastur.storage.dataset.recovery import manifest_from_footers
-from dastur.storage.dataset.scanner import rows_of
+from dastur.storage.dataset.scanner import rows_of, scanner_of, stored_documents
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.splits import as_arrow_file, documents_of, split_content
 from dastur.storage.inputs.tally import key_of
@@ -32,6 +25,58 @@ from dastur.storage.schema import SCHEMA
 
 PLACES = pa.schema(map(SCHEMA.field, ("source", "record", "doc_id")))
 SAMPLE = "sample"
+
+
+def _keys_of(document: RawDocument) -> list[str]:
+    """All that a document can be known by: its text at its place, its text, its id, or both."""
+    text, name = f"{key_of(document.text):016x}", f"#{key_of(document.doc_id):016x}"
+    return [f"{text}@{document.record}", text, *([name, text + name] if document.doc_id else [])]
+
+
+def deleted_texts(manifest: Manifest, sources: Iterable[str]) -> set[int]:
+    keys = (key for name in sources for key in manifest.deleted.get(name, ()))
+    return {int(key.partition("@")[0], 16) for key in keys if "@" in key}
+
+
+def _is_known_anywhere(key: str) -> bool:
+    """A text with its id is the same document in any source. The other keys hold in one."""
+    return key.find("#") > 0
+
+
+class Tombstones:
+    """Knows the deleted documents among those of some sources."""
+
+    def __init__(self, deleted: Mapping[str, Collection[str]], origins: Mapping[str, str]) -> None:
+        """`origins` has the former name of each source that is moving."""
+        self._by_source = {name: {*keys} for name, keys in moved_keys(deleted, origins).items()}
+        self._anywhere = {*filter(_is_known_anywhere, chain(*deleted.values()))}
+
+    def __bool__(self) -> bool:
+        return bool(self._by_source)
+
+    def __contains__(self, document: RawDocument) -> bool:
+        own = self._by_source.get(document.source or "", ())
+        if not own and not (document.doc_id and self._anywhere):
+            return False
+        return any(key in own or key in self._anywhere for key in _keys_of(document))
+
+
+def moved_keys(
+    deleted: Mapping[str, Collection[str]], origins: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """Each source's keys follow it, and replace those of the name that it takes.
+
+    The texts stay known under the name that it leaves too, as that file may only have been edited.
+    """
+    moved = {name: [*keys] for name, keys in deleted.items()}
+    for old in moved.keys() & origins.values():
+        moved[old] = [key for key in moved[old] if not key.startswith("#")]
+    for new, old in origins.items():
+        if keys := {*filter(_is_known_anywhere, deleted.get(new, ())), *deleted.get(old, ())}:
+            moved[new] = sorted(keys)
+        else:
+            moved.pop(new, None)
+    return moved
 
 
 def delete(dataset: Dataset, seen: Manifest, records: Mapping[str, Collection[int]]) -> None:
@@ -76,7 +121,7 @@ def _keys_for(
     keys: dict[str, set[str]] = {name: set() for name in records}
     ids: set[str] = set()
     for document in filter(is_chosen, stored_documents(dataset.folder, manifest, records)):
-        keys[document.source or ""].update(keys_of(document))
+        keys[document.source or ""].update(_keys_of(document))
         ids.update([document.doc_id] if document.doc_id else [])
     namesakes = _places(dataset, manifest, manifest.sources if ids else ())
     namesakes = namesakes.filter(pc.field("doc_id").isin(pa.array(ids, pa.string())))
@@ -84,8 +129,8 @@ def _keys_for(
     sources = {*records, *namesakes["source"].to_pylist()}
     for document in stored_documents(dataset.folder, manifest, sorted(sources)):
         if not is_chosen(document):
-            keys.get(document.source or "", set()).difference_update(own := keys_of(document))
-            shared.update(filter(is_known_anywhere, own) if document.doc_id in ids else ())
+            keys.get(document.source or "", set()).difference_update(own := _keys_of(document))
+            shared.update(filter(_is_known_anywhere, own) if document.doc_id in ids else ())
     return {name: sorted(own - shared) for name, own in keys.items()}
 
 

@@ -1,17 +1,22 @@
-"""Reads chosen rows of Parquet files in a chosen order, and only the fields that are asked for."""
+"""Reads chosen fields of chosen rows of Parquet files, and puts their documents together again."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, groupby
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dastur.storage.dataset.manifest import Part, Piece
-from dastur.storage.dataset.parts import open_part
-from dastur.storage.schema import WORD
+from dastur.storage.dataset.manifest import Manifest, Part, Piece
+from dastur.storage.dataset.parts import open_part, read_rejects
+from dastur.storage.folder import Folder
+from dastur.storage.records import Numbered, RawDocument, Record
+from dastur.storage.schema import SCHEMA, WORD, dataset_schema
 from dastur.storage.urls import is_local
 from dastur.text.arrays import Ints, spans
 
@@ -22,6 +27,9 @@ TASK_WORDS = 50_000
 MAX_TASK_WORDS = 500_000
 MAX_TASK_GROUPS = 256
 CACHED_FOOTERS = 256
+DOCUMENT_COLUMNS = ("source", "record", "doc_id", "meta", "doc_start", "space_before", "text")
+STOPS = tuple(".!?؟…")
+PARAGRAPH_SEPARATOR = "\u2029"
 
 _ENCODED = pa.dictionary(pa.int32(), pa.string())
 
@@ -128,6 +136,54 @@ class Scanner:
         words = pa.field("words", pa.list_(pa.struct(fields)))
         columns = [x for x in self.schema if x.name in names or (x.name == "words" and fields)]
         return pa.schema(words if column.name == "words" else column for column in columns)
+
+
+def scanner_of(folder: Folder, manifest: Manifest) -> Scanner:
+    """Where `meta` is no struct, it is given as the map of formats 1 and 2."""
+    kept = manifest.footer.meta
+    return Scanner(folder.url_of, manifest.parts, dataset_schema(kept) if kept else SCHEMA)
+
+
+def stored_documents(
+    folder: Folder, manifest: Manifest, sources: Iterable[str]
+) -> Iterator[RawDocument]:
+    """Those of each source in turn, as they were read but for white space at their ends.
+
+    Formats 1 and 2 store only the length of the space between two sentences. It becomes what
+    best keeps them apart, which is line breaks unless those are mere wrapping.
+    """
+    wanted = rows_of(manifest.pieces(sources))
+    tables = scanner_of(folder, manifest).tables(wanted, DOCUMENT_COLUMNS)
+    columns = (table.select(DOCUMENT_COLUMNS).to_pydict().values() for table in tables)
+    rows = (row for each in columns for row in zip(*each, strict=True))
+    for (source, record, doc_id), sentences in groupby(rows, itemgetter(0, 1, 2)):
+        unwraps = manifest.sources[source].footer.options.get("sentences") == "unwrap"
+        pieces, end = list[str](), 0
+        for *_, meta, start, space, text in sentences:  # noqa: B007
+            if space is None:
+                space = "\n" * (start - end)
+                if unwraps and space == "\n":
+                    space = " " if end and pieces[-1].endswith(STOPS) else PARAGRAPH_SEPARATOR
+            pieces += [space, text]
+            end = start + len(text)
+        kept = {path: x if x is None else str(x) for path, x in dict(meta or {}).items()}
+        yield RawDocument("".join(pieces), doc_id, kept or None, source, record)
+
+
+def stored_records(
+    folder: Folder, manifest: Manifest, sources: Collection[str]
+) -> Iterator[tuple[str, Piece, list[Numbered]]]:
+    """Each piece with its documents and rejects, in order."""
+    rejects = defaultdict(list)
+    for reject in read_rejects(folder, pieces := manifest.pieces(sources)):
+        rejects[reject.source].append(reject)
+    upcoming = next(documents := stored_documents(folder, manifest, sources), None)
+    for name, piece in pieces:
+        numbers = range(piece.start, piece.stop)
+        records: dict[Any, Record] = {x.record: x for x in rejects[name] if x.record in numbers}
+        while upcoming and upcoming.source == name and upcoming.record in numbers:
+            records[upcoming.record], upcoming = upcoming, next(documents, None)
+        yield name, piece, sorted(records.items())
 
 
 def _joined(wanted: Iterable[Rows]) -> Iterator[Rows]:
