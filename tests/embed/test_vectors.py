@@ -9,8 +9,13 @@ from gensim.models import Word2Vec
 
 from dastur import DasturError
 from dastur.models.embeddings import METHODS, vectors_from
-from dastur.models.embeddings.pairs import add_up, count_pairs, in_shards
-from dastur.models.embeddings.vocabulary import count_words, vocabulary_of
+from dastur.models.embeddings.counts import (
+    add_up,
+    count_pairs,
+    count_words,
+    in_shards,
+    vocabulary_of,
+)
 from dastur.models.embeddings.whitening import whitening
 
 from .support import TOPICS, invent_sentences, learned_topics

@@ -15,9 +15,9 @@ import pyarrow.compute as pc
 
 from dastur.errors import DasturError
 from dastur.explore.words import WordColumns
+from dastur.models.embeddings.counts import count_words
 from dastur.models.embeddings.files import check_replaceable, files_of
 from dastur.models.embeddings.settings import UNIT_LAYERS, EmbeddingSettings, Unit
-from dastur.models.embeddings.vocabulary import count_words
 from dastur.models.labelling import label_in_tables
 from dastur.pipelines.phases import TextJob
 from dastur.storage.dataset.dataset import is_dataset

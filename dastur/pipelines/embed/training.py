@@ -18,9 +18,8 @@ from scipy.sparse import coo_array
 
 from dastur.errors import DasturError, require_torch
 from dastur.models.device import usable_cores
+from dastur.models.embeddings.counts import PAIRS, add_up, count_pairs, in_shards, vocabulary_of
 from dastur.models.embeddings.files import write_vectors
-from dastur.models.embeddings.pairs import PAIRS, add_up, count_pairs, in_shards
-from dastur.models.embeddings.vocabulary import vocabulary_of
 from dastur.pipelines.embed.reading import Chunk, EmbedJob, list_splits, plan, stage, tokenise
 from dastur.pipelines.local import local_run
 from dastur.pipelines.phases import Phases
