@@ -19,7 +19,7 @@ def add_device_option(parser: ArgumentParser) -> None:
         "--device",
         choices=get_args(Device),
         default="auto",
-        help="auto takes a GPU if it finds one",
+        help="auto takes a GPU, if one works, for a model with a transformer",
     )
 
 

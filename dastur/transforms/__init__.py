@@ -3,6 +3,4 @@
 from dastur.storage.records import RawDocument, Reject
 from dastur.transforms.annotate import Annotate
 
-Document = RawDocument
-
-__all__ = ["Annotate", "Document", "RawDocument", "Reject"]
+__all__ = ["Annotate", "RawDocument", "Reject"]

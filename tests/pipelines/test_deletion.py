@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from dastur.pipelines.annotate import annotating, phases
+from dastur.pipelines.annotate import phases
 
 from .support import (
     MachineDown,
@@ -97,8 +97,8 @@ def test_a_twin_that_was_not_chosen_stays(path, out):
 def test_a_run_at_work_goes_on_and_does_nothing_twice(path, out, monkeypatch, done):
     lines = write_lines(path.with_name("b.txt"), numbered(0, 30)).read_text().splitlines()
     changes, tasks = up_to_the_splits(job := job_for(path.parent, "-o", out, "--split-size=200"))
-    published, publish = [], annotating._publish
-    monkeypatch.setattr(annotating, "_publish", lambda *x: published.append(publish(*x)))
+    published, publish = [], phases._publish
+    monkeypatch.setattr(phases, "_publish", lambda *x: published.append(publish(*x)))
     for task in tasks[:done]:
         phases.annotate_split(job, task)
     delete(out)

@@ -7,12 +7,17 @@ again after later ones. Only the commit changes what the dataset holds.
 """
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from dastur.errors import DasturError
-from dastur.pipelines.annotate.annotating import annotate_split
+from dastur.models.labelling import count_metric, label_in_tables
 from dastur.pipelines.annotate.comparing import SplitGone
 from dastur.pipelines.annotate.gathering import Changes, Task, decide, decide_stored, list_tasks
 from dastur.pipelines.annotate.planning import (
@@ -26,11 +31,16 @@ from dastur.pipelines.annotate.planning import (
 )
 from dastur.pipelines.annotate.summary import Summary, summarise
 from dastur.storage.dataset.compaction import TIERS, compact
-from dastur.storage.dataset.manifest import Manifest
-from dastur.storage.dataset.parts import pieces_in, read_each, read_footer
-from dastur.storage.dataset.removal import log_removals, moved_keys, remove_deleted_text
+from dastur.storage.dataset.manifest import Manifest, Piece
+from dastur.storage.dataset.parts import PartWriter, pieces_in, read_each, read_footer
+from dastur.storage.dataset.removal import Tombstones, log_removals, moved_keys, remove_deleted_text
 from dastur.storage.dataset.scanner import stored_records
+from dastur.storage.inputs.kept import meta_column
+from dastur.storage.inputs.splits import SplitContent, documents_of, read_split
 from dastur.storage.inputs.staging import FileGroup, Staged, Stager
+from dastur.storage.records import RawDocument, Reject
+from dastur.storage.schema import dataset_schema
+from dastur.text.languages import PERSIAN
 
 # How often a commit goes back to the plan, because a deletion or a rival got in its way.
 FRESH_STARTS = 3
@@ -103,6 +113,17 @@ def gather(job: AnnotateJob, plan: Plan, results: list[Staged]) -> tuple[Changes
         return Changes(plan, is_void=True), []
 
 
+def annotate_split(job: AnnotateJob, task: Task) -> None:
+    """Publish a split's part, unless that has been done or its round is over."""
+    dataset = job.dataset
+    manifest = dataset.manifest()
+    if manifest.settled <= task.manifest and (content := read_split(dataset.staging, task.split)):
+        _publish(job, task, content, Tombstones(manifest.deleted, task.origins))
+        dataset.staging.remove(task.split.name)
+        if dataset.manifest().settled > task.manifest:  # The round ended meanwhile.
+            dataset.tidy()
+
+
 def commit(job: AnnotateJob, changes: Changes) -> Summary:
     """If it has to begin again, it does so alone, and keeps every part that is still good."""
     for _ in range(FRESH_STARTS):
@@ -113,6 +134,68 @@ def commit(job: AnnotateJob, changes: Changes) -> Summary:
         for task in tasks:
             annotate_split(job, task)
     raise DasturError(f"Something keeps changing {job.dataset.name}. Run again when it is still.")
+
+
+def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombstones) -> None:
+    footer = next(iter(task.entries.values())).footer
+    annotator = replace(job.spec, sentences=footer.options["sentences"]).load_in_worker(footer)
+    documents = content.documents.filter(pc.field("source").isin([*task.entries]))
+    rejects = [reject for reject in content.rejects if reject.source in task.entries]
+    records = len(documents) + len(rejects)
+    if deleted:
+        is_wanted = [document not in deleted for document in documents_of(documents)]
+        documents = documents.filter(pa.array(is_wanted, pa.bool_()))
+        rejects = [reject for reject in rejects if _as_document(reject) not in deleted]
+    withheld = records - len(documents) - len(rejects)
+    count_metric("rejects", len(rejects))
+
+    writer = PartWriter(schema := dataset_schema(footer.meta))
+    piece_of = documents["piece"].to_numpy()
+    # For each piece: its documents, sentences and words.
+    counts = np.zeros((3, len(task.split.pieces)), np.int64)
+    np.add.at(counts[0], piece_of, 1)
+    languages, persian = Counter[str](), Counter[str]()
+    for labelled in label_in_tables(annotator, documents):
+        labelled.count()
+        rows = labelled.rows
+        added = pa.scalar(datetime.fromisoformat(task.started), schema.field("added").type)
+        own = {"meta": meta_column(rows["meta"], footer.meta), "added": pa.repeat(added, len(rows))}
+        writer.add(pa.table([own.get(name, rows[name]) for name in schema.names], schema))
+        rejects += labelled.rejects.values()
+        np.subtract.at(counts[0], piece_of[[*labelled.rejects]], 1)
+        np.add.at(counts[1], pieces := piece_of[labelled.owners.to_numpy()], 1)
+        np.add.at(counts[2], pieces, labelled.lengths.to_numpy())
+        languages.update(rows["language"].to_pylist())
+        persian.update(rows["source"].filter(_is_persian(rows)).to_pylist())
+
+    rejected, placed, row = defaultdict(list), defaultdict(list), 0
+    for reject in rejects:
+        rejected[reject.source].append(reject.record)
+    for (name, empty), counted in zip(task.split.pieces, counts.T.tolist(), strict=True):
+        done, sentences, words = counted
+        failed = sum(record in range(*empty[:2]) for record in rejected[name])
+        placed[name].append(Piece(*empty[:2], task.part, row, done, failed, sentences, words))
+        row += sentences
+    entries = {name: entry._replace(pieces=placed[name]) for name, entry in task.entries.items()}
+    writer.rejects = rejects
+    job.dataset.check_ownership(job.run)
+    notes = {"run": job.run, "languages": languages, "persian": persian, "withheld": withheld}
+    writer.publish(job.dataset.folder, task.part, footer, entries, **notes)
+
+
+def _as_document(reject: Reject) -> RawDocument:
+    """A deleted document may come again with a field that does not fit its type."""
+    return RawDocument(
+        reject.content.decode(errors="replace"), source=reject.source, record=reject.record
+    )
+
+
+def _is_persian(rows: pa.Table) -> pa.ChunkedArray:
+    """A bare number is `fa` too. UTF-8 that was read as cp1256 has ط or ظ before each letter."""
+    has_letters = pc.match_substring_regex(rows["text"], "[ابپدرمنوهی]")
+    is_garbled = pc.match_substring_regex(rows["text"], "(?:[طظغع][^ ]){4}")
+    is_named = pc.equal(rows["language"], PERSIAN)
+    return pc.and_not(pc.and_(is_named, has_letters), is_garbled)
 
 
 def _has_committed(job: AnnotateJob, manifest: Manifest, planned_on: int) -> bool:

@@ -21,7 +21,8 @@ from dastur.models.embeddings.settings import UNIT_LAYERS, EmbeddingSettings, Un
 from dastur.models.labelling import label_in_tables
 from dastur.pipelines.phases import TextJob
 from dastur.storage.dataset.dataset import is_dataset
-from dastur.storage.dataset.reader import Reader, ScanTask
+from dastur.storage.dataset.reader import Reader
+from dastur.storage.dataset.scanner import ScanTask
 from dastur.storage.folder import Folder
 from dastur.storage.inputs.sources import list_sources
 from dastur.storage.inputs.splits import Split, read_split
