@@ -12,11 +12,16 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_model, load_facebook_vectors
 
-from dastur.cli import main
 from dastur.models.embeddings import METHODS, vectors_from
 
 from ..explore.support import BOOKS, GOES, plain, publish
-from ..pipelines.support import IN_PROCESS, PATIENCE_SECONDS, annotate
+from ..pipelines.support import (  # noqa: F401
+    IN_PROCESS,
+    PATIENCE_SECONDS,
+    _less_waiting,
+    annotate,
+    without_workers,
+)
 from .support import TOPICS, invent_sentences, learned_topics
 
 RELEASES = Path(__file__).parents[1] / "releases"
@@ -37,7 +42,7 @@ def out(tmp_path):
 
 
 def embed(*arguments):
-    return main(["embed", *map(str, arguments), "--size=16", "--workers=1", *IN_PROCESS])
+    return without_workers("embed", *arguments, "--size=16", "--workers=1")
 
 
 def counts_in(out):
@@ -52,7 +57,7 @@ def names_in(folder):
 @pytest.mark.parametrize("method", METHODS)
 def test_raw_text_gives_vectors_of_normalised_words(texts, out, method, monkeypatch):
     monkeypatch.setattr("dastur.pipelines.embed.training.OCCURRENCES_A_SHARD", 20_000)
-    assert embed(texts, "-o", out, "--method", method) == 0
+    assert embed(texts, "-o", out, "--method", method, *IN_PROCESS) == 0
     assert names_in(out) == ["words.bin"] * (method == "fasttext") + FILES
     words, vectors = vectors_from(str(out), [], 0)
     assert learned_topics(words, vectors)
@@ -126,7 +131,7 @@ def test_a_local_run_and_a_graph_that_repeats_every_phase_agree(texts, tmp_path)
 )
 def test_a_dataset_gives_its_own_units_once(tmp_path, out, unit, expected):
     dataset = publish(tmp_path / "dataset", {"a": [[BOOKS, GOES, plain("New York")] * 10]})
-    assert embed(dataset, f"{dataset}/", "-o", out, "--unit", unit) == 0
+    assert embed(dataset, f"{dataset}/", "-o", out, "--unit", unit, *IN_PROCESS) == 0
     assert counts_in(out).items() >= dict.fromkeys([*expected, "New_York"], 10).items()
 
 
@@ -188,7 +193,7 @@ def test_a_second_run_neither_reads_its_output_nor_keeps_leftovers(texts):
 )
 def test_bad_input_is_one_line_and_writes_no_vectors(texts, out, capsys, name, content, message):
     (texts / name).write_bytes(content)
-    assert embed(texts, "-o", out) == 1
+    assert embed(texts, "-o", out, *IN_PROCESS) == 1
     assert message in capsys.readouterr().err.splitlines()[-1]
     assert not list(out.glob("words.*"))
 

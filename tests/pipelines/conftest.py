@@ -1,6 +1,6 @@
 import pytest
 
-from .support import write_corpus
+from .support import _less_waiting, write_corpus  # noqa: F401
 
 
 @pytest.fixture

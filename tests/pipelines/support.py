@@ -15,7 +15,7 @@ import time
 from argparse import ArgumentParser
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import fsspec
 import psutil
@@ -25,6 +25,8 @@ import pytest
 
 from dastur.cli import main
 from dastur.cli.annotate import add_arguments, job_of
+from dastur.models import folder as models
+from dastur.models.folder import identify
 from dastur.pipelines.annotate import phases
 from dastur.pipelines.local import Workers
 from dastur.storage.dataset.reader import Reader
@@ -35,6 +37,7 @@ IN_PROCESS = ["--runner", "DirectRunner"]
 COMMAND = [sys.executable, "-m", "dastur", "annotate"]
 PATIENCE_SECONDS = 180
 _TIMES = itertools.count(1)
+_default_model = cache(partial(identify, None))
 
 SUBJECTS = ["دختر کوچک", "معلم مدرسه", "همسایه", "برادر من", "راننده"]
 OBJECTS = ["کتاب تازه", "نامه", "در خانه", "میز چوبی"]
@@ -89,14 +92,27 @@ def lines_of(folder):
     )
 
 
-def annotate(*arguments):
-    """The command, with its workers' share done in this process too."""
+@pytest.fixture(autouse=True)
+def _less_waiting(monkeypatch):
+    """In this process no write waits for the disk, and the default model's files are checked once.
+
+    No test cuts the power or changes that model, and the commands that tests start do it all.
+    """
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    monkeypatch.setattr(models, "identify", lambda x: identify(x) if x else _default_model())
+
+
+def without_workers(*arguments):
+    """A command, with its workers' share done in this process too."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Workers, "start", lambda *_: None)
         patch.setattr(
             Workers, "map", lambda x, work, tasks: enumerate(work(x.job, y) for y in tasks)
         )
-        return main(["annotate", *map(str, arguments)])
+        return main([*map(str, arguments)])
+
+
+annotate = partial(without_workers, "annotate")
 
 
 def command(*arguments):

@@ -32,6 +32,8 @@ DRY_RUN = [
     "--runner=DataflowRunner",
     "--dry_run=true",
     "--no_auth",
+    # Beam would run `pip freeze` for each job.
+    "--experiments=disable_logging_submission_environment",
     "--project=example-project",
     "--region=europe-west4",
     "--temp_location=gs://corpus/temp",

@@ -185,9 +185,11 @@ class History(RuleBasedStateMachine):
 
     def follow(self):
         apply(self.index, self.out, self.ids, "--since", self.since)
-        self.since = Dataset(self.out).manifest().committed
-        apply(full := {}, self.out, self.ids)
-        assert self.index == full
+        since, self.since = self.since, Dataset(self.out).manifest().committed
+        if since != self.since:  # A full export of the same snapshot gives the same.
+            self.full = {}
+            apply(self.full, self.out, self.ids)
+        assert self.index == self.full
 
     @rule()
     def feed_the_index(self):

@@ -6,6 +6,8 @@ import pytest
 
 from .support import Server, annotate, finish, labelled_rows, running, summaries
 
+pytestmark = pytest.mark.servers
+
 JOB_SERVICE = "apache_beam.runners.portability.local_job_service_main"
 
 

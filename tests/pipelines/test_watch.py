@@ -63,11 +63,13 @@ def test_files_are_annotated_as_they_arrive_whole_and_once(tmp_path, out):
             print("باران آمد.", "هوا", sep="\n", end="", file=file, flush=True)
             wait_for(lambda: documents_added(out) == 2)
             print(" سرد شد.", "برف بارید.", sep="\n", file=file)
+        settle(inbox)
         wait_for(lambda: documents_added(out) == 5)
         process.kill()
     assert sentences(out) == lines_of(inbox)
 
     (inbox / "later.txt").write_text("آفتاب دمید.\n")
+    os.utime(inbox / "later.txt", (1, 1))
     with running(*command) as process:
         wait_for(lambda: documents_added(out) > 5)
         process.send_signal(signal.SIGINT)
