@@ -1,16 +1,17 @@
-"""Print the taggers' scores in docs/model.md.
+"""Print the bundled models' scores, or how fine-tuning `fast` in three ways changes them on dev.
 
 python benchmarks/accuracy.py DATA [--part dev]
+python benchmarks/accuracy.py DATA --fine-tuning
 """
 
-import argparse
+import re
 from collections.abc import Sequence
 from itertools import chain, compress
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 
-from tables import print_rows
-from texts import unseen
+from common import ROOT, Rows, data_parser, print_rows, run, unseen
 
 import dastur
 from dastur.corpora.files import Corpus, read_corpus
@@ -22,7 +23,6 @@ from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology.tags import TAG_LAYERS
 from dastur.training.evaluation import evaluate, from_raw_text
 
-CORPUS = Path(__file__).parents[1] / "corpus"
 MAIN_ROLES = ("verb", "subject", "object", "predicate", "complement")
 CARELESS = str.maketrans({"ی": "ي", "ک": "ك", HALF_SPACE: " "})
 THRESHOLDS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -30,6 +30,9 @@ DOMAINS = ("news-hamshahri", "wikipedia", "debates", "blogs", "reviews", "tweets
 DOMAIN_LINES = 150
 NAME_TYPES = ("PER", "LOC", "ORG")
 TAG, ARC = ("tag",), ("head", "deprel")
+NEW_SENTENCES = 150
+# Seraji has no PROPN, so these words bring a new label.
+PLACES = re.compile(r"(?m)^(\d+\t(?:ایران|تهران|آمریکا|اروپا)\t\S+\t)NOUN")
 
 Labels = dict[str, list]
 
@@ -71,8 +74,8 @@ def informal(model: str, blogs: Corpus, standard: Corpus) -> dict[str, float]:
     }
 
 
-def by_confidence(model: str, corpus: Corpus) -> dict[str, dict]:
-    rows: dict[str, dict] = {f"≥ {threshold}": {} for threshold in THRESHOLDS}
+def by_confidence(model: str, corpus: Corpus) -> Rows:
+    rows: Rows = {f"≥ {threshold}": {} for threshold in THRESHOLDS}
     for name, layers, scored in (("all layers", LAYERS, TAG + ARC), ("`pos`", ["pos"], TAG)):
         given = on_gold_words(model, corpus, layers)
         right = matches(gold(corpus, *scored), given, scored)
@@ -82,7 +85,7 @@ def by_confidence(model: str, corpus: Corpus) -> dict[str, dict]:
     return rows
 
 
-def agreement(student: str, teacher: str, data: Path) -> dict[str, dict]:
+def agreement(student: str, teacher: str, data: Path) -> Rows:
     """On raw text that neither has learned from. They share a splitter, so their words align."""
     annotators = [dastur.load(model, device="cpu") for model in (teacher, student)]
     rows = {}
@@ -100,12 +103,41 @@ def agreement(student: str, teacher: str, data: Path) -> dict[str, dict]:
     return rows
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--part", choices=("dev", "test"), default="test")
-    options = parser.parse_args()
-    data, part = options.data, options.part
+def dev_scores(model: Path | None, seraji: Path, data: Path) -> dict[str, float]:
+    def scored(path: Path) -> dict:
+        return evaluate(read_corpus(str(path)), model, "cpu")
+
+    found = scored(seraji)["conll18"]
+    return {name: found[name] for name in ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")} | {
+        "Ezafe F1": scored(data / "bijankhan/dev.txt")["ezafe"]["f1"],
+        "Names F1": scored(data / "entities/peyma-dev.tsv.gz")["entities"]["f1"],
+    }
+
+
+def fine_tuned(data: Path, work: Path) -> Rows:
+    def tuned(corpus: Path, dev: Path, *options: str) -> dict[str, float]:
+        run("train", "fast", "--start=fast", "--train", corpus, "-o", work / "tuned", *options)
+        return dev_scores(work / "tuned", dev, data)
+
+    dev, new, new_dev = data / "seraji/dev.conllu", work / "new.conllu", work / "dev.conllu"
+    blocks = (data / "seraji/train.conllu").read_text().split("\n\n")
+    sample = "\n\n".join(blocks[:: len(blocks) // NEW_SENTENCES][:NEW_SENTENCES])
+    for path, text in ((new, sample), (new_dev, dev.read_text())):
+        path.write_text(PLACES.sub(r"\1PROPN", text))
+
+    (work / "blogs.txt").write_text("\n".join(unseen(data, ["blogs"])))
+    run("annotate", work / "blogs.txt", "-o", work / "own")
+    run("export", work / "own", "--format=conllu", "-o", work / "own.conllu")
+    run("annotate", work / "blogs.txt", "-o", work / "labels", "--model=accurate")
+    return {
+        "Nothing": dev_scores(None, dev, data),
+        f"{NEW_SENTENCES} sentences with a new label": tuned(new, new_dev),
+        "Its own export of some blogs": tuned(work / "own.conllu", dev),
+        "`accurate`'s labels for them": tuned(work / "labels", dev, "--epochs=2"),
+    }
+
+
+def print_scores(data: Path, part: str) -> None:
     paths = f"seraji/{part}.conllu", "seraji/train.conllu", "iperudt/dev.conllu"
     seraji, standard, blogs = (read_corpus(f"{data}/{path}") for path in paths)
 
@@ -132,11 +164,23 @@ def main() -> None:
         for each in found.values():
             each |= {kind: x["f1"] for kind, x in each.pop("tags", {}).items()}
         print_rows(found, path)
-    everyday = read_corpus(str(CORPUS / part / "everyday.txt"))
+    everyday = read_corpus(str(ROOT / "corpus" / part / "everyday.txt"))
     print_rows({name: evaluate(everyday, name, "cpu")["sentences"] for name in NAMES}, "Everyday")
     print_rows({name: informal(name, blogs, standard) for name in NAMES}, "iPerUDT dev")
     print_rows(by_confidence("fast", seraji), "`confidence`")
     print_rows(agreement("fast", "accurate", data), "Agreement with `accurate`")
+
+
+def main() -> None:
+    parser = data_parser(__doc__)
+    parser.add_argument("--part", choices=("dev", "test"), default="test")
+    parser.add_argument("--fine-tuning", action="store_true")
+    options = parser.parse_args()
+    if options.fine_tuning:
+        with TemporaryDirectory() as work:
+            print_rows(fine_tuned(options.data, Path(work)), "Fine-tuned on")
+    else:
+        print_scores(options.data, options.part)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Score and time `dastur embed` beside hazm's normaliser and tokeniser feeding gensim's defaults.
+"""Score `dastur embed` beside hazm's normaliser and tokeniser feeding gensim's defaults.
 
     python benchmarks/embed.py DATA WORK
 
@@ -6,18 +6,20 @@ DATA/raw has gzipped JSON Lines, and DATA/vectors the similarity and analogy set
 system's vectors, and only missing ones are learned. Choose settings with `--half tuning`.
 """
 
-import gzip
-import json
-import sys
-from argparse import SUPPRESS, ArgumentParser
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import peers
-from costs import DASTUR, Cost, measure, print_costs
-from tables import print_rows
+from common import data_parser, documents, print_rows, run, tsv
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.models.fasttext import load_facebook_vectors
+from scipy.stats import pearsonr, rankdata
+
+import dastur
+from dastur.models.embeddings.settings import UNIT_LAYERS
+from dastur.pipelines.embed.reading import units_of
 
 BASELINE = "hazm and gensim"
 # The later ones have fewer epochs, to keep the whole run to about twenty minutes.
@@ -48,32 +50,21 @@ def hazm_sentences(work: Path) -> Callable[[str], list[list[str]]]:
     return lambda text: [*map(tokenise, split(normalise(text)))]
 
 
-def learn_baseline(files: list[Path], work: Path) -> None:
-    """It tokenises once and keeps the corpus in memory, which is its fastest way."""
-    from gensim.models import Word2Vec
-
-    sentences_of, sentences = hazm_sentences(work), []
-    for path in files:
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            sentences += [each for line in lines for each in sentences_of(json.loads(line)["text"])]
-    model = Word2Vec(sentences, workers=1)
-    model.wv.save_word2vec_format(str(folder_of(BASELINE, work) / "words.vec"))
-
-
 def folder_of(system: str, work: Path) -> Path:
     return work / "-".join(system.replace("--", "").split())
 
 
-def learn(system: str, files: list[Path], data: Path, work: Path) -> Cost:
+def learn(system: str, files: list[Path], work: Path) -> None:
     folder = folder_of(system, work)
-    saved = folder / "cost.json"
-    if not saved.exists():
+    if (folder / "words.vec").exists():
+        return
+    if system == BASELINE:
+        sentences_of = hazm_sentences(work)
+        sentences = [x for path in files for text in documents(path) for x in sentences_of(text)]
         folder.mkdir(parents=True, exist_ok=True)
-        ours = [*DASTUR, "embed", *files, "-o", folder, "--quiet", "--device=cpu", "--workers=1"]
-        baseline = [sys.executable, __file__, data, work, "--learn-baseline"]
-        cost = measure(baseline if system == BASELINE else [*ours, *system.split()])
-        saved.write_text(json.dumps(cost))
-    return Cost(*json.loads(saved.read_text()))
+        Word2Vec(sentences, workers=1).wv.save_word2vec_format(str(folder / "words.vec"))
+    else:
+        run("embed", *files, "-o", folder, "--device=cpu", "--workers=1", *system.split())
 
 
 def tokens_of(system: str, terms: list[str], work: Path) -> Tokens:
@@ -81,11 +72,6 @@ def tokens_of(system: str, terms: list[str], work: Path) -> Tokens:
     if system == BASELINE:
         sentences_of = hazm_sentences(work)
         return {term: [word for each in sentences_of(term) for word in each] for term in terms}
-
-    import dastur
-    from dastur.models.embeddings.settings import UNIT_LAYERS
-    from dastur.pipelines.embed.reading import units_of
-
     unit = next((unit for unit in UNIT_LAYERS if f"--unit {unit}" in system), "word")
     rows = dastur.load(layers=UNIT_LAYERS[unit], device="cpu").annotate(terms)
     tokens = {term: [] for term in terms}
@@ -106,8 +92,6 @@ def similarities(vectors, tokens: Tokens, pairs: list[list[str]]) -> np.ndarray:
 
 def correlations(cosines: np.ndarray, pairs: list[list[str]]) -> np.ndarray:
     """Spearman's, of the pairs and then of resamples of them. Unknown ones count at the median."""
-    from scipy.stats import pearsonr, rankdata
-
     draws = np.random.default_rng(0).integers(len(pairs), size=(RESAMPLES + 1, len(pairs)))
     draws[0] = range(len(pairs))
     scores = np.nan_to_num(cosines, nan=np.nanmedian(cosines)), np.float32([p[2] for p in pairs])
@@ -130,14 +114,8 @@ def analogies(vectors, tokens: Tokens, rows: list[list[str]]) -> dict[str, float
 
 
 def print_scores(systems: list[str], data: Path, work: Path, half: slice) -> None:
-    from gensim.models import KeyedVectors
-    from gensim.models.fasttext import load_facebook_vectors
-
-    def table(content: bytes) -> list[list[str]]:
-        return [line.split("\t") for line in content.decode().splitlines()][half]
-
-    pairs = table((data / "vectors/similarity.tsv").read_bytes())
-    rows = table(gzip.decompress((data / "vectors/analogies.tsv.gz").read_bytes()))
+    pairs = tsv(data / "vectors/similarity.tsv")[half]
+    rows = tsv(data / "vectors/analogies.tsv.gz")[half]
     terms = sorted({t for pair in pairs for t in pair[:2]} | {t for row in rows for t in row[1:]})
     similar, analogous, spearman = {}, {}, {}
     for system in systems:
@@ -160,22 +138,17 @@ def print_scores(systems: list[str], data: Path, work: Path, half: slice) -> Non
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser = data_parser(__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--system", action="append", help="options, as in --system='--size 300'")
     parser.add_argument("--half", choices=HALVES, default="test", help="of each set's rows")
-    parser.add_argument("--learn-baseline", action="store_true", help=SUPPRESS)
     options = parser.parse_args()
     data, work = options.data, options.work
     prose = sorted(path for path in data.glob("raw/*.jsonl.gz") if "poetry" not in path.name)
-    if options.learn_baseline:
-        learn_baseline(prose, work)
-        return
     systems = [BASELINE, *(options.system or SYSTEMS)]
-    costs = {system: learn(system, prose, data, work) for system in systems}
+    for system in systems:
+        learn(system, prose, work)
     print_scores(systems, data, work, HALVES[options.half])
-    print_costs("One thread, from raw text", costs)
 
 
 if __name__ == "__main__":

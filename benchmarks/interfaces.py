@@ -1,58 +1,31 @@
-"""Time each way into dastur, on small and large inputs and on several kinds of text.
+"""Time each Python call, and `Annotate` in Beam, on one tweet at a time and on many at once."""
 
-python benchmarks/interfaces.py DATA WORK
-"""
-
-import os
-import random
-import resource
-import shutil
-import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
+from statistics import median
 
-from costs import DASTUR, Cost, measure, print_costs
-from tabulate import tabulate
-from texts import unseen, unseen_prose, warm_up_texts
+from common import Rows, apart, peak_megabytes, unseen, warm_up_texts
 
 import dastur
+from dastur.models.device import use_one_thread
 
-SENTENCE = "کتاب تازهٔ او را خواندم."
-LARGEST_RECORD = 64 << 20
-DOCUMENTS_AN_EVENT = 10
+SINGLE_CALLS = 300
+TWEETS_A_BUNDLE = 10
 
-T = TypeVar("T")
-
-
-def apart(function: Callable[..., T], *arguments: object) -> T:
-    """In a fresh process, which has cached no word and whose memory is its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
-
-
-@cache
-def annotator() -> "dastur.Annotator":
-    return dastur.load()
-
-
-def table(texts: list[str]) -> None:
-    for _ in annotator().tables(texts):
-        pass
+Call = Callable[[list[str]], object]
+nlp = cache(dastur.load)
 
 
 def lemmas(texts: list[str]) -> None:
-    for document in annotator().pipe(texts):
+    for document in nlp().pipe(texts):
         [word.lemma for word in document.words]
 
 
-def singly(texts: list[str]) -> None:
-    for text in texts:
-        [word.lemma for word in annotator()(text).words]
+def to_spacy(texts: list[str]) -> None:
+    for document in nlp().pipe(texts):
+        document.to_spacy()
 
 
 def in_beam(texts: list[str], *, streaming: bool) -> None:
@@ -63,87 +36,49 @@ def in_beam(texts: list[str], *, streaming: bool) -> None:
     from dastur.transforms import Annotate
 
     source = TestStream() if streaming else beam.Create(texts, reshuffle=False)
-    for start in range(0, len(texts) if streaming else 0, DOCUMENTS_AN_EVENT):
-        source.add_elements(texts[start : start + DOCUMENTS_AN_EVENT]).advance_watermark_to(start)
+    for start in range(0, len(texts) if streaming else 0, TWEETS_A_BUNDLE):
+        source.add_elements(texts[start : start + TWEETS_A_BUNDLE])
     # Beam's default runner would download Prism.
     runner = "BundleBasedDirectRunner" if streaming else "FnApiRunner"
     with beam.Pipeline(runner, PipelineOptions([], streaming=streaming)) as pipeline:
-        pipeline | source | Annotate(device="cpu")
+        pipeline | source | Annotate()
 
 
-def prose(data: Path) -> list[str]:
-    return unseen_prose(data, 16)
-
-
-def sentences(data: Path) -> list[str]:
-    return annotator().annotate(unseen_prose(data, 160))["text"].to_pylist()
-
-
-def punctuation(_: Path) -> list[str]:
-    choose = random.Random(0).choices
-    return ["".join(choose(".,!?؟،؛:()«»-*/ ", k=2000)) for _ in range(250)]
-
-
-CASES = {
-    "`annotate`, prose": (table, prose),
-    "`annotate`, tweets": (table, partial(unseen, names=["tweets"])),
-    "`annotate`, poetry": (table, partial(unseen, names=["poetry"])),
-    "`annotate`, only punctuation": (table, punctuation),
-    "`pipe` and every lemma, prose": (lemmas, prose),
-    "`nlp(text)`, a sentence a call": (singly, sentences),
-    "`Annotate` in a batch pipeline": (partial(in_beam, streaming=False), prose),
-    "`Annotate` in a stream": (partial(in_beam, streaming=True), prose),
+CALLS: dict[str, Call] = {
+    "`annotate`": lambda texts: nlp().annotate(texts),
+    '`annotate(by="document")`': lambda texts: nlp().annotate(texts, by="document"),
+    "`pipe`, reading every lemma": lemmas,
+    "`pipe` and `to_spacy`": to_spacy,
+    "`terms`": lambda texts: nlp().terms(texts),
+}
+PIPELINES: dict[str, Call] = {
+    "Beam's `Annotate`, in batch": partial(in_beam, streaming=False),
+    f"In a stream, {TWEETS_A_BUNDLE} tweets a bundle": partial(in_beam, streaming=True),
 }
 
 
-def rates(run: Callable[[list[str]], None], warm_up: list[str], texts: list[str]) -> list[float]:
-    run(warm_up)
+def cpu_seconds(call: Call, texts: list[str]) -> float:
     started = time.process_time()
-    run(texts)
-    seconds = time.process_time() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    words = sum(map(len, dastur.load(layers=[]).pipe(texts)))
-    return [words, words / seconds, sum(len(x.encode()) for x in texts) / 1e6 / seconds, peak]
+    call(texts)
+    return time.process_time() - started
 
 
-def write_record(data: Path, path: Path) -> None:
-    """The corpus on one line, repeated or cut short to the size of the largest record."""
-    line = " ".join(" ".join(unseen_prose(data, 1)).split()).encode() + b" "
-    whole = line * (LARGEST_RECORD // len(line) + 1)
-    path.write_bytes(whole[: whole.rindex(b" ", 0, LARGEST_RECORD)])
-
-
-def commands(data: Path, work: Path) -> dict[str, Cost]:
-    def annotate(name: str) -> Cost:
-        shutil.rmtree(work / "out", ignore_errors=True)
-        return measure([*DASTUR, "annotate", work / name, "-o", work / "out", "--quiet"])
-
-    def median(run: Callable[[], Cost]) -> Cost:
-        return sorted((run() for _ in range(5)), key=lambda cost: cost.wall_seconds)[2]
-
-    (work / "three.txt").write_text("باران آمد.\nهوا خنک شد.\nبچه‌ها به کوچه رفتند.\n", "utf-8")
-    apart(write_record, data, work / "record.txt")
+def row(name: str, warm_up: list[str], singles: list[str], many: list[str], words: int) -> dict:
+    call = (CALLS | PIPELINES)[name]
+    call(warm_up)
+    if name in PIPELINES:  # Each loads the model again, which is taken off.
+        seconds = cpu_seconds(call, warm_up + many) - cpu_seconds(call, warm_up)
+        return {"Words a CPU-second": words / seconds, "Peak MB": peak_megabytes()}
     return {
-        "`--help`": median(lambda: measure([*DASTUR, "annotate", "--help"])),
-        "`tag`, one sentence": median(lambda: measure([*DASTUR, "tag", SENTENCE])),
-        "`annotate`, three lines": median(lambda: annotate("three.txt")),
-        "`annotate`, one record of 64 MiB with no line break": annotate("record.txt"),
+        "Words a CPU-second": words / cpu_seconds(call, many),
+        "Peak MB": peak_megabytes(),
+        "One tweet, ms": 1000 * median(cpu_seconds(call, [text]) for text in singles),
     }
 
 
-def main() -> None:
-    data, work = Path(sys.argv[1]), Path(sys.argv[2])
-    os.environ.update(OMP_NUM_THREADS="1", CUDA_VISIBLE_DEVICES="")
-    warm_up = apart(warm_up_texts, data)
-    rows = [
-        [name, *apart(rates, run, warm_up, apart(read, data))]
-        for name, (run, read) in CASES.items()
-    ]
-    headers = ["Interface and text", "Words", "Words a CPU-second", "MB a CPU-second", "Peak MB"]
-    print(tabulate(rows, headers, "pipe", ("", "", ",.0f", ".2f", ".0f"), intfmt=","))
-    print("\nAnd as whole commands, from a cold start:\n")
-    print_costs("Command", commands(data, work))
-
-
-if __name__ == "__main__":
-    main()
+def table(data: Path, _: Path) -> Rows:
+    use_one_thread()
+    tweets, warm_up = unseen(data, ["tweets"]), warm_up_texts(data)
+    singles, many = tweets[:SINGLE_CALLS], tweets[SINGLE_CALLS:]
+    words = sum(map(len, dastur.load(layers=[]).pipe(many)))
+    return {name: apart(row, name, warm_up, singles, many, words) for name in CALLS | PIPELINES}

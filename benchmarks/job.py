@@ -1,86 +1,124 @@
-"""Time `dastur annotate` as a whole command, beside the Python call, on inputs of several shapes.
+"""Time `dastur annotate` on inputs of several sizes and shapes, locally and on Flink.
 
-python benchmarks/job.py DATA WORK
+Each input is the folder `texts` in a folder of its own. Its dataset is `out` beside it, where the
+other benchmarks find it.
 """
 
 import gzip
 import json
 import os
 import shutil
+import socket
+import subprocess
 import sys
-from argparse import ArgumentParser
-from concurrent.futures import ProcessPoolExecutor
-from itertools import chain
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice
 from pathlib import Path
 
-from costs import DASTUR, measure
-from tabulate import tabulate
+from common import DASTUR, ROOT, Rows, documents, lines, measure
 
-SMALL_FILES = 20_000
-# The same text as the job reads, a call at a time, with each table thrown away.
+CLUSTER = ROOT / "deploy/flink/cluster.sh"
+MANY_FILES, WORDS_A_FILE = 100_000, 10
+LARGEST_RECORD = 64 << 20
+# The same text as the job reads, with each table thrown away.
 PYTHON_CALL = """if True:
-    import gzip, itertools, json, sys, dastur
-    annotator = dastur.load(device="cpu")
-    texts = (json.loads(line)["text"] for line in gzip.open(sys.argv[1]))
-    while some := list(itertools.islice(texts, 500)):
-        annotator.annotate(some)
+    import gzip, json, sys, dastur
+    for _ in dastur.load().tables(json.loads(line)["text"] for line in gzip.open(sys.argv[1])):
+        pass
 """
 
 
-def write_inputs(raw: Path, work: Path) -> None:
-    """A fifth of the records, as one file and as many small ones, and all ten times over."""
-    for folder in ("small", "tenfold"):
-        (work / folder).mkdir(exist_ok=True)
-    records = [*chain.from_iterable(map(gzip.open, sorted(raw.glob("*.gz"))))]
-    fifth = records[::5]
-    for number in range(SMALL_FILES):
-        start, stop = (len(fifth) * x // SMALL_FILES for x in (number, number + 1))
-        (work / f"small/{number:05}.jsonl").write_bytes(b"".join(fifth[start:stop]))
-    (work / "fifth.jsonl.gz").write_bytes(gzip.compress(b"".join(fifth), 1))
-    whole = gzip.compress(b"".join(records), 1)
-    for copy in range(10):
-        (work / f"tenfold/{copy}.jsonl.gz").write_bytes(whole)
+def raw_files(data: Path) -> list[Path]:
+    return sorted(data.glob("raw/*.jsonl.gz"))
 
 
-def annotate(source: Path, out: Path, *options: str) -> list:
-    shutil.rmtree(out, ignore_errors=True)
-    cost = measure([*DASTUR, "annotate", source, "-o", out, "--device=cpu", "--quiet", *options])
-    [summary] = (out / "_runs").glob("*.json")
-    words = json.loads(summary.read_text())["added"]["words"]
-    return [words, *cost, len([*out.glob("*.parquet")])]
+def short_texts(data: Path, length: int) -> Iterator[str]:
+    """An endless supply of lines with so many words."""
+    words = cycle(" ".join(documents(data / "raw/news-web.jsonl.gz")).split())
+    while True:
+        yield " ".join(islice(words, length)) + "\n"
 
 
-def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("work", type=Path, help="a folder to write the inputs and datasets in")
-    options = parser.parse_args()
-    raw, work = options.data / "raw", options.work
-    work.mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor(1) as apart:
-        apart.submit(write_inputs, raw, work).result()
+def files_of(kind: str, data: Path) -> dict[str, bytes]:
+    match kind:
+        case "few":
+            return {"tweets.jsonl": "\n".join(lines(data / "raw/tweets.jsonl.gz")[:10]).encode()}
+        case "tenth":
+            records = [line for path in raw_files(data) for line in lines(path)]
+            return {"tenth.jsonl.gz": gzip.compress("\n".join(records[::10]).encode(), 1)}
+        case "all":
+            return {path.name: path.read_bytes() for path in raw_files(data)}
+        case "many":
+            texts = islice(short_texts(data, WORDS_A_FILE), MANY_FILES)
+            return {f"{number:06}.txt": text.encode() for number, text in enumerate(texts)}
+        case "record":
+            line = next(short_texts(data, LARGEST_RECORD // 4)).encode()
+            return {"record.txt": line[: line.rindex(b" ", 0, LARGEST_RECORD)]}
+    raise ValueError(kind)
+
+
+def inputs(kind: str, data: Path, work: Path) -> Path:
+    texts = work / kind / "texts"
+    if not texts.exists():
+        (partial := work / kind / "partial").mkdir(parents=True, exist_ok=True)
+        for name, content in files_of(kind, data).items():
+            (partial / name).write_bytes(content)
+        partial.rename(texts)
+    return texts
+
+
+def annotate(texts: Path, *options: str, into: str = "out") -> dict[str, float]:
+    """Make a dataset anew, and give what that cost."""
+    shutil.rmtree(out := texts.with_name(into), ignore_errors=True)
+    cost = measure(*DASTUR, "annotate", texts, "-o", out, "--quiet", *options)
+    [summary] = out.glob("_runs/*.json")
+    return {"Words": json.loads(summary.read_text())["added"]["words"], **cost.cells()}
+
+
+def annotated(kind: str, data: Path, work: Path) -> Path:
+    """The folder with the texts and their dataset."""
+    if not (work / kind / "out/_SUCCESS").exists():
+        annotate(inputs(kind, data, work), "--workers=2")
+    return work / kind
+
+
+def local(data: Path, work: Path) -> Rows:
+    def on(kind: str, workers: int = 2) -> dict[str, float]:
+        return annotate(inputs(kind, data, work), f"--workers={workers}")
+
     os.environ["OMP_NUM_THREADS"] = "1"
-    out, fifth, two = work / "out", work / "fifth.jsonl.gz", "--workers=2"
-    one_worker, two_workers = annotate(fifth, out, "--workers=1"), annotate(fifth, out, two)
-    call = measure([sys.executable, "-c", PYTHON_CALL, fifth])
-    whole = annotate(raw, work / "annotated", two)
-    rows = {
-        "A fifth of the text, the Python call, one thread": [one_worker[0], *call],
-        "A fifth as one .gz file, one worker": one_worker,
-        "The same, two workers": two_workers,
-        f"A fifth as {SMALL_FILES:,} files": annotate(work / "small", out, two),
-        "All of the text": whole,
-        "Ten copies of it": annotate(work / "tenfold", out, two),
+    [tenth], one_worker = inputs("tenth", data, work).iterdir(), on("tenth", 1)
+    call = measure(sys.executable, "-c", PYTHON_CALL, tenth)
+    return {
+        "Ten tweets": on("few"),
+        "A tenth, by the Python call": one_worker | call.cells(),
+        "A tenth, one worker": one_worker,
+        "A tenth": on("tenth"),
+        "All": on("all"),
+        f"{MANY_FILES:,} small files": on("many"),
+        f"One line of {LARGEST_RECORD >> 20} MiB": on("record"),
     }
-    headers = ["", "Words", "CPU seconds", "Wall seconds", "Peak MB", "Parts"]
-    table = [[name, *row] for name, row in rows.items()]
-    print(tabulate(table, headers, "pipe", ("", "", ".1f", ".1f", ".0f"), intfmt=","))
-    print(
-        f"\nOne worker runs at {call.cpu_seconds / one_worker[1]:.0%} of the Python call, "
-        f"and two are {one_worker[2] / two_workers[2]:.2f} times as fast as one.\n"
-        f"A billion words take **{whole[1] / whole[0] * 1e9 / 3600:.1f} core-hours**."
-    )
 
 
-if __name__ == "__main__":
-    main()
+@contextmanager
+def cluster(work: Path) -> Iterator[list[str]]:
+    """Starts and stops Flink, and gives the options that send a job to it."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        os.environ.update(FLINK_PORT=str(free.getsockname()[1]), FLINK_WORK=str(work))
+    subprocess.run([CLUSTER, "start"], check=True)
+    try:
+        yield subprocess.check_output([CLUSTER, "options"], text=True).splitlines()
+    finally:
+        subprocess.run([CLUSTER, "stop"], check=True)
+
+
+def on_flink(data: Path, work: Path) -> Rows:
+    """Only wall time, as the workers are no children of the command."""
+    with cluster(work) as options:
+        # A cluster's first job also pays for warming Java up, so the second one counts.
+        _, few, whole = (
+            annotate(inputs(kind, data, work), *options, into="flink")["Wall seconds"]
+            for kind in ("few", "few", "all")
+        )
+    return {"Ten tweets": {"Wall seconds": few}, "All": {"Wall seconds": whole}}

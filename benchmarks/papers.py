@@ -2,25 +2,22 @@
 
     python benchmarks/papers.py DATA MODELS
 
-A model that is already in MODELS is not trained again, so the command resumes after a stop.
+Each model is kept in MODELS with its scores and its speed, so the command resumes after a stop.
 """
 
-import argparse
 import json
-import subprocess
-import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from jinja2 import StrictUndefined, Template
+from common import apart, data_parser, run, write_page
 
 import dastur
 from dastur.corpora.files import read_corpus
 from dastur.models.device import use_one_thread
 from dastur.training.evaluation import evaluate
-
-HERE = Path(__file__).parent
 
 BIJANKHAN, SERAJI = "bijankhan/{}.txt", "seraji/{}.conllu"
 METHODS = ("cbow", "skipgram", "glove")
@@ -103,15 +100,26 @@ class System:
             )
             run("embed", "--plain", words, "--method", vectors.name, *settings, "-o", vectors)
 
+    def _saved(self, name: str, find: Callable[[], Any]) -> Any:
+        if not (path := self.model / name).exists():
+            path.write_text(json.dumps(find()))
+        return json.loads(path.read_text())
+
     def scores(self) -> dict:
-        saved = self.model / "_scores.json"
-        if not saved.exists():
-            scores = evaluate(read_corpus(self.corpus("test")), self.model, "cpu")
-            saved.write_text(json.dumps(scores))
-        return json.loads(saved.read_text())
+        test = self.corpus("test")
+        return self._saved("_scores.json", lambda: evaluate(read_corpus(test), self.model, "cpu"))
+
+    def __getitem__(self, task: str) -> dict:
+        return self.scores()[task]
 
     def speed(self) -> str:
-        """Words a CPU-second on dev, which the model meets once, to two digits."""
+        """To two digits. It is measured only if the page asks for it."""
+        speed = self._saved("_speed.json", lambda: apart(self._time))
+        return f"{float(f'{speed:.2g}'):,.0f}"
+
+    def _time(self) -> float:
+        """Words a CPU-second on dev, which the model meets once."""
+        use_one_thread()
         layers = {"roles" if "role" in task else task for task in self.scores()}
         annotator = dastur.load(self.model, device="cpu", layers=layers)
         sentences = [sentence.forms for sentence in read_corpus(self.corpus("dev")).sentences]
@@ -119,30 +127,23 @@ class System:
         annotator.annotate_words(warm_up)
         started = time.process_time()
         annotator.annotate_words(timed)
-        speed = sum(map(len, timed)) / (time.process_time() - started)
-        return f"{float(f'{speed:.2g}'):,.0f}"
-
-
-def run(*arguments: object) -> None:
-    print("dastur", *arguments, flush=True)
-    subprocess.run([sys.executable, "-m", "dastur", *map(str, arguments)], check=True)
+        return sum(map(len, timed)) / (time.process_time() - started)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser = data_parser(__doc__)
     parser.add_argument("models", type=Path, help="a folder to keep the models in")
-    parser.add_argument("--only", nargs="+", help="train just these, and leave the page alone")
+    parser.add_argument("--only", nargs="+", help="train and score just these, and write no page")
     options = parser.parse_args()
     names = options.only or [*ON_BIJANKHAN, *ON_SERAJI]
     systems = [System(name, options.data, options.models) for name in names]
     for system in systems:
         system.train()
+    use_one_thread()  # Not before now, as the commands that train would inherit it.
+    for system in systems:
+        system.scores()
     if not options.only:
-        use_one_thread()
-        results = {x.name.replace("-", "_"): x.scores() | {"speed": x.speed()} for x in systems}
-        page = Template((HERE / "papers.md.jinja").read_text(), undefined=StrictUndefined)
-        (HERE.parent / "docs/papers.md").write_text(page.render(results) + "\n")
+        write_page("papers.md", {system.name.replace("-", "_"): system for system in systems})
 
 
 if __name__ == "__main__":

@@ -1,59 +1,78 @@
 """Run the benchmarks of speed and memory, and write docs/performance.md and its plot.
 
-    python benchmarks/performance.py DATA WORK
+    python benchmarks/performance.py DATA WORK [--only TABLE...]
 
 A table that is already in WORK is not measured again, so the command resumes after a stop.
 """
 
-import argparse
-import platform
-import re
-import subprocess
-import sys
+import json
+import os
+import shutil
+import time
+import traceback
 from pathlib import Path
+from pkgutil import resolve_name
 
-from jinja2 import StrictUndefined, Template
-from loky import cpu_count
+from common import ROOT, Rows, apart, data_parser, write_page
+from tabulate import tabulate
 
-HERE = Path(__file__).parent
-DOCS = HERE.parent / "docs"
-EXTENSIONS = {"avx2": "AVX2", "avx512f": "AVX-512", "avx512_vnni": "VNNI"}
+# Each is imported in a process of its own, as some limit its threads and cores.
+TABLES = {
+    "peers": "speed:beside_peers",
+    "stages": "speed:stages",
+    "interfaces": "interfaces:table",
+    "job": "job:local",
+    "readers": "readers:table",
+    "rounds": "rounds:table",
+    "commands": "commands:table",
+    "flink": "job:on_flink",
+}
 
 
-def hardware() -> str:
-    about = Path("/proc/cpuinfo").read_text()
-    fields = dict(re.findall(r"^(.+?)\s*: (.*)", about, re.M))
-    flags = fields.get("flags", "").split()
-    extensions = [("" if x in flags else "no ") + name for x, name in EXTENSIONS.items()]
-    name = fields.get("model name", platform.machine())
-    model = f"family {fields.get('cpu family')}, model {fields.get('model')}"
-    return f"{cpu_count()} cores of an {name} ({model}), with {', '.join(extensions)}"
+def measured(name: str, data: Path, work: Path) -> Rows:
+    return resolve_name(TABLES[name])(data, work)
+
+
+def shown(cell: float | str | None) -> str:
+    """A measurement has three digits, or its whole number."""
+    if isinstance(cell, float) and cell < 100:
+        return f"{cell:.{2 if cell < 10 else 1}f}"
+    return f"{cell:,.0f}" if isinstance(cell, int | float) else cell or ""
+
+
+def markdown(rows: Rows, title: str = "") -> str:
+    headings = [*dict.fromkeys(heading for row in rows.values() for heading in row)]
+    cells = [[name, *(shown(row.get(x)) for x in headings)] for name, row in rows.items()]
+    alignment = ["left", *["right"] * len(headings)]
+    return tabulate(cells, [title, *headings], "pipe", disable_numparse=True, colalign=alignment)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser = data_parser(__doc__)
     parser.add_argument("work", type=Path, help="a folder for the peers, datasets and tables")
-    parser.add_argument("--accurate", default="accurate", help="a model in place of `accurate`")
+    parser.add_argument("--only", nargs="+", choices=TABLES, help="measure anew, and write no page")
     options = parser.parse_args()
-    data, work = options.data, options.work
+    data, work = options.data.resolve(), options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
-    scripts = {
-        "speed": [data, work, "--accurate", options.accurate, "--plot", DOCS / "speed.png"],
-        "stages": [data],
-        "interfaces": [data, work],
-        "job": [data, work],
-        "commands": [data, work],
-    }
-    for name, arguments in scripts.items():
-        if not (table := work / f"{name}.md").exists():
-            table.write_bytes(
-                subprocess.check_output([sys.executable, HERE / f"{name}.py", *arguments])
-            )
-    tables = {name: (work / f"{name}.md").read_text().strip() for name in scripts}
-    tables["gpu"] = (HERE / "gpu.md").read_text().strip()
-    page = Template((HERE / "performance.md.jinja").read_text(), undefined=StrictUndefined)
-    (DOCS / "performance.md").write_text(page.render(tables, hardware=hardware()) + "\n")
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    tables, failed = {}, []
+    for name in options.only or TABLES:
+        saved, started = work / f"{name}.json", time.monotonic()
+        if options.only or not saved.exists():
+            try:
+                saved.write_text(json.dumps(apart(measured, name, data, work)))
+            except Exception:  # The run is long, so the other tables go on.
+                traceback.print_exc()
+                failed.append(name)
+                continue
+        tables[name] = json.loads(saved.read_text())
+        title = f"{name}, in {time.monotonic() - started:.0f} seconds"
+        print(markdown(tables[name], title), "\n", flush=True)
+    if failed:
+        raise SystemExit(f"These tables failed: {', '.join(failed)}. Run again to resume.")
+    if not options.only:
+        write_page("performance.md", tables | {"table": markdown})
+        shutil.copy(work / "speed.png", ROOT / "docs")
 
 
 if __name__ == "__main__":

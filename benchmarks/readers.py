@@ -1,28 +1,25 @@
-"""Time each reader on a small file and on one of ten times the usual size, beside annotating.
-
-python benchmarks/readers.py DATA WORK
-"""
+"""Time each reader on a file of a usual size, and on one of ten times that."""
 
 import csv
 import gzip
 import json
 import re
+import shutil
 import time
 import zipfile
-from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from html import escape
 from io import BytesIO
-from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
-from tabulate import tabulate
-from texts import documents
+from common import Rows, apart, documents, peak_megabytes
 
-ANNOTATED_WORDS = 200_000
+from dastur.storage.inputs.options import ReadOptions
+from dastur.storage.inputs.readers import read_records
+from dastur.storage.inputs.sources import list_sources
+
 MENU = "".join(f'<li class="item"><a href="/c/{n}">بخش {n}</a></li>' for n in range(150))
 SHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -187,65 +184,34 @@ def records(data: Path, words: int, record_words: int) -> list[str]:
     return [" ".join(news[start : start + record_words]) for start in starts]
 
 
-def write_files(data: Path, work: Path) -> None:
+def read(path: Path, text_field: str) -> tuple[int, float, float]:
+    """The words, the CPU seconds and the peak memory."""
+    [source] = list_sources([str(path)]).sources.values()
+    started = time.process_time()
+    found = read_records(source, ReadOptions(text_field=text_field))
+    words = sum(record.text.count(" ") + 1 for _, record in found if record)
+    return words, time.process_time() - started, peak_megabytes()
+
+
+def row(name: str, folder: Path) -> dict[str, float]:
+    """The usual file comes first, and pays for the reader's imports."""
+    field = KINDS[name].text_field
+    *_, usual_peak = read(folder / f"usual-{name}", field)
+    words, seconds, peak = read(folder / f"large-{name}", field)
+    return {
+        "Words": words,
+        "Million a CPU-second": words / seconds / 1e6,
+        "MB, a tenth": usual_peak,
+        "MB, all": peak,
+    }
+
+
+def table(data: Path, work: Path) -> Rows:
+    (folder := work / "files").mkdir(exist_ok=True)
     for name, kind in KINDS.items():
         texts = records(data, 10 * kind.usual_words, kind.record_words)
-        kind.write(work / f"large-{name}", texts)
-        kind.write(work / f"small-{name}", texts[: max(len(texts) // 100, 10)])
-
-
-def peak_megabytes() -> float:
-    """Of this process alone: `getrusage` would count the process that started it."""
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-
-
-def time_reader(work: Path, name: str) -> list[float]:
-    """Words, words a CPU-second and peak memory, for the small file and then the large."""
-    from dastur.storage.inputs.options import ReadOptions
-    from dastur.storage.inputs.readers import read_records
-    from dastur.storage.inputs.sources import list_sources
-
-    options = ReadOptions(text_field=KINDS[name].text_field)
-
-    def read(size: str) -> tuple[int, float, float]:
-        [source] = list_sources([str(work / f"{size}-{name}")]).sources.values()
-        started = time.process_time()
-        records = read_records(source, options)
-        words = sum(record.text.count(" ") + 1 for _, record in records if record)
-        return words, words / (time.process_time() - started), peak_megabytes()
-
-    _, _, median, _, _ = sorted(read("small") for _ in range(5))
-    return [*median, *read("large")]
-
-
-def time_annotating(data: Path) -> float:
-    import dastur
-
-    annotator, texts = dastur.load(device="cpu"), records(data, 2 * ANNOTATED_WORDS, 500)
-    annotator.annotate(texts[::2])
-    started = time.process_time()
-    annotator.annotate(texts[1::2])
-    return ANNOTATED_WORDS / (time.process_time() - started)
-
-
-def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("work", type=Path, help="a folder to write the files in")
-    options = parser.parse_args()
-    options.work.mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        fresh.submit(write_files, options.data, options.work).result()
-        annotating = fresh.submit(time_annotating, options.data).result()
-        figures = {name: fresh.submit(time_reader, options.work, name).result() for name in KINDS}
-    rows = [
-        [f"`{name}`", small, slow / annotating, low, large, fast / annotating, high]
-        for name, (small, slow, low, large, fast, high) in figures.items()
-    ]
-    headers = ["File", *["Words", "Times as fast", "Peak MB"] * 2]
-    print(tabulate(rows, headers, "pipe", ".0f", intfmt=","))
-    print(f"\nAnnotating runs at {annotating:,.0f} words a CPU-second.")
-
-
-if __name__ == "__main__":
-    main()
+        kind.write(folder / f"large-{name}", texts)
+        kind.write(folder / f"usual-{name}", texts[: len(texts) // 10])
+    rows = {f"`{name}`": apart(row, name, folder) for name in KINDS}
+    shutil.rmtree(folder)
+    return rows

@@ -6,14 +6,12 @@ It needs Chromium on PATH, the `dev` extra, and a font with Persian letters.
 """
 
 import shutil
-import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from costs import DASTUR
+from common import ROOT, run
 from playwright.sync_api import sync_playwright
 
-ROOT = Path(__file__).parents[1]
 WIDTH = 1280
 SENTENCES = 2
 
@@ -21,8 +19,9 @@ SENTENCES = 2
 def main() -> None:
     with TemporaryDirectory() as folder:
         out = Path(folder, "examples")
-        subprocess.run([*DASTUR, "annotate", ROOT / "examples/texts", "-o", out], check=True)
-        html = subprocess.check_output([*DASTUR, "report", out], encoding="utf-8")
+        run("annotate", ROOT / "examples/texts", "-o", out)
+        run("report", out, "-o", report := Path(folder, "report.html"))
+        html = report.read_text("utf-8")
     chromium = shutil.which("chromium")
     with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
         page = browser.new_page(viewport={"width": WIDTH, "height": 100}, offline=True)

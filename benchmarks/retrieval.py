@@ -7,13 +7,10 @@ are indexed. The questions of the first half are for tuning, and those of the se
 It needs Java 11 or later, Maven, and the `benchmarks` extra.
 """
 
-import gzip
 import json
 import random
 import re
-import statistics
 import subprocess
-import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -23,7 +20,7 @@ from typing import NamedTuple
 import jpype
 import numpy as np
 import platformdirs
-from tables import print_rows
+from common import lines, print_rows
 
 import dastur
 from dastur.text.letters import HALF_SPACE
@@ -49,13 +46,11 @@ def main() -> None:
     parser.add_argument("questions", type=Path)
     parser.add_argument("--half", choices=("tuning", "reported"), default="reported")
     options = parser.parse_args()
-    with gzip.open(options.questions, "rt", encoding="utf-8") as lines:
-        records = [json.loads(line) for line in lines]
+    records = [*map(json.loads, lines(options.questions))]
     passages = [record["text"] for record in records]
     sets = query_sets(records, options.half)
 
     nlp = dastur.load(device="cpu")
-    print(f"A question's terms: {milliseconds(nlp.terms, sets['As asked']):.2f} CPU ms\n")
     start_java()
     analysers = {
         "Lucene": lucene_terms,
@@ -225,16 +220,6 @@ def mean_with_interval(values: np.ndarray, queries: Sequence[Query]) -> str:
     drawn = np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums)))
     low, high = np.percentile(sums[drawn].sum(1) / counts[drawn].sum(1), (2.5, 97.5))
     return f"{values.mean():.1f} ± {(high - low) / 2:.1f}"
-
-
-def milliseconds(analyse: Analysis, queries: Sequence[Query]) -> float:
-    """The median, for questions that come one at a time and have not been seen."""
-    times = []
-    for query in queries[:500]:
-        started = time.process_time()
-        analyse([query.text])
-        times.append(time.process_time() - started)
-    return 1000 * statistics.median(times)
 
 
 if __name__ == "__main__":

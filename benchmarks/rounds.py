@@ -1,107 +1,64 @@
-"""What a dataset costs after many small rounds, beside the same rows from one run.
+"""What it costs to keep a dataset up to date, after many small rounds and with many files."""
 
-python benchmarks/rounds.py DATA WORK
-
-One run annotates all the files. Each file's rows then arrive in a second dataset in random order,
-as a part of their own, and after each the job's own compaction runs. So the parts are those that
-real rounds leave, without the time for annotating and for each round's manifest and summary.
-"""
-
-import gzip
-import json
-import os
-import random
 import shutil
-from argparse import ArgumentParser
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+import time
+from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 
-from costs import DASTUR, measure
-from tabulate import tabulate
+import job
+from common import DASTUR, Rows, apart, measure
+from soak import idle_shares, watching
 
-WORDS_A_FILE = 100
+from dastur import cli
 
-
-def write_files(raw: Path, folder: Path, count: int) -> None:
-    folder.mkdir()
-    packed = (path.read_bytes() for path in sorted(raw.glob("*.gz")))
-    texts = (json.loads(line)["text"] for x in packed for line in gzip.decompress(x).splitlines())
-    words = (word for text in texts for word in text.split())
-    for number in range(count):
-        text = " ".join(next(words) for _ in range(WORDS_A_FILE))
-        (folder / f"{number:06}.txt").write_text(f"{text}\n", "utf-8")
+ROUNDS, WORDS_A_FILE = 1000, 100
 
 
-def replay(original: Path, copy: Path) -> int:
-    """Gives the most parts that there were after any round."""
-    import pyarrow.parquet as pq
-
-    from dastur.storage.dataset.compaction import compact
-    from dastur.storage.dataset.dataset import Dataset
-    from dastur.storage.dataset.parts import PartWriter, part_name
-
-    dataset, whole, most = Dataset(copy), Dataset(original).manifest(), 0
-    tables = {name: pq.read_table(original / name) for name in whole.parts}
-    arrivals = list(whole.sources.items())
-    random.Random(0).shuffle(arrivals)
-    manifest = replace(whole, parts={}, sources={})
-    for number, (source, entry) in enumerate(arrivals):
-        [piece], name = entry.pieces, part_name(0, f"{number:016x}")
-        writer = PartWriter(tables[piece.part].schema)
-        writer.add(tables[piece.part].slice(piece.row, piece.sentences))
-        new = {source: entry._replace(pieces=[piece._replace(part=name, row=0)])}
-        parts = {**manifest.parts, name: writer.publish(dataset.folder, name, entry.footer, new)}
-        manifest = replace(manifest, parts=parts, sources={**manifest.sources, **new})
-        manifest = compact(dataset.folder, manifest)
-        for merged in parts.keys() - manifest.parts.keys():
-            dataset.folder.remove(merged)
-        most = max(most, len(manifest.parts))
-    dataset.commit(manifest)
-    return most
+def grow(data: Path, folder: Path) -> None:
+    """A run for each new file. They share a process and its model, as the rounds of a watch do."""
+    shutil.rmtree(folder, ignore_errors=True)
+    (texts := folder / "texts").mkdir(parents=True)
+    for number, text in enumerate(islice(job.short_texts(data, WORDS_A_FILE), ROUNDS)):
+        # Out of order, so that merged parts interleave.
+        (path := texts / f"{str(number)[::-1]}.txt").write_text(text, "utf-8")
+        if cli.main(["annotate", str(path), "-o", str(folder / "out"), "--quiet"]):
+            raise RuntimeError(f"Round {number} failed.")
 
 
-def costs(inputs: Path, out: Path) -> list[float]:
-    annotate = [*DASTUR, "annotate", inputs, "-o", out, "--quiet"]
-    measure(annotate)  # It writes the bookkeeping that the last round would have.
-    commands = [
-        annotate,
-        [*DASTUR, "query", out, "select count(*) from sentences"],
-        [*DASTUR, "query", out, "select count(*) from words"],
-        [*DASTUR, "export", out, "--format=text"],
-        [*DASTUR, "export", out, "--format=conllu"],
-    ]
-    seconds = [min(measure(command).cpu_seconds for _ in range(2)) for command in commands]
-    return [len([*out.glob("*.parquet")]), *seconds]
+def costs(folder: Path) -> dict[str, float]:
+    def seconds(command: str) -> float:
+        return measure(*DASTUR, *command.split(), cwd=folder).cpu_seconds
+
+    rerun = "annotate texts -o out --quiet"
+    cells = {"Parts": len([*folder.glob("out/*.parquet")]), "Rerun": seconds(rerun)}
+    with min(folder.glob("texts/*")).open("a", encoding="utf-8") as file:
+        file.write("باران آمد.\n")
+    return cells | {
+        "With one file changed": seconds(rerun),
+        "CoNLL-U export": seconds("export out --format conllu"),
+    }
 
 
-def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("work", type=Path, help="a folder to write the inputs and datasets in")
-    parser.add_argument("--rounds", type=int, default=20_000)
-    options = parser.parse_args()
-    work = options.work / "rounds"
-    shutil.rmtree(work, ignore_errors=True)
-    work.mkdir(parents=True)
-    os.environ.update(OMP_NUM_THREADS="1", CUDA_VISIBLE_DEVICES="")
-    inputs, once, many = work / "in", work / "once", work / "many"
-    write_files(options.data / "raw", inputs, options.rounds)
-    measure([*DASTUR, "annotate", inputs, "-o", once, "--quiet"])
-    with ProcessPoolExecutor(1) as apart:
-        most = apart.submit(replay, once, many).result()
-    names = [
-        "Parts",
-        "A rerun with nothing to do",
-        "`count(*)` of sentences",
-        "`count(*)` of words",
-        "`export --format text`",
-        "`export --format conllu`",
-    ]
-    rows = zip(names, costs(inputs, once), costs(inputs, many), strict=True)
-    print(tabulate(rows, ["", "One run", f"{options.rounds:,} rounds"], "pipe", ".3g"))
-    print(f"\nNo round left more than {most} parts.")
-
-
-if __name__ == "__main__":
-    main()
+def table(data: Path, work: Path) -> Rows:
+    apart(grow, data, work / "rounds")
+    shutil.rmtree(work / "once", ignore_errors=True)
+    job.annotate(shutil.copytree(work / "rounds/texts", work / "once/texts"))
+    folders = {
+        f"{ROUNDS:,} files, one run": work / "once",
+        f"{ROUNDS:,} files, a round each": work / "rounds",
+        f"{job.MANY_FILES:,} files": job.annotated("many", data, work),
+    }
+    rows = {name: costs(folder) for name, folder in folders.items()}
+    with ExitStack() as stack:
+        watches = {}
+        for name, folder in folders.items():
+            summaries = {*folder.glob("out/_runs/*.json")}
+            watches[name] = [watch := stack.enter_context(watching(folder))]
+            # It is idle once its first round has left a summary.
+            while {*folder.glob("out/_runs/*.json")} == summaries:
+                if watch.poll() is not None:
+                    raise RuntimeError(f"The watch on {folder} has stopped.")
+                time.sleep(0.5)
+        idle = idle_shares(watches)
+    return {name: row | {"Idle watch": f"{idle[name]:.1%}"} for name, row in rows.items()}

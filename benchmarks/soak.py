@@ -1,4 +1,4 @@
-"""Feeds `dastur annotate --watch` small files, and reports their latency and its memory.
+"""Feed `dastur annotate --watch` small files, and report their latency and its memory.
 
 python benchmarks/soak.py --minutes 30 [--flink]
 """
@@ -9,12 +9,13 @@ import statistics
 import tempfile
 import time
 from argparse import ArgumentParser
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import psutil
-from costs import DASTUR
-from flink import cluster
+from common import DASTUR
+from job import cluster
 
 from dastur.errors import DasturError
 from dastur.storage.dataset.dataset import Dataset
@@ -22,7 +23,10 @@ from dastur.storage.dataset.dataset import Dataset
 LETTERS = "ابپتجچخدرزسشفقکگلمنوهی"
 LINES_A_FILE = 50
 PATIENCE_SECONDS = 300
-IDLE_SECONDS = 30
+# A watch on many files looks only about once a minute.
+IDLE_SECONDS = 120
+
+Groups = dict[str, list[psutil.Process]]
 
 
 def invent_text(chance: random.Random) -> str:
@@ -42,7 +46,7 @@ def seconds_until_queryable(path: Path, text: str, dataset: Dataset) -> float:
     raise SystemExit(f"{path} was never annotated.")
 
 
-def processes(launcher: psutil.Process, folder: Path) -> dict[str, list[psutil.Process]]:
+def processes(launcher: psutil.Process, folder: Path) -> Groups:
     """The launcher with its local workers, and the cluster that this benchmark started."""
     pids = " ".join(file.read_text() for file in folder.glob("flink-cluster-*/*.pid")).split()
     java = [psutil.Process(int(pid)) for pid in pids]
@@ -54,38 +58,44 @@ def processes(launcher: psutil.Process, folder: Path) -> dict[str, list[psutil.P
     return {name: members for name, members in groups.items() if members}
 
 
-def megabytes(launcher: psutil.Process, folder: Path) -> dict[str, int]:
-    groups = processes(launcher, folder).items()
-    return {name: round(sum(x.memory_info().rss for x in each) / 1e6) for name, each in groups}
+def megabytes(groups: Groups) -> dict[str, int]:
+    return {x: round(sum(p.memory_info().rss for p in each) / 1e6) for x, each in groups.items()}
 
 
-def idle_share_of_a_core(launcher: psutil.Process, folder: Path) -> dict[str, float]:
+def idle_shares(groups: Groups) -> dict[str, float]:
+    """The share of a core that each takes, while nothing happens."""
+
     def cpu_seconds() -> dict[str, float]:
-        groups = processes(launcher, folder).items()
-        return {name: sum(sum(x.cpu_times()[:2]) for x in each) for name, each in groups}
+        return {name: sum(sum(x.cpu_times()[:2]) for x in each) for name, each in groups.items()}
 
     before = cpu_seconds()
     time.sleep(IDLE_SECONDS)
     return {name: round((x - before[name]) / IDLE_SECONDS, 3) for name, x in cpu_seconds().items()}
 
 
-def soak(folder: Path, minutes: float, pause: float, options: list[str]) -> dict[str, object]:
-    inbox, dataset, chance = folder / "inbox", Dataset(folder / "out"), random.Random(0)
-    inbox.mkdir()
-    command = [*DASTUR, "annotate", inbox, "-o", folder / "out", "--watch", "--quiet", *options]
-    with psutil.Popen(command) as launcher:
+@contextmanager
+def watching(folder: Path, *options: str) -> Iterator[psutil.Popen]:
+    command = [*DASTUR, "annotate", folder / "texts", "-o", folder / "out", "--watch", "--quiet"]
+    with psutil.Popen([*command, *options]) as launcher:
         try:
-            first = seconds_until_queryable(inbox / "first.txt", invent_text(chance), dataset)
-            latencies, memory = [], []
-            end = time.monotonic() + minutes * 60
-            while time.monotonic() < end:
-                time.sleep(chance.uniform(0, 2 * pause))
-                path = inbox / f"{len(latencies)}.txt"
-                latencies.append(seconds_until_queryable(path, invent_text(chance), dataset))
-                memory.append(megabytes(launcher, folder))
-            idle = idle_share_of_a_core(launcher, folder)
+            yield launcher
         finally:
             launcher.terminate()
+
+
+def soak(folder: Path, minutes: float, pause: float, options: list[str]) -> dict[str, object]:
+    inbox, dataset, chance = folder / "texts", Dataset(folder / "out"), random.Random(0)
+    inbox.mkdir()
+    with watching(folder, *options) as launcher:
+        first = seconds_until_queryable(inbox / "first.txt", invent_text(chance), dataset)
+        latencies, memory = [], []
+        end = time.monotonic() + minutes * 60
+        while time.monotonic() < end:
+            time.sleep(chance.uniform(0, 2 * pause))
+            path = inbox / f"{len(latencies)}.txt"
+            latencies.append(seconds_until_queryable(path, invent_text(chance), dataset))
+            memory.append(megabytes(processes(launcher, folder)))
+        idle = idle_shares(processes(launcher, folder))
     manifest = dataset.manifest()
     tenths = [memory[(len(memory) - 1) * n // 10] for n in range(11)]
     return {

@@ -1,11 +1,8 @@
-"""Time raw text to Arrow beside each peer, in one run on one core, and plot accuracy by speed.
-
-    python benchmarks/speed.py DATA WORK --plot docs/speed.png
+"""Time raw text to Arrow on one core, beside each peer and stage by stage.
 
 Each system sees each text once, after a few others to warm up. Words are dastur's, counted once.
 """
 
-import argparse
 import os
 import time
 from collections import Counter
@@ -15,14 +12,15 @@ from contextlib import ExitStack
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from pkgutil import resolve_name
+from unittest.mock import patch
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
 
 import peers
 import pyarrow.compute as pc
+from common import Rows, unseen_prose, warm_up_texts
 from peers import System
-from tabulate import tabulate
-from texts import unseen_prose, warm_up_texts
 
 import dastur
 from dastur.corpora.files import read_corpus
@@ -31,9 +29,22 @@ from dastur.training.evaluation import evaluate
 TURNS = 4
 PUBLISHED_LAS = {"Stanza": 87.96, "UDPipe 2": 89.17, "UDPipe 1": 79.6}
 
-ALL, SPACY, TAGS, GRUUT = "All layers", "spaCy, efficiency", "`pos,ezafe`", "gruut's tagger"
-TEXT, HAZM, RISHE = "The text layer", "hazm's chain", "rishe"
-ACCURATE, PIPELINE = "`accurate`, all layers", "transformers pipeline"
+ALL, SPACY, TAGS, GRUUT = "All layers", "spaCy", "`pos,ezafe`", "gruut"
+TEXT, HAZM, RISHE = "The text layer", "hazm", "rishe"
+ACCURATE, PIPELINE = "`accurate`", "transformers"
+
+# A stage's time leaves out that of the stages that it calls.
+STAGES = {
+    "text.segmentation.splitter.scan": "Cutting tokens",
+    "text.segmentation.splitter.Splitter.propose": "Spelling each new word, and finding boundaries",
+    "text.segmentation.splitter.Splitter.assemble": "Joining and cutting words",
+    "text.languages.LanguageDetector.__call__": "Identifying languages",
+    "models.taggers.neural.NeuralTagger.tag": "The networks",
+    "models.inference.onnx.OnnxBackend.embed": "A vector for each distinct word",
+    "models.inference.trees.decode": "Decoding trees",
+    "models.chain.ProcessorChain.__call__": "Lemmas, morphology, formal forms, lexemes and roles",
+    "models.annotator.Annotator.annotate": "Building the Arrow table, and the rest",
+}
 
 Calls = list[list[str]]
 _system: System
@@ -97,18 +108,13 @@ def plot(points: dict[str, tuple[float, float]], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("work", type=Path, help="a folder to keep the peers in")
-    parser.add_argument("--accurate", default="accurate", help="a model in place of `accurate`")
-    parser.add_argument("--plot", type=Path, required=True)
-    options = parser.parse_args()
-    peers.install(options.work / "peers")
-    pipeline = peers.trained_spacy(options.data, options.work / "spacy")
+def beside_peers(data: Path, work: Path) -> Rows:
+    """It also plots accuracy by speed, as speed.png in `work`."""
+    peers.install(work / "peers")
+    pipeline = peers.trained_spacy(data, work / "spacy")
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
-    warm_up, texts = warm_up_texts(options.data), unseen_prose(options.data)
+    warm_up, texts = warm_up_texts(data), unseen_prose(data)
     small = {
         ALL: ours,
         SPACY: partial(peers.spacy_pipeline, pipeline),
@@ -120,32 +126,56 @@ def main() -> None:
     }
     speed = speeds(small, warm_up, texts)
 
-    test = read_corpus(str(options.data / "seraji/test.conllu"))
+    test = read_corpus(str(data / "seraji/test.conllu"))
     sentences = [sentence.text for sentence in test.sentences]
     singly = cpu_seconds({x: small[x] for x in (ALL, SPACY)}, warm_up, [[x] for x in sentences])
     large = {
-        ACCURATE: partial(ours, options.accurate),
+        ACCURATE: partial(ours, "accurate"),
         PIPELINE: partial(peers.transformers_pipeline, "FacebookAI/xlm-roberta-base"),
     }
     speed |= speeds(large, [*sentences[:150], warm_up[-1]], sentences[150:350])
-
-    pairs = [(ALL, SPACY), (TAGS, GRUUT), (TEXT, HAZM), (TEXT, RISHE), (ACCURATE, PIPELINE)]
-    rows = [[a, f"{speed[a]:,.0f}", b, f"{speed[b]:,.0f}", speed[a] / speed[b]] for a, b in pairs]
-    mine, theirs = (f"{1000 * singly[x] / len(sentences):.1f} ms" for x in (ALL, SPACY))
-    rows.append(["One sentence a call", mine, SPACY, theirs, singly[SPACY] / singly[ALL]])
-    headers = ["dastur", "Words a CPU-second", "Peer", "Words a CPU-second", "Times as fast"]
-    print(tabulate(rows, headers, "pipe", ".2f", colalign=("left", "right") * 2))
 
     def las(model: str) -> float:
         return evaluate(test, model, "cpu", raw_text=False)["tree"]["las"]
 
     points = {
         "dastur fast": (speed[ALL], las("fast")),
-        "dastur accurate": (speed[ACCURATE], las(options.accurate)),
+        "dastur accurate": (speed[ACCURATE], las("accurate")),
         "spaCy": (speed[SPACY], peers.spacy_las(pipeline, test)),
     }
-    plot(points, options.plot)
+    plot(points, work / "speed.png")
+
+    pairs = [(ALL, SPACY), (TAGS, GRUUT), (TEXT, HAZM), (TEXT, RISHE), (ACCURATE, PIPELINE)]
+    rows = {f"{a} against {b}": (speed[a], speed[b], speed[a] / speed[b]) for a, b in pairs}
+    mine, theirs = (f"{1000 * singly[x] / len(sentences):.1f} ms" for x in (ALL, SPACY))
+    rows[f"One sentence a call against {SPACY}"] = mine, theirs, singly[SPACY] / singly[ALL]
+    headings = "dastur", "The peer", "Times as fast"
+    return {name: dict(zip(headings, row, strict=True)) for name, row in rows.items()}
 
 
-if __name__ == "__main__":
-    main()
+def timed(function: Callable, stage: str, seconds: Counter[str], stack: list[str]) -> Callable:
+    def run(*arguments: object, **options: object) -> object:
+        stack.append(stage)
+        started = time.process_time()
+        result = function(*arguments, **options)
+        spent = time.process_time() - started
+        seconds[stack.pop()] += spent
+        if stack:
+            seconds[stack[-1]] -= spent
+        return result
+
+    return run
+
+
+def stages(data: Path, _: Path) -> Rows:
+    seconds: Counter[str] = Counter()
+    stack: list[str] = []
+    for name, stage in STAGES.items():
+        function = resolve_name(f"dastur.{name}")
+        patch(f"dastur.{name}", timed(function, stage, seconds, stack)).start()
+    annotator = dastur.load(device="cpu")
+    annotator.annotate(warm_up_texts(data))
+    seconds.clear()
+    annotator.annotate(unseen_prose(data))
+    total = seconds.total()
+    return {stage: {"Share": f"{each / total:.0%}"} for stage, each in seconds.most_common()}

@@ -7,9 +7,6 @@ Each system is tuned on pairs that are held out of training, and never on a test
 """
 
 import gc
-import gzip
-import subprocess
-from argparse import ArgumentParser
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -18,10 +15,9 @@ from pathlib import Path
 import numpy as np
 import peers
 import regex
-from costs import DASTUR
+from common import data_parser, print_rows, run, tsv
 from phrase_based import LanguageModel, Tokens, Translator, phrase_table
 from sacrebleu import CHRF
-from tabulate import tabulate
 
 from dastur.explore.translation.tokens import detokenize
 
@@ -57,8 +53,7 @@ def read_corpus(data: Path) -> tuple[list[str], list[str], dict[str, list[int]]]
     """All the Persian and English, and the lines that train, tune and make up each test."""
     pairs, lines = [], {}
     for name in (*TESTS.values(), *TRAINING):
-        with gzip.open(data / f"parallel/{name}.tsv.gz", "rt", encoding="utf-8") as file:
-            found = [line.rstrip("\n").split("\t") for line in file]
+        found = tsv(data / f"parallel/{name}.tsv.gz")
         lines[name] = range(len(pairs), len(pairs) + len(found))
         pairs += found
     persian, english = map(list, zip(*pairs, strict=True))
@@ -73,8 +68,7 @@ def read_corpus(data: Path) -> tuple[list[str], list[str], dict[str, list[int]]]
 
 
 def export(work: Path, options: str) -> list[str]:
-    command = [*DASTUR, "export", work / "out", *options.split(), "--aligned", "-o", work / "lines"]
-    subprocess.run(command, check=True)
+    run("export", work / "out", *options.split(), "--aligned", "-o", work / "lines")
     kind = "text" if "text" in options else "factored"
     return (work / f"lines/fa.txt.{kind}").read_text("utf-8").split("\n")[:-1]
 
@@ -119,8 +113,7 @@ def scores(test: str, counts: np.ndarray, unknown: float, baseline: np.ndarray) 
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser = data_parser(__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--workers", type=int, default=2, help="systems to train at once")
     options = parser.parse_args()
@@ -130,8 +123,7 @@ def main() -> None:
 
     work.mkdir(parents=True, exist_ok=True)
     (work / "fa.txt").write_text("".join(f"{line}\n" for line in persian), "utf-8")
-    annotate = ["annotate", work / "fa.txt", "-o", work / "out", "--sentences=none", "--overwrite"]
-    subprocess.run([*DASTUR, *annotate, "--quiet"], check=True)
+    run("annotate", work / "fa.txt", "-o", work / "out", "--sentences=none", "--overwrite")
     exports = {name: export(work, f"--format=factored {name}") for name in EXPORTS}
     for name, spelling in zip(EXPORTS, ("", "--formal"), strict=False):
         text = export(work, f"--format=text {spelling}")
@@ -148,7 +140,7 @@ def main() -> None:
     for name, result in results.items():
         for test in TESTS:
             rows[name] |= scores(test, *result[test], results[BASELINE][test][0])
-    print(tabulate([{"Tokens": x} | row for x, row in rows.items()], "keys", "pipe", ".1f"))
+    print_rows(rows, "Tokens")
 
 
 if __name__ == "__main__":
