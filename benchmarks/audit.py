@@ -22,7 +22,7 @@ from random import Random
 from common import print_rows, unseen
 
 import dastur
-from dastur.corpora.formats.clean_text import raw_documents
+from dastur.corpora.formats.unlabelled import raw_documents
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE
 from dastur.text.spelling import is_persian, standardise
 

@@ -17,7 +17,7 @@ from sacrebleu import corpus_bleu
 import dastur
 from dastur import Annotator
 from dastur.corpora.files import read_corpus
-from dastur.corpora.formats.clean_text import clean_documents, with_copula_apart
+from dastur.corpora.formats.unlabelled import clean_documents, with_copula_apart
 from dastur.text.joining import join_words
 from dastur.text.languages import PERSIAN
 from dastur.text.letters import ALPHABET, HALF_SPACE, NON_JOINING
