@@ -1,6 +1,7 @@
 """The options of the commands that run a job over raw text."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict, fields
 from typing import get_args
 
 from dastur.cli.values import count, share
@@ -17,22 +18,19 @@ def add_input_options(parser: ArgumentParser) -> None:
         metavar="FORMAT",
         help="%(choices)s (default: by each file's extension)",
     )
-    add("--encoding", default="utf-8", help="of files with no byte-order mark, such as cp1256")
+    add("--encoding", help="of files with no byte-order mark, such as cp1256")
     add(
         "--documents",
         choices=get_args(DocumentMode),
-        default="line",
         help="what a document is in a text or Word file (default: line)",
     )
     add(
         "--quoting",
         choices=get_args(Quoting),
-        default="standard",
         help="in CSV and TSV. none: quotation marks are plain text; multiline: trust them always",
     )
     add(
         "--text-field",
-        default="text",
         metavar="PATH",
         help="the text's field, such as messages.text or DOC.TEXT, or its column's number "
         "(default: text)",
@@ -42,25 +40,19 @@ def add_input_options(parser: ArgumentParser) -> None:
         "--keep",
         type=lambda names: [name.strip() for name in names.split(",") if name.strip()],
         action="extend",
-        default=[],
         metavar="PATHS",
         help="fields or Hive partitions for meta, such as author,views:int. A field is a string "
         "unless it is given the type int, float, bool, date or timestamp",
     )
+    parser.set_defaults(**asdict(ReadOptions()) | {"keep": []})
 
 
 def read_options_of(options: Namespace) -> ReadOptions:
-    from dastur.storage.inputs.readers.decoding import check_encoding
+    from dastur.storage.inputs.readers.text import check_encoding
 
-    return ReadOptions(
-        format=options.format,
-        encoding=check_encoding(options.encoding),
-        documents=options.documents,
-        quoting=options.quoting,
-        text_field=options.text_field,
-        id_field=options.id_field,
-        keep=tuple(sorted(set(options.keep))),
-    )
+    chosen = {field.name: getattr(options, field.name) for field in fields(ReadOptions)}
+    chosen.update(encoding=check_encoding(options.encoding), keep=tuple(sorted(set(options.keep))))
+    return ReadOptions(**chosen)
 
 
 def add_run_options(parser: ArgumentParser) -> None:

@@ -79,7 +79,8 @@ class Source:
 
     @property
     def filename(self) -> str:
-        return _filename(self.url)
+        path = self.url if is_local(self.url) else re.split(r"::\w+://", self.url)[0]
+        return (path.partition("?")[0] if is_web(self.url) else path).rpartition("/")[2]
 
     @property
     def partitions(self) -> dict[str, str | None]:
@@ -297,11 +298,6 @@ def _nothing_at(url: str, listing: Listing) -> str:
         return f"No file matches {_printable(url)}. Add --allow-empty if that is expected."
     name, reason = next(iter(listing.passed_over.items()))
     return f"Nothing to read in {_printable(url)}. Passed over {name}: {reason}."
-
-
-def _filename(url: str) -> str:
-    path = url if is_local(url) else re.split(r"::\w+://", url)[0]
-    return (path.partition("?")[0] if is_web(url) else path).rpartition("/")[2]
 
 
 def _printable(url: str) -> str:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dastur.storage.inputs import compression
+from dastur.storage.inputs import opening
 from dastur.storage.inputs.readers import (
     UnreadableFile,
 )
@@ -41,8 +41,8 @@ def test_damage_between_streams_is_never_taken_for_the_end(read, extension):
 def test_streams_and_their_padding_may_end_anywhere_in_a_block(streams, block_bytes):
     packed = b"".join(lzma.compress(part, preset=0) + b"\0\0\0\0" * pad for part, pad in streams)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(compression, "BLOCK_BYTES", block_bytes)
-        unpacked = b"".join(compression.unpack(io.BytesIO(packed), "xz"))
+        patch.setattr(opening, "BLOCK_BYTES", block_bytes)
+        unpacked = b"".join(opening.unpack(io.BytesIO(packed), "xz"))
     assert unpacked == b"".join(part for part, _ in streams)
 
 

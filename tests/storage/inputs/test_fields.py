@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dastur.storage.inputs.readers import UnreadableFile, decoding
+from dastur.storage.inputs.readers import UnreadableFile
 from dastur.storage.records import RawDocument, Reject
 
 from .support import parquet
@@ -115,7 +115,7 @@ CHATS = st.lists(st.fixed_dictionaries({"posts": POSTS, "name": st.text("پت"),
 def test_a_long_json_file_reads_as_a_short_one_does(read, chats, sort_keys, chunk, whole):
     content = json.dumps({"chats": chats, "year": 1399.5}, sort_keys=sort_keys, ensure_ascii=False)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "CHUNK_BYTES", chunk)
+        patch.setattr("dastur.storage.inputs.readers.text.CHUNK_BYTES", chunk)
         patch.setattr("dastur.storage.inputs.readers.json.WHOLE_BYTES", whole)
         keep = ("chats.name", "chats.posts.n", "year")
         records = read("a.json", content, text_field="chats.posts.text", keep=keep)

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from dastur.storage.inputs.readers import (
     UnreadableFile,
-    decoding,
 )
 from dastur.storage.records import MAX_RECORD_BYTES, RawDocument, Reject
 
@@ -80,7 +79,7 @@ def test_no_record_is_cut_at_the_edge_of_a_chunk(read, texts, chunk_bytes):
         "a.jsonl": "\r\n".join(json.dumps(text, ensure_ascii=False) for text in texts),
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "CHUNK_BYTES", chunk_bytes)
+        patch.setattr("dastur.storage.inputs.readers.text.CHUNK_BYTES", chunk_bytes)
         for name, content in files.items():
             assert [record.text for record in read(name, content).values()] == texts
 

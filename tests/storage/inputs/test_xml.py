@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers import UnreadableFile, decoding, read_records
+from dastur.storage.inputs.readers import UnreadableFile, read_records
 from dastur.storage.records import RawDocument
 
 from .support import BOTH, COMPRESSORS, FIRST, SECOND
@@ -166,7 +166,7 @@ def test_a_chunk_may_end_anywhere(read, docs, chunk_bytes):
         for id, texts, name in docs
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "CHUNK_BYTES", chunk_bytes)
+        patch.setattr("dastur.storage.inputs.readers.text.CHUNK_BYTES", chunk_bytes)
         records = read("a.xml", f"<a>{content}</a>", text_field="doc.p", keep=("doc.by.name",))
     assert list(records.values()) == [
         RawDocument(text, id, {"doc.by.name": name}) for id, texts, name in docs for text in texts

@@ -1,19 +1,22 @@
 """Reads a raw file as a stream of records, in bounded memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, repeat
 
 from dastur.errors import DasturError
-from dastur.storage.inputs.compression import check_unpacked
 from dastur.storage.inputs.formats import format_of
-from dastur.storage.inputs.opening import OpenFile, is_seekable
+from dastur.storage.inputs.opening import OpenFile, check_unpacked, is_seekable
 from dastur.storage.inputs.options import Format, ReadOptions
-from dastur.storage.inputs.readers import columnar, json, subtitles, text, word, xml
-from dastur.storage.inputs.readers.decoding import raw
-from dastur.storage.inputs.readers.delimited import delimited_tables
-from dastur.storage.inputs.readers.fields import Fields, fold
-from dastur.storage.inputs.readers.tables import Table, has_column, read_tables, too_wide
+from dastur.storage.inputs.readers import columnar, json, subtitles, text, xml
+from dastur.storage.inputs.readers.fields import Fields, fold, raw
+from dastur.storage.inputs.readers.tables import (
+    Table,
+    delimited_tables,
+    has_column,
+    read_tables,
+    too_wide,
+)
 from dastur.storage.inputs.sources import Source
 from dastur.storage.records import (
     MAX_RECORD_BYTES,
@@ -22,7 +25,6 @@ from dastur.storage.records import (
     BadFile,
     Numbered,
     RawDocument,
-    Record,
     RecordRange,
     Reject,
     check_unicode,
@@ -31,13 +33,6 @@ from dastur.storage.urls import absolute, reporting
 
 # What a record counts for beside its text, so that a flood of empty ones meets the limit soon.
 RECORD_BYTES = 100
-_STREAMED: dict[str, Callable[..., Iterator[Record]]] = {
-    "jsonl": json.read_json_lines,
-    "json": json.read_json,
-    "xml": xml.read_xml,
-    "srt": subtitles.read_subtitles,
-    "vtt": subtitles.read_subtitles,
-}
 
 
 class UnreadableFile(DasturError):
@@ -61,8 +56,7 @@ def list_ranges(source: Source, options: ReadOptions) -> list[RecordRange]:
     if format_of(source.filename, options.format) != "parquet" or not is_seekable(source):
         return []
     with _opened(source) as file:
-        fields = Fields(options, _partitions(source, options))
-        return columnar.parquet_ranges(file.seekable(), fields)
+        return columnar.parquet_ranges(file.seekable(), Fields(options, source.partitions))
 
 
 def named_rows(url: str, required: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -103,7 +97,7 @@ def _parse(
     file: OpenFile, source: Source, options: ReadOptions, span: RecordRange | None
 ) -> Iterator[Numbered]:
     format = format_of(source.filename, options.format) or "text"
-    fields = Fields(options, _partitions(source, options))
+    fields = Fields(options, source.partitions if options.keep else {})
     match format:
         case "text":
             return text.read_text(file.stream(), options, fields)
@@ -114,30 +108,30 @@ def _parse(
         case "csv" | "tsv" | "xlsx":
             return enumerate(read_tables(_tables(file, format, options), fields))
         case "docx":
-            return enumerate(word.read_word(file.seekable(), options, fields))
+            from dastur.storage.inputs.readers.office import read_word
+
+            return enumerate(read_word(file.seekable(), options, fields))
         case "html" | "warc":
             from dastur.storage.inputs.readers import web
 
             read = web.read_html if format == "html" else web.read_warc
             return enumerate(read(file.stream(), options, fields))
-        case _:
-            return enumerate(_STREAMED[format](file.stream(), options, fields))
+        case "json" | "jsonl":
+            return enumerate(
+                json.read_json(file.stream(), options, fields, lines=format == "jsonl")
+            )
+        case "xml":
+            return enumerate(xml.read_xml(file.stream(), options, fields))
+        case "srt" | "vtt":
+            return enumerate(subtitles.read_subtitles(file.stream(), options, fields))
 
 
 def _tables(file: OpenFile, format: Format, options: ReadOptions) -> Iterator[Table]:
     if format == "xlsx":
-        from dastur.storage.inputs.readers.excel import excel_tables
+        from dastur.storage.inputs.readers.office import excel_tables
 
         return excel_tables(file.seekable(), options.text_field)
     return delimited_tables(file.stream(), options, usual="\t" if format == "tsv" else ",")
-
-
-def _partitions(source: Source, options: ReadOptions) -> dict[str, str | None]:
-    """What the `name=value` folders above a file give for `--keep`."""
-    values = (
-        {fold(name): value for name, value in source.partitions.items()} if options.keep else {}
-    )
-    return {name: values[fold(name)] for name in options.keep if fold(name) in values}
 
 
 @contextmanager

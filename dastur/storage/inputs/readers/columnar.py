@@ -6,8 +6,8 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dastur.storage.inputs.readers.decoding import CHUNK_BYTES
 from dastur.storage.inputs.readers.fields import Fields
+from dastur.storage.inputs.readers.text import CHUNK_BYTES
 from dastur.storage.records import MAX_RECORD_BYTES, TOO_LARGE, BadFile, Numbered, RecordRange
 
 MIN_BATCH_ROWS, MAX_BATCH_ROWS = 8, 256

@@ -3,16 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from html.entities import html5
-from typing import IO, NoReturn
+from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from dastur.storage.inputs.compression import blocks_of
 from dastur.storage.records import MAX_RECORD_BYTES, TOO_LARGE, BadFile
 
 MAX_DEPTH = 1000
-# Word and Excel write mostly tags, whose tree takes many times the room.
-PART_BLOCK_BYTES = 1 << 17
 # Stands for something that is no text, such as a picture. XML cannot hold this character.
 GAP = "\0"
 _GAP_IN_A_WORD = re.compile(r"(?<=[^\s\0])\0+(?=\w)")
@@ -95,10 +92,6 @@ class Elements:
         if re.search(r"&(?!#|amp;|lt;|gt;|quot;|apos;)", text or ""):
             _refuse(f"to other entities in &{name};")
         self._longest_entity = max(self._longest_entity, len(text or ""))
-
-
-def elements_named(part: IO[bytes], *names: str) -> Iterator[Element]:
-    return Elements(blocks_of(part, PART_BLOCK_BYTES)).named(names)
 
 
 def name_of(element: Element) -> str:

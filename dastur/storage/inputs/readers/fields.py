@@ -11,7 +11,6 @@ from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers.decoding import raw
 from dastur.storage.records import SAMPLE_CHARS, BadFile, RawDocument, Record, Reject
 
 DEFAULT_ID_FIELD = "id"
@@ -20,7 +19,10 @@ PATHS_OFFERED = 30
 RECORDS_SAMPLED = 100
 # A file is given up if this many records come before the first with the text field.
 TEXT_WITHIN_RECORDS = 10_000
-LAYOUTS_CACHED = 256
+LAYOUTS_CACHED = 512
+
+# Some wanted paths, each with what is left of it.
+Paths = tuple[tuple[str, str], ...]
 
 
 class PathStep(NamedTuple):
@@ -31,46 +33,33 @@ class PathStep(NamedTuple):
     rest: str
 
 
-class Route(NamedTuple):
-    """Where the wanted paths lead from an object.
-
-    Attributes:
-        text: The step towards the text.
-        beside: Steps of the paths that leave the text's path here.
-        along: The paths that take the same step as the text, each with what is left of it.
-    """
-
-    text: PathStep | None
-    beside: tuple[PathStep, ...]
-    along: tuple[tuple[str, str], ...]
-
-
 class Fields:
     """Picks the wanted fields out of one file's records, in any letter case.
 
     Args:
-        partitions: Values for `--keep` from the file's own path. A record's own come first.
+        partitions: The values in the file's own path, for `--keep`. A record's own come first.
     """
 
     def __init__(self, options: ReadOptions, partitions: Mapping[str, str | None]) -> None:
         self._text = options.text_field
         self._id = options.id_field or DEFAULT_ID_FIELD
         self._keep = options.keep
-        self._partitions = partitions
-        self._has_default_id = not options.id_field
+        folded = {fold(name): value for name, value in partitions.items()}
+        self._partitions = {x: folded[fold(x)] for x in options.keep if fold(x) in folded}
+        self._default_id: Paths = () if options.id_field else ((self._id, self._id),)
         self._others = tuple((path, path) for path in (options.id_field, *options.keep) if path)
         self._flags = {self._text: "--text-field"} | {
             path: "--keep" if path in options.keep else "--id-field"
             for path, _ in self._others
-            if path not in (self._text, *partitions)
+            if path not in (self._text, *self._partitions)
         }
         self._seen: set[str] = set()
         self._missed: set[str] = set()
         self._misses = self._sampled = 0
-        self._paths: dict[str, None] = {}
         self._text_by_path: Counter[str] = Counter()
-        self._cached_step = lru_cache(LAYOUTS_CACHED)(self._step)
-        self._route = lru_cache(LAYOUTS_CACHED)(self._find_route)
+        self._steps = lru_cache(LAYOUTS_CACHED)(
+            lambda keys, paths: [self._step(keys, *path) for path in paths]
+        )
 
     def plain(
         self, text: str, doc_id: str | None = None, **offered: str | None
@@ -83,7 +72,7 @@ class Fields:
 
     def records(self, value: Mapping[str, Any]) -> list[Record]:
         """One record, or one for each item of the lists on the path to the text."""
-        records = list(self._expand(value, self._text, self._others, {}, is_record=True))
+        records = list(self._expand(value, self._text, self._others, {}, self._default_id))
         if self._sampled < RECORDS_SAMPLED and self._absent():
             self._sampled += 1
             self.sample(value)
@@ -101,14 +90,13 @@ class Fields:
 
     def confirm_seen(self) -> None:
         """Fail if a field that an option names was looked for, and was in no record."""
-        if not (absent := self._absent()) or not self._paths:
+        if not (absent := self._absent()) or not (paths := [*self._text_by_path]):
             return
         path, flag = absent[0], self._flags[absent[0]]
-        if path == self._text and self._text_by_path:
-            paths = [path for path, _ in self._text_by_path.most_common()]
+        if path == self._text and (with_text := +self._text_by_path):
+            paths = [path for path, _ in with_text.most_common()]
             fault = f"has no field {path!r} with text. These hold text"
         else:
-            paths = list(self._paths)
             fault = f"has no field {path!r}{' with text' * (path in paths)}. Its fields are"
         offered = ", ".join(f"{path:.60}" for path in paths[:PATHS_OFFERED])
         raise BadFile(f"{fault}: {offered}. Name the right one with {flag}")
@@ -122,47 +110,44 @@ class Fields:
             for item in value[:RECORDS_SAMPLED]:
                 self.sample(item if as_text(item) is None else None, path)
         elif path:
-            self._paths[path] = None
-            if text := (as_text(value) or "")[:SAMPLE_CHARS]:
-                # Letters beyond ASCII put Persian ahead of dates and addresses.
-                self._text_by_path[path] += len(raw(text)) - len(text)
+            text = (as_text(value) or "")[:SAMPLE_CHARS]
+            # Letters beyond ASCII put Persian ahead of dates and addresses.
+            score = max(self._text_by_path[path], bool(text))
+            self._text_by_path[path] = score + len(raw(text)) - len(text)
 
     def _absent(self) -> list[str]:
         return [path for path in self._flags if path in self._missed and path not in self._seen]
 
     def _expand(
-        self,
-        value: Any,
-        path: str,
-        others: tuple[tuple[str, str], ...],
-        found: dict[str, str | None],
-        *,
-        is_record: bool,
+        self, value: Any, path: str, others: Paths, found: dict[str, str | None], own: Paths = ()
     ) -> Iterator[Record]:
-        """The records under a value. `path` and `others` are what is left of the wanted paths."""
+        """The records under a value. `path` is what is left of the text's.
+
+        A value that is a record itself, such as a list's item, may have its `own` id.
+        """
         if isinstance(value, list):
             for item in value or [None]:
-                yield from self._expand(item, path, others, found, is_record=True)
-        elif value is None:
-            yield None
+                yield from self._expand(item, path, others, found, self._default_id)
         elif not isinstance(value, dict):
-            yield self._lacking(value)
+            yield None if value is None else self._lacking(value)
         else:
-            text, beside, along = self._route(tuple(value), path, others, is_record)
-            found = found.copy()
-            for wanted, key, rest in beside:
-                found[wanted] = _string(self._look_up(value[key], wanted, rest))
+            text, *steps = self._steps(tuple(value), ((self._text, path), *own, *others))
+            found, others = found.copy(), ()
+            for wanted, key, rest in filter(None, steps):
+                if rest and text and text.rest and key == text.key:
+                    others += ((wanted, rest),)  # It goes on along the text's path.
+                else:
+                    found[wanted] = _string(self._look_up(value[key], wanted, rest))
             if not text:
                 yield self._lacking(value)
             elif text.rest:
-                yield from self._expand(value[text.key], text.rest, along, found, is_record=False)
+                yield from self._expand(value[text.key], text.rest, others, found)
             else:
                 yield self._document(value[text.key], value, found)
 
     def _document(self, value: Any, owner: Any, found: dict[str, str | None]) -> Record:
         if (text := as_text(value)) is None:
-            self._count_miss()
-            return _reject(f"its field {self._text!r} is not a string or a list of strings", owner)
+            return self._lacking(owner, "its field {!r} is not a string or a list of strings")
         self._seen.add(self._text)
         if not text or text.isspace():
             return None
@@ -171,13 +156,10 @@ class Fields:
     def _meta(self, values: Mapping[str, str | None]) -> dict[str, str | None] | None:
         return {path: values.get(path, self._partitions.get(path)) for path in self._keep} or None
 
-    def _lacking(self, value: Any) -> Reject:
-        self._count_miss()
-        return _reject(f"it has no field {self._text!r}", value)
-
-    def _count_miss(self) -> None:
+    def _lacking(self, value: Any, reason: str = "it has no field {!r}") -> Reject:
         self._missed.add(self._text)
         self._misses += 1
+        return Reject(reason.format(self._text), raw(_string(value) or ""))
 
     def _look_up(self, value: Any, wanted: str, path: str) -> Any:
         """The value at the end of a path. A path through a list gives a list."""
@@ -185,21 +167,8 @@ class Fields:
             return value
         if isinstance(value, list):
             return [self._look_up(item, wanted, path) for item in value]
-        step = self._cached_step(tuple(value) if isinstance(value, dict) else (), wanted, path)
+        [step] = self._steps(tuple(value) if isinstance(value, dict) else (), ((wanted, path),))
         return self._look_up(value[step.key], wanted, step.rest) if step else None
-
-    def _find_route(
-        self, keys: tuple[str, ...], path: str, others: tuple[tuple[str, str], ...], is_record: bool
-    ) -> Route:
-        if is_record and self._has_default_id:
-            others = ((DEFAULT_ID_FIELD, DEFAULT_ID_FIELD), *others)
-        text = self._step(keys, self._text, path)
-        steps = [step for wanted, rest in others if (step := self._step(keys, wanted, rest))]
-        along = [
-            step for step in steps if text and text.rest and step.rest and step.key == text.key
-        ]
-        beside = tuple(step for step in steps if step not in along)
-        return Route(text, beside, tuple((step.wanted, step.rest) for step in along))
 
     def _step(self, keys: Collection[str], wanted: str, path: str) -> PathStep | None:
         """The longest key that a path starts with, as a key may itself hold dots."""
@@ -217,6 +186,14 @@ class Fields:
         if not best.rest and wanted != self._text:
             self._seen.add(wanted)
         return best
+
+
+def raw(text: str) -> bytes:
+    """Decoded text as UTF-8, with the bytes that did not decode put back."""
+    try:
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:  # JSON can spell half of a surrogate pair.
+        return text.encode(errors="surrogatepass")
 
 
 def fold(name: str) -> str:
@@ -284,7 +261,3 @@ def _string(value: Any) -> str | None:
 def _is_missing(value: Any) -> bool:
     """pandas writes NaN for a missing value, which alone is unequal to itself."""
     return value is None or value != value
-
-
-def _reject(reason: str, value: Any) -> Reject:
-    return Reject(reason, raw(_string(value) or ""))

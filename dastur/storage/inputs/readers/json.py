@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers.decoding import TextFile, raw, without_end
 from dastur.storage.inputs.readers.fields import (
     DEFAULT_ID_FIELD,
     PATHS_OFFERED,
     Fields,
     after,
+    raw,
     spooled,
 )
+from dastur.storage.inputs.readers.text import TextFile, without_end
 from dastur.storage.records import (
     MAX_RECORD_BYTES,
     SAMPLE_CHARS,
@@ -39,31 +40,16 @@ class Value(NamedTuple):
     parsed: Any
 
 
-def read_json_lines(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Record]:
-    text = TextFile(file, options.encoding)
-    return _read(map(_parse, map(without_end, text.lines())), text, options, fields)
-
-
-def read_json(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Record]:
-    text = TextFile(file, options.encoding)
-    others = [path for path in (options.id_field, *options.keep) if path]
-    return _read(_Values(text, options.text_field, others), text, options, fields)
-
-
-def _parse(line: str) -> Value:
-    """A line that is not JSON is parsed as its reject."""
-    try:
-        # Files that were joined end to end keep their byte-order marks.
-        return Value(line, DECODER.decode(line.lstrip("\ufeff").strip() or "null"))
-    except (ValueError, RecursionError) as error:
-        return Value(line, Reject(f"not JSON: {error}", b""))
-
-
-def _read(
-    values: Iterable[Value], text: TextFile, options: ReadOptions, fields: Fields
+def read_json(
+    file: IO[bytes], options: ReadOptions, fields: Fields, *, lines: bool
 ) -> Iterator[Record]:
-    number = 0
-    for written, parsed in values:
+    text, number = TextFile(file, options.encoding), 0
+    others = [path for path in (options.id_field, *options.keep) if path]
+    for written, parsed in (
+        map(_parse_line, map(without_end, text.lines()))
+        if lines
+        else _Values(text, options.text_field, others)
+    ):
         if isinstance(parsed, dict):
             records = fields.records(parsed)
         elif isinstance(parsed, str):
@@ -84,6 +70,15 @@ def _read(
             number += 1
     text.confirm_encoding()
     fields.confirm_seen()
+
+
+def _parse_line(line: str) -> Value:
+    """A line that is not JSON is parsed as its reject."""
+    try:
+        # Files that were joined end to end keep their byte-order marks.
+        return Value(line, DECODER.decode(line.lstrip("\ufeff").strip() or "null"))
+    except (ValueError, RecursionError) as error:
+        return Value(line, Reject(f"not JSON: {error}", b""))
 
 
 class _Values:

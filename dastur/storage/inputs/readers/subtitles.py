@@ -7,8 +7,8 @@ from functools import reduce
 from typing import IO, NamedTuple
 
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers.decoding import Oversized, TextFile
 from dastur.storage.inputs.readers.fields import Fields
+from dastur.storage.inputs.readers.text import Oversized, TextFile
 from dastur.storage.records import BadFile, Record
 
 MAX_CUE_CHARS = 1 << 16

@@ -13,8 +13,8 @@ from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers.decoding import declared_encoding
 from dastur.storage.inputs.readers.fields import Fields
+from dastur.storage.inputs.readers.text import declared_encoding
 from dastur.storage.records import SAMPLE_CHARS, BadFile, Record, Reject
 
 # A parsed page takes about twenty times its size, and time grows with the square of its depth.

@@ -10,12 +10,6 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from dastur.storage.inputs.options import ReadOptions
-from dastur.storage.inputs.readers.decoding import (
-    CHUNK_BYTES,
-    GARBLED,
-    TextFile,
-    declared_encoding,
-)
 from dastur.storage.inputs.readers.elements import GAP, Elements, attribute, joined, name_of
 from dastur.storage.inputs.readers.fields import (
     DEFAULT_ID_FIELD,
@@ -23,6 +17,12 @@ from dastur.storage.inputs.readers.fields import (
     Fields,
     after,
     spooled,
+)
+from dastur.storage.inputs.readers.text import (
+    CHUNK_BYTES,
+    GARBLED,
+    TextFile,
+    declared_encoding,
 )
 from dastur.storage.records import BadFile, RawDocument, Record
 

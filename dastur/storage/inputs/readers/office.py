@@ -1,9 +1,12 @@
-"""Excel workbooks. Only their cells are read, so no fault in a style or a chart can lose one."""
+"""Word files, where a record is a paragraph, and Excel workbooks. Both are XML in a zip archive.
+
+Only a workbook's cells are read, so no fault in a style or a chart can lose one.
+"""
 
 import posixpath
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from heapq import nlargest
 from itertools import chain, islice
@@ -11,14 +14,16 @@ from tempfile import TemporaryFile
 from typing import IO
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-from dastur.storage.inputs.compression import open_zip
-from dastur.storage.inputs.readers.elements import attribute, elements_named, name_of
+from dastur.storage.inputs.opening import blocks_of, check_unpacked
+from dastur.storage.inputs.options import ReadOptions
+from dastur.storage.inputs.readers.elements import GAP, Elements, attribute, joined, name_of
+from dastur.storage.inputs.readers.fields import Fields, raw
 from dastur.storage.inputs.readers.tables import (
     HEADER_WITHIN_ROWS,
     Row,
@@ -26,17 +31,106 @@ from dastur.storage.inputs.readers.tables import (
     find_header,
     has_column,
 )
-from dastur.storage.inputs.readers.word import rich_text
-from dastur.storage.records import BadFile
+from dastur.storage.inputs.readers.text import Oversized, join_lines
+from dastur.storage.records import TOO_LARGE, BadFile, Record, Reject
 
+# The XML in a Word or Excel file shrinks to a twentieth or so.
+PART_BYTES, PART_RATIO = 32 << 20, 100
+# Word and Excel write mostly tags, whose tree takes many times the room.
+PART_BLOCK_BYTES = 1 << 17
 MAX_SHEET_ROWS = 1 << 20
 # How a workbook spells what XML cannot hold, in UTF-16.
 _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
+_PARTS = [
+    re.compile(rf"word/{name}\d*\.xml", re.I) for name in ("document", "footnotes", "endnotes")
+]
+_STANDS_FOR = {
+    **dict.fromkeys(("tab", "ptab"), "\t"),
+    **dict.fromkeys(("br", "cr"), "\n"),
+    # Persian typists use Word's optional hyphen as a half-space, and the normaliser reads it so.
+    "softHyphen": "\xad",
+    "noBreakHyphen": "-",
+}
+_APART = frozenset({"footnoteReference", "endnoteReference", "inline", "pict", "object", "oMath"})
+# Formatting, tracked deletions, and readings above Japanese.
+_NOT_TEXT = frozenset({"pPr", "rPr", "del", "moveFrom", "rt", "rPh"})
+
+
+def read_word(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Record]:
+    texts = _paragraphs(file)
+    if options.documents != "file":
+        yield from map(fields.plain, texts)
+    elif isinstance(whole := join_lines(f"{text}\n\n" for text in texts), Oversized):
+        yield Reject(TOO_LARGE, raw(whole))
+    else:
+        yield fields.plain(whole.rstrip())
+
+
+def _open_zip(file: IO[bytes]) -> ZipFile:
+    """The archive that a Word or Excel file is."""
+    try:
+        archive = ZipFile(file)
+    except BadZipFile:
+        raise BadFile(
+            "is cut short, locked with a password or in an old format. Save it again"
+        ) from None
+    # zipfile reads no more of a member than its declared size.
+    for member in archive.infolist():
+        if member.filename.lower().endswith((".xml", ".rels")):
+            check_unpacked(member.file_size, member.compress_size, PART_BYTES, PART_RATIO)
+    return archive
+
+
+def _elements_named(part: IO[bytes], *names: str) -> Iterator[Element]:
+    return Elements(blocks_of(part, PART_BLOCK_BYTES)).named(names)
+
+
+def _rich_text(element: Element, paragraphs: list[str]) -> str:
+    """The text of Word's and Excel's runs. Paragraphs among them go to `paragraphs` instead."""
+    pieces: list[str] = []
+    _gather(element, pieces, paragraphs)
+    return joined(pieces)
+
+
+def _paragraphs(file: IO[bytes]) -> Iterator[str]:
+    """Those of the body and its tables, and then those of the notes."""
+    with _open_zip(file) as archive:
+        parts = [name for part in _PARTS for name in archive.namelist() if part.fullmatch(name)]
+        if not parts:
+            raise BadFile("holds no Word document")
+        for name in parts:
+            for element in _elements_named(archive.open(name), "p", "AlternateContent", "altChunk"):
+                paragraphs: list[str] = []
+                _gather([element], [], paragraphs)
+                yield from paragraphs
+
+
+def _gather(children: Iterable[Element], pieces: list[str], paragraphs: list[str]) -> None:
+    is_chosen = False
+    for child in children:
+        if (name := name_of(child)) == "t":
+            pieces.append(child.text or "")
+        elif name in _NOT_TEXT:
+            continue
+        elif name == "p":  # One inside another, as in a text box, comes first.
+            paragraphs.append(_rich_text(child, paragraphs))
+        elif name == "sym":  # A font of symbols draws codes that are no characters.
+            symbol = chr(int(attribute(child, "char") or "0", 16))
+            pieces.append(GAP if "\uf000" <= symbol <= "\uf0ff" else symbol)
+        elif name in ("Choice", "Fallback"):  # The same thing for a newer Word and for an older.
+            if not is_chosen and (is_chosen := any(map(str.strip, child.itertext()))):
+                _gather(child, pieces, paragraphs)
+        elif name == "altChunk":
+            raise BadFile("holds text that Word has yet to import. Open it in Word and save it")
+        else:
+            pieces.append(_STANDS_FOR.get(name, gap := GAP * (name in _APART)))
+            _gather(child, pieces, paragraphs)
+            pieces.append(gap)
 
 
 def excel_tables(file: IO[bytes], text_field: str) -> Iterator[Table]:
     """Each sheet that has the text's column. If none has, the widest, for the error to describe."""
-    with open_zip(file) as archive, TemporaryFile() as strings:
+    with _open_zip(file) as archive, TemporaryFile() as strings:
         sheets = _Workbook(archive, strings).sheets()
         tables = [table for rows in sheets if (table := _table(rows, text_field))]
         widest = nlargest(1, tables, key=lambda table: len(table.header))
@@ -73,7 +167,7 @@ class _Workbook:
         self._archive, self._strings, self._ends = archive, strings, array("q", [0])
         self._parts = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
         for shared in self._elements(r".*sharedstrings\d*\.xml", "si"):
-            self._ends.append(self._ends[-1] + strings.write(rich_text(shared, []).encode()))
+            self._ends.append(self._ends[-1] + strings.write(_rich_text(shared, []).encode()))
         styles = r"xl/styles\d*\.xml"
         codes = {str(number): code for number, code in BUILTIN_FORMATS.items()} | {
             each.get("numFmtId"): each.get("formatCode")
@@ -104,7 +198,7 @@ class _Workbook:
 
     def _elements(self, part: str, name: str) -> Iterator[Element]:
         for found in filter(re.compile(part).fullmatch, self._parts):
-            yield from elements_named(self._archive.open(self._parts[found]), name)
+            yield from _elements_named(self._archive.open(self._parts[found]), name)
 
     def _rows(self, part: str) -> Iterator[Row]:
         line = 0
@@ -123,7 +217,7 @@ class _Workbook:
         kind = cell.get("t", "n")
         value = next((each.text or "" for each in cell if name_of(each) == "v"), "")
         if not value:
-            value = rich_text(cell, [])
+            value = _rich_text(cell, [])
         elif kind == "s":
             start, end = self._ends[int(value)], self._ends[int(value) + 1]
             self._strings.seek(start)
@@ -141,11 +235,8 @@ class _Workbook:
             if not date_format:
                 return value if value.isdecimal() else str(float(value)).removesuffix(".0")
             moment = from_excel(float(value), self._epoch, is_timedelta_format(date_format))
-        except (
-            ValueError,
-            OverflowError,
-        ):  # Such as 14030101 in the style of a date.
-            return value
+        except (ValueError, OverflowError):
+            return value  # Such as 14030101 in the style of a date.
         if isinstance(moment, datetime):
             return moment.isoformat().removesuffix("T00:00:00")
         return str(moment)
