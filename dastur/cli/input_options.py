@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 from typing import get_args
 
 from dastur.cli.values import count, share
-from dastur.storage.inputs.options import DocumentMode, Format, Quoting, ReadOptions
+from dastur.storage.inputs.options import FORMATS, DocumentMode, Quoting, ReadOptions
 
 
 def add_input_options(parser: ArgumentParser) -> None:
@@ -14,7 +14,7 @@ def add_input_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading the inputs").add_argument
     add(
         "--format",
-        choices=get_args(Format),
+        choices=FORMATS,
         metavar="FORMAT",
         help="%(choices)s (default: by each file's extension)",
     )

@@ -150,7 +150,7 @@ def _documents(sentences: pa.Table) -> Iterator[dict[str, Any]]:
         **{name: sentences[name].take(offsets[:-1]) for name in _DOCUMENT},
         "text": pc.binary_join(by_document(_in_place(sentences, offsets)), ""),
         "normalised": pc.binary_join(by_document(text_lines(sentences)), "\n"),
-        "terms": pa.nulls(len(offsets) - 1),
+        "terms": pa.nulls(len(offsets) - 1),  # This keeps its place among the fields.
         "lexemes": pc.binary_join(by_document(quoted, has_lexeme), ","),
         "ezafe_phrases": pc.binary_join(by_document(json_cells(phrases), opens_phrase), ","),
         "labels": by_document(labels, firsts),

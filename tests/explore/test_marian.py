@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from dastur.explore.translation import vocabulary
+from dastur.explore.translation import factored
 
 from .support import ANNOUNCED, ARABIC, BOOKS, FINISHED, SPOKEN, plain, publish
 
@@ -98,7 +98,7 @@ def test_factors_are_escaped(tmp_path, dastur, options, reserved):
 
 
 def test_the_vocabulary_keeps_the_commonest_tokens(tmp_path, dastur, monkeypatch):
-    monkeypatch.setattr(vocabulary, "MOST_TOKENS", 2)
+    monkeypatch.setattr(factored, "MOST_TOKENS", 2)
     out = publish(tmp_path / "out", {"a": [[plain(*"abccb")]], "b": [[plain("c")]]})
     dastur("export", out, *MARIAN, "--factors=norm,ezafe", "--vocabulary", tmp_path / "fa.fsv")
     assert (tmp_path / "fa.fsv").read_text().splitlines() == [

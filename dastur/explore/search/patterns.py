@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
-from functools import partial
+from functools import partial, reduce
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -186,10 +186,8 @@ def _negated(condition: Condition) -> Condition:
 
 def _combined(operator: np.ufunc, conditions: Sequence[Condition]) -> Condition:
     def holds(words: WordColumns) -> Flags:
-        result = np.full(len(words), operator.identity, bool)
-        for condition in conditions:
-            operator(result, condition.holds(words), out=result)
-        return result
+        start = np.full(len(words), operator.identity, bool)
+        return reduce(operator, (condition.holds(words) for condition in conditions), start)
 
     return Condition({column for each in conditions for column in each.columns}, holds)
 

@@ -1,6 +1,8 @@
 """Sentences as lines of tokens, each with its factors: `norm|lemma|upos|ezafe|role` by default."""
 
-from collections.abc import Callable, Iterable, Sequence
+import logging
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dastur.errors import DasturError
 from dastur.explore.export import LineFormat, write_lines
 from dastur.explore.results import open_output
 from dastur.explore.translation import FOR_MARIAN, FOR_MOSES
@@ -26,17 +29,71 @@ from dastur.explore.translation.tokens import (
     escape,
     whole,
 )
-from dastur.explore.translation.vocabulary import MISSING, Vocabulary, group_of
-from dastur.explore.words import Selection, WordColumns
+from dastur.explore.words import Frequencies, Selection, WordColumns
 from dastur.text.arrays import Flags, Ints, offsets_of, owners, places, previous, respelt
 from dastur.text.joining import HALF_SPACE_GAP, JOINED_FIELDS, NO_GAP, SPACE_GAP, gaps_before
 from dastur.text.letters import HALF_SPACE
+
+log = logging.getLogger(__name__)
+
+MISSING = "none"
+# Marian holds every word with every choice of factors in memory.
+MOST_TOKENS = 100_000
+# It numbers those in 32 bits, with a spare value for each factor.
+MOST_COMBINATIONS = 2**32 - 1
+
+_SPECIAL = ("</s>", "<unk>")
+_GROUPS = {"lemma": "l", "upos": "u", "ezafe": "e", "role": "r"}
 
 # As the first factor, these are the text itself, which `detokenize` can write again.
 SPELLINGS = ("norm", "formal")
 CUT_BY = ("lemma", "upos", "feats")
 
 _PUNCTUATION = r"^(?:[\pP\pS]|\.+|&(?:quot|apos|plus);)$"
+
+
+def _group_of(factor: str) -> str:
+    """Marian knows a factor by how its values start, so no such start may begin another."""
+    return f"{_GROUPS.get(factor, factor)}="
+
+
+class Vocabulary:
+    """Marian's `.fsv` file, as its doc/factors.md describes it. Threads may add to it at once."""
+
+    def __init__(self, factors: Sequence[str]) -> None:
+        self._tokens = Frequencies()
+        self._labels = {group: {group + MISSING} for group in map(_group_of, factors[1:])}
+
+    def add(self, tokens: pa.Array, labels: Sequence[pa.Array]) -> None:
+        self._tokens.add(tokens)
+        for known, column in zip(self._labels.values(), labels, strict=True):
+            known.update(column.unique().to_pylist())
+
+    def lines(self) -> Iterator[str]:
+        """The commonest tokens come first, so the file can be cut short."""
+        tokens = self._commonest()
+        yield "_lemma"
+        for group, values in self._labels.items():
+            yield from (f"_{group}", *(f"{x} : _{group}" for x in sorted(values)), f"_has_{group}")
+        yield from (f"{token} : _lemma" for token in _SPECIAL)
+        has = "".join(f" _has_{group}" for group in self._labels)
+        yield from (f"{token} : _lemma{has}" for token in tokens)
+
+    def _commonest(self) -> list[str]:
+        tokens = self._tokens.commonest_first()["value"]
+        if len(tokens) > MOST_TOKENS:
+            log.warning(
+                "The vocabulary has the %d commonest tokens of %d. Marian reads the rest as <unk>.",
+                *(MOST_TOKENS, len(tokens)),
+            )
+        tokens = tokens[:MOST_TOKENS].to_pylist()
+        sizes = [len(tokens) + len(_SPECIAL), *map(len, self._labels.values())]
+        if math.prod(size + 1 for size in sizes) > MOST_COMBINATIONS:
+            raise DasturError(
+                f"The factors have {' × '.join(map(str, sizes))} values, which is more than "
+                "Marian can number. Name fewer with --factors."
+            )
+        return tokens
 
 
 class Tokens(NamedTuple):
@@ -94,7 +151,7 @@ class FactoredFormat:
         return _marked(words, pc.split_pattern(pieces, " "), kinds, gaps)
 
     def _factor(self, words: WordColumns, name: str) -> pa.Array:
-        group = group_of(name) if self.dialect == "marian" else ""
+        group = _group_of(name) if self.dialect == "marian" else ""
         return respelt(words[name], lambda value: group + self._label(value), group + self._missing)
 
     def _label(self, value: str | bool) -> str:

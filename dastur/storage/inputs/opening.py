@@ -16,7 +16,7 @@ from typing import IO, Any
 from fsspec import AbstractFileSystem
 from fsspec.asyn import sync
 
-from dastur.storage.inputs.formats import compression_of
+from dastur.storage.inputs.options import compression_of
 from dastur.storage.inputs.sources import Source
 from dastur.storage.records import BadFile
 from dastur.storage.urls import is_web, locate

@@ -17,8 +17,7 @@ from fsspec import AbstractFileSystem
 from dastur.errors import DasturError
 from dastur.storage.dataset.parts import PART_NAME
 from dastur.storage.folder import Folder
-from dastur.storage.inputs.formats import dataset_descriptions, format_of, objection_to
-from dastur.storage.inputs.options import Format
+from dastur.storage.inputs.options import dataset_descriptions, format_of, objection_to
 from dastur.storage.urls import (
     describe,
     is_local,
@@ -120,7 +119,7 @@ class Listing:
 def list_sources(
     inputs: Sequence[str],
     *,
-    format: Format | None = None,
+    format: str | None = None,
     output: Folder | None = None,
     allow_empty: bool = False,
     keep_going: bool = False,
@@ -149,9 +148,7 @@ def list_sources(
     return listing
 
 
-def _list_input(
-    url: str, format: Format | None, output: Folder | None, keep_going: bool
-) -> Listing:
+def _list_input(url: str, format: str | None, output: Folder | None, keep_going: bool) -> Listing:
     fs, root = locate(url)
     bookkeeping = output.url_of("_") if output else ()
     objection_to_extension = cache(lambda extension: objection_to(f"a.{extension}", format))

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from itertools import chain, repeat
 
 from dastur.errors import DasturError
-from dastur.storage.inputs.formats import format_of
 from dastur.storage.inputs.opening import OpenFile, check_unpacked, is_seekable
-from dastur.storage.inputs.options import Format, ReadOptions
+from dastur.storage.inputs.options import ReadOptions, format_of
 from dastur.storage.inputs.readers import columnar, json, subtitles, text, xml
 from dastur.storage.inputs.readers.fields import Fields, fold, raw
 from dastur.storage.inputs.readers.tables import (
@@ -96,11 +95,9 @@ def _checked(records: Iterator[Numbered], file: OpenFile) -> Iterator[Numbered]:
 def _parse(
     file: OpenFile, source: Source, options: ReadOptions, span: RecordRange | None
 ) -> Iterator[Numbered]:
-    format = format_of(source.filename, options.format) or "text"
+    format = format_of(source.filename, options.format)
     fields = Fields(options, source.partitions if options.keep else {})
     match format:
-        case "text":
-            return text.read_text(file.stream(), options, fields)
         case "parquet":
             return columnar.read_parquet(file.seekable(), fields, span)
         case "arrow":
@@ -124,9 +121,11 @@ def _parse(
             return enumerate(xml.read_xml(file.stream(), options, fields))
         case "srt" | "vtt":
             return enumerate(subtitles.read_subtitles(file.stream(), options, fields))
+        case _:
+            return text.read_text(file.stream(), options, fields)
 
 
-def _tables(file: OpenFile, format: Format, options: ReadOptions) -> Iterator[Table]:
+def _tables(file: OpenFile, format: str, options: ReadOptions) -> Iterator[Table]:
     if format == "xlsx":
         from dastur.storage.inputs.readers.office import excel_tables
 
