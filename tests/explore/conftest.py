@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from dastur.cli import main
@@ -5,20 +7,29 @@ from dastur.cli import main
 from .support import ANNOUNCED, ARABIC, BOOKS, FINISHED, GOES, NAMES, SPOKEN, publish
 
 
-@pytest.fixture
-def out(tmp_path):
-    """Its name would be a glob to a reader that was careless."""
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """The datasets below are made once, and each test has a copy that it may change."""
+    folder = tmp_path_factory.mktemp("published")
     sources = {
         "file:///in/b.txt": [[GOES]],
         "file:///in/a.txt": [[BOOKS, ANNOUNCED], None, b"{bad\xff", [FINISHED], None],
     }
-    return publish(tmp_path / "out [1]", sources, meta={"year": "1402"})
+    publish(folder / "out [1]", sources, meta={"year": "1402"})
+    publish(folder / "mixed", {"a": [[ARABIC, NAMES, NAMES], [ARABIC], [SPOKEN]]})
+    return folder
 
 
 @pytest.fixture
-def mixed(tmp_path):
+def out(published, tmp_path):
+    """Its name would be a glob to a reader that was careless."""
+    return shutil.copytree(published / "out [1]", tmp_path / "out [1]")
+
+
+@pytest.fixture
+def mixed(published, tmp_path):
     """Names, colloquial Persian, and other languages both in a document and as a whole one."""
-    return publish(tmp_path / "mixed", {"a": [[ARABIC, NAMES, NAMES], [ARABIC], [SPOKEN]]})
+    return shutil.copytree(published / "mixed", tmp_path / "mixed")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import json
 import random
+from functools import cache
 
 import pytest
 from udtools.validator import Validator
@@ -39,9 +40,14 @@ AWKWARD = [
 ]
 
 
+@cache
+def validator():
+    return Validator(lang="fa", level=2)
+
+
 def validate(text, tmp_path):
     (path := tmp_path / "corpus.conllu").write_text(text, encoding="utf-8", newline="")
-    return Validator(lang="fa", level=2).validate_files([str(path)]).passed()
+    return validator().validate_files([str(path)]).passed()
 
 
 def test_conllu_has_multiword_tokens_and_ezafe_and_roles(tmp_path, dastur):

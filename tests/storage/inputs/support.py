@@ -27,5 +27,5 @@ BOTH = {0: RawDocument(FIRST), 1: RawDocument(SECOND)}
 
 def parquet(**columns):
     sink = io.BytesIO()
-    pq.write_table(pa.table(columns), sink, compression="zstd")
+    pq.write_table(pa.table(columns), sink, compression="zstd", write_statistics=False)
     return sink.getvalue()

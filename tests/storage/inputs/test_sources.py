@@ -133,7 +133,7 @@ def test_a_signed_url_is_read_but_not_named(tmp_path, make):
     make("a.txt")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         place = f"127.0.0.1:{server.server_port}/a.txt"
         [source] = list_sources([f"http://me:hush@{place}?token=hush"]).sources.values()
         assert (source.name, texts(source)) == (f"http://{place}", ["سلام"])
