@@ -31,7 +31,7 @@ CHATTY, BOOKISH = 0.5, 0.8
 FAR_OFTENER = 10
 
 # What a token shows of its writer's habits, as bits.
-HALF_SPACED, CARELESS, COLLOQUIAL = 1, 2, 4
+HALF_SPACED, CARELESS, INFORMAL = 1, 2, 4
 HABITS = 8
 
 _PLURAL = re.compile(LOANWORD_PLURAL)
@@ -155,7 +155,7 @@ class FormAnalyser:
             ends_in_vowel=norm.endswith(("ه", "ی")),
             habits=HALF_SPACED * (HALF_SPACE in word)
             + CARELESS * is_careless
-            + COLLOQUIAL * (speech > 2),
+            + INFORMAL * (speech > 2),
             reading=intern(known + suffix[-4:]),
             first_part=hash_of(first),
             first_stem=hash_of(first if prefix else min(first, stem, key=len)),

@@ -14,7 +14,7 @@ from dastur.models.annotator.documents import Document, documents_of
 from dastur.models.annotator.frames import DOCUMENT_SCHEMA, document_table
 from dastur.models.annotator.labels import WordLabeller
 from dastur.models.annotator.table import Origin, sentence_table
-from dastur.models.annotator.words import Rows
+from dastur.models.annotator.words import SharedTable
 from dastur.models.chain import ProcessorChain
 from dastur.models.device import choose_device
 from dastur.models.dictionary import Dictionary, read_dictionary
@@ -122,8 +122,8 @@ class Annotator:
                 record += len(batch)
         return _concatenated(tables)
 
-    def _sentence_rows(self, texts: Iterable[str]) -> Rows:
-        return Rows(_concatenated(self._tables(texts)), self._layers)
+    def _sentence_rows(self, texts: Iterable[str]) -> SharedTable:
+        return SharedTable(_concatenated(self._tables(texts)), self._layers)
 
     def _tables(self, texts: Iterable[str]) -> Iterator[pa.Table]:
         record = 0

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, overload
 
 import pyarrow as pa
 
-from dastur.models.annotator.words import Rows, Span, Word, quoted
+from dastur.models.annotator.words import SharedTable, Span, Word, quoted
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -22,7 +22,7 @@ class _Sentences:
 
     text: str
 
-    def __init__(self, rows: Rows, start: int, stop: int) -> None:
+    def __init__(self, rows: SharedTable, start: int, stop: int) -> None:
         self._rows, self._start, self._stop = rows, start, stop
 
     @cached_property
@@ -81,7 +81,7 @@ class _Sentences:
 
 
 class Sentence(_Sentences):
-    def __init__(self, rows: Rows, index: int) -> None:
+    def __init__(self, rows: SharedTable, index: int) -> None:
         super().__init__(rows, index, index + 1)
         self.text: str = rows.sentences["text"][index]
         """Exactly as written."""
@@ -103,7 +103,7 @@ class Sentence(_Sentences):
 
 
 class Document(_Sentences):
-    def __init__(self, text: str, rows: Rows, start: int, stop: int) -> None:
+    def __init__(self, text: str, rows: SharedTable, start: int, stop: int) -> None:
         super().__init__(rows, start, stop)
         self.text = text
 
@@ -138,7 +138,7 @@ class Document(_Sentences):
         return "".join(parts)
 
 
-def documents_of(texts: Sequence[str], rows: Rows) -> Iterator[Document]:
+def documents_of(texts: Sequence[str], rows: SharedTable) -> Iterator[Document]:
     """One for each text, given the rows of them all."""
     bounds = rows.bounds(len(texts))
     return map(Document, texts, repeat(rows), bounds, bounds[1:])

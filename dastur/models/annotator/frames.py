@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from dastur.models.annotator.documents import documents_of
-from dastur.models.annotator.words import Rows
+from dastur.models.annotator.words import SharedTable
 from dastur.storage.schema import WORD
 from dastur.text.arrays import Ints
 
@@ -27,7 +27,7 @@ DOCUMENT_SCHEMA = pa.schema(
 )
 
 
-def document_table(texts: Sequence[str], rows: Rows) -> pa.Table:
+def document_table(texts: Sequence[str], rows: SharedTable) -> pa.Table:
     """Given the rows of all the texts' sentences. The words' fields are shared, and not copied."""
     table, words, counts = rows.table, rows.lists.flatten(), np.diff(rows.offsets)
     origins = table["doc_start"].to_numpy().repeat(counts)

@@ -29,7 +29,7 @@ from dastur.text.words import Column, Words
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
-class Selection(NamedTuple):
+class Shown(NamedTuple):
     """The words that the processors are shown: not those of other languages, and of the sentences
     that are nothing but marks, each distinct mark only once and on its own."""
 
@@ -74,9 +74,7 @@ class WordLabeller:
         least = reduce(np.minimum, probabilities).round(2)
         return columns, np.where(shown.sources < 0, np.nan, least[shown.sources])
 
-    def _layers(
-        self, split: Segmentation, shown: Selection, plain: Segmentation
-    ) -> dict[str, Column]:
+    def _layers(self, split: Segmentation, shown: Shown, plain: Segmentation) -> dict[str, Column]:
         norms, clitics = _only(split.norms, shown), split.clitics[shown.words]
         known = {
             "clitic": Column.of_flags(clitics),
@@ -100,7 +98,7 @@ class WordLabeller:
     def _plain_names(
         self,
         split: Segmentation,
-        shown: Selection,
+        shown: Shown,
         norms: Column,
         plain: Segmentation,
         names: Column,
@@ -125,13 +123,13 @@ class WordLabeller:
         return Column.of(well_formed(tags))._replace(confidence=names.confidence)
 
 
-def _select(norms: Words, persian: Flags) -> Selection:
+def _select(norms: Words, persian: Flags) -> Shown:
     sentences, lengths = owners(norms.offsets), lengths_of(norms.offsets)
     is_word = norms.column.flags(lambda word: word[0].isalpha() or _LETTER_OR_DIGIT.search(word))
     has_words = np.bincount(sentences, is_word, len(lengths)) > 0
     if (persian & has_words).all():
         every = np.arange(len(norms))
-        return Selection(every, norms.offsets, every, every[:0])
+        return Shown(every, norms.offsets, every, every[:0])
     words = where((persian & has_words)[sentences])
     marks = where((persian & ~has_words)[sentences])
     sources = np.full(len(norms), -1)
@@ -141,20 +139,20 @@ def _select(norms: Words, persian: Flags) -> Selection:
         _, firsts, same = np.unique(norms.ids[marks], return_index=True, return_inverse=True)
         sources[marks] = len(words) + same
         words, lengths = np.append(words, marks[firsts]), np.append(lengths, np.ones_like(firsts))
-    return Selection(words, offsets_of(lengths), sources, marks)
+    return Shown(words, offsets_of(lengths), sources, marks)
 
 
-def _is_whole(shown: Selection) -> bool:
+def _is_whole(shown: Shown) -> bool:
     return len(shown.words) == len(shown.sources) and not len(shown.marks)
 
 
-def _only(words: Words, shown: Selection) -> Column:
+def _only(words: Words, shown: Shown) -> Column:
     if _is_whole(shown):
         return words.column
     return Column(words.vocabulary, words.ids[shown.words]).compacted()
 
 
-def _spread(column: Column, shown: Selection, others: Column | None) -> Column:
+def _spread(column: Column, shown: Shown, others: Column | None) -> Column:
     """A column for every word. One with no source takes its label from `others`, or is null."""
     if _is_whole(shown):
         return column

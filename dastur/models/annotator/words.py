@@ -18,7 +18,7 @@ from dastur.text.spans import spans_in, well_formed
 T = TypeVar("T")
 
 
-class Rows(dict[str, list[Any]]):
+class SharedTable(dict[str, list[Any]]):
     """The table that some documents share. It maps a field to its value for every word, and
     converts each field when that is first read."""
 
@@ -117,7 +117,7 @@ class Word:
     lexeme = _Field[str | None]()
     entity = _Field[str | None]()
 
-    def __init__(self, rows: Rows, index: int) -> None:
+    def __init__(self, rows: SharedTable, index: int) -> None:
         self._rows, self._index = rows, index
 
     @property

@@ -13,7 +13,7 @@ from dastur.text.arrays import Ints
 from dastur.text.languages.evidence import (
     ARABIC_SCRIPT,
     EVIDENCE,
-    WORDS,
+    WORD_COUNTS,
     WordCounter,
     WordKind,
     has_foreign_words,
@@ -62,7 +62,7 @@ class LanguageDetector:
             sample = scan.text[start : min(end, start + LONGEST_SAMPLE)]
             return _judge(counts[first:stop].sum(axis=0), sample)
 
-        lengths = counts @ WORDS
+        lengths = counts @ WORD_COUNTS
         languages = np.where(doubtful, _OPEN, PERSIAN).astype(object)
         is_telling = (lengths >= ENOUGH_WORDS) | (counts @ EVIDENCE < -ENOUGH_WORDS)
         for i in np.flatnonzero(doubtful & is_telling).tolist():
@@ -100,7 +100,7 @@ def _judge(counts: Ints, text: str) -> str:
         return other_language(text, arabic_script=False)
     if is_azerbaijani(counts):
         return AZERBAIJANI
-    if is_plainly_persian(counts) or (counts @ WORDS <= 2 and not has_foreign_words(counts)):
+    if is_plainly_persian(counts) or (counts @ WORD_COUNTS <= 2 and not has_foreign_words(counts)):
         return PERSIAN
     # py3langid takes ي and ك for Arabic, but much Persian is typed with them. So they count only
     # where the words themselves speak against Persian.

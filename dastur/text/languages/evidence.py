@@ -35,7 +35,7 @@ class WordKind:
 
 ARABIC_SCRIPT = slice(WordKind.ONLY_PERSIAN, WordKind.OTHER_SCRIPT)
 # The words in a token of each kind, and how many of them speak for another script.
-WORDS = np.array([0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 4])
+WORD_COUNTS = np.array([0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 4])
 OTHER_WORDS = np.array([0, 0, 0, 0, 0, 0, 0, 0, 1, 1 / 3, 4])
 # What a word of each kind adds to the log-odds that a sentence in the Arabic script is Persian.
 EVIDENCE = np.array([0, 2, 1, 0.1, -0.5, -2.5, -5, -2.5, 0, 0, 0])
@@ -82,9 +82,9 @@ class WordCounter:
             return [*map(self._kind, spelt, Column(norms.vocabulary, norm_ids[new]).to_list())]
 
         kinds = np.array(self._cache(forms.vocabulary, kinds_of), np.int64)
-        cells = owners(forms.offsets) * len(WORDS) + kinds[forms.ids]
-        counts = np.bincount(cells, minlength=(len(forms.offsets) - 1) * len(WORDS))
-        return counts.reshape(-1, len(WORDS))
+        cells = owners(forms.offsets) * len(WORD_COUNTS) + kinds[forms.ids]
+        counts = np.bincount(cells, minlength=(len(forms.offsets) - 1) * len(WORD_COUNTS))
+        return counts.reshape(-1, len(WORD_COUNTS))
 
     def _kind(self, form: str, norm: str) -> int:
         count, common = self._lexicon.frequency(norm), COMMON_COUNT
@@ -134,7 +134,7 @@ def has_foreign_words(counts: Ints) -> Flags:
 def is_azerbaijani(counts: Ints) -> Flags:
     """It is written in Persian's letters, and shares many words with it."""
     own = counts[..., WordKind.AZERBAIJANI]
-    return (own >= 2) & (5 * own >= counts @ WORDS) & (counts[..., WordKind.ALIEN] <= own)
+    return (own >= 2) & (5 * own >= counts @ WORD_COUNTS) & (counts[..., WordKind.ALIEN] <= own)
 
 
 def is_in_other_script(counts: Ints) -> Flags:

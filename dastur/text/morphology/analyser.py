@@ -32,7 +32,7 @@ HOPELESS = 14
 # further letter: رستورانت.
 LOOK_ALIKE, EACH_LETTER = 11, 3
 # No slip is looked for in a word that costs less than this as it stands.
-PLAIN = 20
+UNSUSPECTED = 20
 # Slips, in writing and in speech. Few leave out a half-space after ه, as that would be misread.
 GLUED, GLUED_TO_HE, STRAY_HALF_SPACE, STRETCHED = (1.5, 0), (4, 4), (6, 6), (12, 6)
 MISSING_SPACE, SPOKEN_CONTRACTION = 7, 10
@@ -71,7 +71,7 @@ class Analyser:
     def foretold(self, word: str) -> list[Reading]:
         """The readings that stems and suffixes give, whatever is known of the word itself."""
         readings = self._as_one_word(word)
-        if not any(x.in_writing < PLAIN and x.norm == x.stem for x in readings):
+        if not any(x.in_writing < UNSUSPECTED and x.norm == x.stem for x in readings):
             readings += self._with_slips(word)
         return readings
 

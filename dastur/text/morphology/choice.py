@@ -15,7 +15,7 @@ from dastur.text.words import Column
 # bounds on those odds, as writers mix the registers.
 SPEECH_PRIOR, SURELY_WRITTEN, SURELY_SPOKEN = -0.5, -14, 4
 # A word is changed only if the change is this probable.
-SURE = 0.8
+SURE_CHANGE = 0.8
 # Scores are stored as whole numbers of this many bits.
 STEP = 0.125
 
@@ -104,7 +104,7 @@ class Rivals:
             together = np.bincount(groups, probabilities)[groups]
             ranks = together + probabilities / 1000
             best = where(ranks == self._spread(np.maximum, ranks))[::-1]
-            is_sure = together[best] >= SURE
+            is_sure = together[best] >= SURE_CHANGE
             chosen[self.words[best]] = np.where(is_sure, self.rows[best], AS_TYPED)
         return np.where(self._is_change[chosen], chosen, AS_TYPED)
 

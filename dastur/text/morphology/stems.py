@@ -11,7 +11,7 @@ from dastur.text.morphology.suffixes import formalised, is_suffixes, spelt, spli
 from dastur.text.morphology.verbs import Verbs
 
 # A word that was never seen costs so much, in bits, and so much more for each letter.
-UNKNOWN, LETTER = 11.5, 3.6
+UNSEEN, LETTER = 11.5, 3.6
 # Making a new word with ی, and a compound of a new first part and a known last one.
 DERIVED, COMPOUND = 6.5, 12
 # Leaving out a madda, and saying و for ا, in writing and in speech.
@@ -91,7 +91,7 @@ class StemFinder:
 
 
 def unknown_stem(spelling: str) -> Stem:
-    cost = UNKNOWN + LETTER * len(spelling)
+    cost = UNSEEN + LETTER * len(spelling)
     return Stem(spelling, spelling, standard_spelling(spelling), "X", cost, cost)
 
 

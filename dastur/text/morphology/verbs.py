@@ -22,7 +22,7 @@ from dastur.text.morphology.verb_forms import (
 )
 
 # What makes a reading less likely, in bits. A verb itself costs the logarithm of its rank.
-SPOKEN = 1.5
+AS_SAID = 1.5
 UNUSUAL = 3
 ARCHAIC = 5
 # A reading that costs more than this is seldom the right one.
@@ -138,7 +138,7 @@ class Verbs:
     ) -> Conjugation:
         person = stem.endings[ending]
         colloquial = stem.colloquial
-        cost = stem.cost + SPOKEN * (colloquial or person != ending)
+        cost = stem.cost + AS_SAID * (colloquial or person != ending)
         if preverb == "" and stem.written == "ایست" and spelling.startswith("وا"):
             # The وا of وایسا stands where the standard has ب.
             marker = marker or "ب"

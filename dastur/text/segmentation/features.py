@@ -27,7 +27,7 @@ from dastur.text.segmentation.sentence_ends import Kind
 from dastur.text.words import Column, Words
 
 # A passage is colloquial if its words give this many bits of evidence.
-SPOKEN = 4
+COLLOQUIAL_BITS = 4
 
 DECISIONS = ("join", "end")
 """Whether a token joins the one before, and whether it ends a sentence."""
@@ -94,7 +94,7 @@ class Features:
     @property
     def is_colloquial(self) -> Flags:
         """Whether a token's passage is."""
-        return np.bincount(self._passages, self.field("speech"))[self._passages] > SPOKEN
+        return np.bincount(self._passages, self.field("speech"))[self._passages] > COLLOQUIAL_BITS
 
     @cached_property
     def _bonds(self) -> Ints:

@@ -23,7 +23,7 @@ __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
 LIKELY = 0.4
 # Two free words are right as typed, so a wrong join harms them. More is asked of a compound that
 # was seldom seen, and of any in colloquial text, which has few to restore.
-SURE = 0.85
+SURE_JOIN = 0.85
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Splitter:
         candidates["end"] &= has_begun(kinds, gaps) & (mode != "none")
         probabilities = self.classify(features, candidates)
         is_usual = features.has_affix | (features.is_common_compound & ~features.is_colloquial)
-        joins = probabilities["join"] > np.where(is_usual, LIKELY, SURE)
+        joins = probabilities["join"] > np.where(is_usual, LIKELY, SURE_JOIN)
         joins |= features.suffixes_of_loanwords
         opens = gaps == Gap.SURE_BREAK
         if mode != "none":

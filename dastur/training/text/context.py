@@ -17,14 +17,14 @@ from dastur.text.words import Column, Words
 # The words that speech makes a suffix of the word before, with the slot that each then fills.
 AS_SUFFIXES = {"است": "copula", "را": "object", "هم": "too"}
 PRONOUNS = ("او", "آن", "من", "تو", "ما", "شما", "آن‌ها", "هم")
-DEMONSTRATIVES = ("این", "آن", "همان")
+POINTING = ("این", "آن", "همان")
 # A reading labels its word if it is this probable out of context.
-LIKELY = 0.87
+SELF_LABELLING = 0.87
 # This many uses are added to each count, and to what was expected.
 SMOOTHING = 2
 MOST_BITS = 8
 
-Examples = tuple[Column, Ints, Ints, Floats]
+Uses = tuple[Column, Ints, Ints, Floats]
 """Shapes, with the first and the last token of each and its weight."""
 
 
@@ -50,13 +50,13 @@ def count_context(texts: Sequence[Words], normaliser: Normaliser) -> ContextMode
     return model
 
 
-def _labelled(words: Words, normaliser: Normaliser) -> tuple[Column, list[Examples]]:
+def _labelled(words: Words, normaliser: Normaliser) -> tuple[Column, list[Uses]]:
     analyses = normaliser.analyses(words.vocabulary)
     cues = Column(analyses["cue"].tolist(), words.ids).merged()
     rivals = Rivals(analyses, words.ids, np.ones(analyses.offsets[-1], bool))
     weights = rivals.probabilities(speech_odds(analyses["speech"][words.ids], words.offsets), 0)
     sure = np.flatnonzero(np.diff(analyses.offsets)[words.ids] == 1)
-    likely = weights > LIKELY
+    likely = weights > SELF_LABELLING
     tokens = np.append(sure, rivals.words[likely])
     rows = np.append(analyses.offsets[words.ids[sure]], rivals.rows[likely])
     shapes = Column(analyses["shape"].tolist(), rows).merged()
@@ -67,13 +67,13 @@ def _labelled(words: Words, normaliser: Normaliser) -> tuple[Column, list[Exampl
 
 def _made_colloquial(
     shapes: Column, tokens: Ints, weights: Floats, cues: Column, offsets: Ints
-) -> Iterator[Examples]:
+) -> Iterator[Uses]:
     goes_on = ~np.isin(np.arange(len(cues.ids)), offsets)
 
     def is_cue(*words: str) -> Flags:
         return cues.map(lambda cue: not {*cue.split(":")}.isdisjoint(words)).to_numpy(bool)
 
-    def examples(where: Flags, ending: str, length: int, kinds: Sequence[str]) -> Examples:
+    def examples(where: Flags, ending: str, length: int, kinds: Sequence[str]) -> Uses:
         of_kind = shapes.map(lambda x: x.partition(" ")[0] in kinds and "ezafe" not in x)
         at = np.flatnonzero(where[tokens] & of_kind.to_numpy(bool))
         labels = shapes.take(at).compacted().map(lambda x: f"{x.partition(' ')[0]} {ending}")
@@ -87,7 +87,7 @@ def _made_colloquial(
     # A noun is definite after "this", before the object marker, and with a possessor.
     is_possessed = np.zeros(len(goes_on), bool)
     is_possessed[tokens[shapes.map(lambda x: x.endswith("possessor")).to_numpy(bool)]] = True
-    is_shown = previous(is_cue(*DEMONSTRATIVES)) & goes_on
+    is_shown = previous(is_cue(*POINTING)) & goes_on
     ends_phrase = following(~is_cue("NOUN", "ADJ", "X"))
     definite = (is_shown & ends_phrase) | following(is_cue("را")) | is_possessed
     yield examples(definite, "definite", 1, nominal)

@@ -29,7 +29,7 @@ from dastur.text.segmentation.scanning import scan
 PAIR_SHARES = (0.02, 0.15, 0.4, 0.65, 0.9)
 PART_SHARES = (0.01, 0.04, 0.12, 0.35, 0.7)
 # A word counts as two glued parts if each is this frequent alone.
-COMMON = 10
+FREQUENT = 10
 
 
 class PairCounts(NamedTuple):
@@ -55,7 +55,7 @@ def count_pairs(texts: Sequence[str], table: str, normaliser: Normaliser) -> Pai
         (hash_of(word[:cut]), hash_of(word[cut:]), count)
         for word, count in zip(scanned.forms.vocabulary, uses, strict=True)
         for cut in range(2, len(word) - 2)
-        if frequencies.get(word[:cut], 0) >= COMMON and frequencies.get(word[cut:], 0) >= COMMON
+        if frequencies.get(word[:cut], 0) >= FREQUENT and frequencies.get(word[cut:], 0) >= FREQUENT
     ]
     left, right, counts = np.array(glued, np.int64).reshape(-1, 3).T
     return PairCounts(
