@@ -8,12 +8,17 @@ from typing import Any, Literal, get_args
 import pyarrow as pa
 
 from dastur.errors import DasturError
-from dastur.models.annotator.arguments import Texts, items, refusing_surrogates, strings
-from dastur.models.annotator.batching import batches, sections
+from dastur.models.annotator.batching import (
+    Texts,
+    batches,
+    items,
+    refusing_surrogates,
+    sections,
+    strings,
+)
 from dastur.models.annotator.documents import Document, documents_of
-from dastur.models.annotator.frames import DOCUMENT_SCHEMA, document_table
 from dastur.models.annotator.labels import WordLabeller
-from dastur.models.annotator.table import Origin, sentence_table
+from dastur.models.annotator.table import DOCUMENT_SCHEMA, Origin, document_table, sentence_table
 from dastur.models.annotator.words import SharedTable
 from dastur.models.chain import ProcessorChain
 from dastur.models.device import choose_device

@@ -1,12 +1,19 @@
-"""Dividing texts into amounts that are annotated at once, so that memory is bounded."""
+"""Checking a caller's texts, and dividing them into amounts that keep memory bounded."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any, TypeVar
 
+import pyarrow as pa
+
+from dastur.errors import DasturError
 from dastur.options import SentenceMode
 from dastur.text.arrays import Ints
 from dastur.text.segmentation.scanning import LINE_BREAKS
+
+Texts = Iterable[str | float | None] | pa.Array | pa.ChunkedArray
 
 # Enough text to fill a network's batches with sentences of one length.
 CHARACTERS_AT_ONCE = 600_000
@@ -21,6 +28,45 @@ _UP_TO_LAST = {
 _UP_TO_LAST_SPACE = re.compile(r"(?s).*\s")
 
 T = TypeVar("T")
+
+
+def items(values: Any, usage: str) -> Iterable[Any]:
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values.to_pylist()
+    if isinstance(values, str | bytes):
+        raise DasturError(f"{usage}, not one string. Put it in a list.")
+    # A mapping or a data frame would give its keys or its columns, which are not what was meant.
+    if isinstance(values, Mapping) or hasattr(type(values), "columns"):
+        raise DasturError(f"{usage}, not a {type(values).__name__}. Pass the texts in it.")
+    try:
+        return iter(values)
+    except TypeError:
+        raise DasturError(f"{usage}, not {type(values).__name__}.") from None
+
+
+def strings(values: Any, usage: str) -> Iterator[str]:
+    """Checks the collection at once, and each item when it is reached."""
+
+    def checked(index: int, value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        kind = type(value).__name__
+        # A data frame's missing value is None, NaN or pandas.NA.
+        if value is None or (isinstance(value, Real) and value != value) or kind == "NAType":
+            return ""
+        raise DasturError(f"{usage}, but item {index} is {kind}.")
+
+    return (checked(index, value) for index, value in enumerate(items(values, usage)))
+
+
+@contextmanager
+def refusing_surrogates() -> Iterator[None]:
+    """A Python string can hold what no encoding can."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        lone = ord(error.object[error.start])
+        raise DasturError(f"A text holds U+{lone:X}, half of a surrogate pair.") from None
 
 
 def batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
