@@ -17,8 +17,7 @@ from dastur.text.lexicon import SEEN_ONCE, Lexicon
 from dastur.text.morphology.choice import ContextModel
 from dastur.text.morphology.lemmas import Lemmatiser
 from dastur.text.morphology.suffixes import is_suffixes
-from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import FormTable
+from dastur.text.normaliser import FormTable, Normaliser
 from dastur.text.segmentation.pairs import PAIRS, PairTable
 from dastur.text.segmentation.splitter import BoundaryClassifier, Splitter
 

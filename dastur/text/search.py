@@ -17,8 +17,7 @@ from dastur.text.lexicon import LONGEST_WORD, standard_spelling
 from dastur.text.morphology.readings import Reading
 from dastur.text.morphology.suffixes import follows_any_word, is_suffixes
 from dastur.text.morphology.verb_forms import DURATIVE
-from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import WORTH_READING
+from dastur.text.normaliser import WORTH_READING, Normaliser
 from dastur.text.spelling import is_persian, standardise
 
 GRAM_LETTERS = 4

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dastur.text.syntax.arguments import grammatical_relations
+from dastur.text.syntax.trees import grammatical_relations
 from dastur.text.words import Words
 
 NAMES = ["case", "nsubj", "nsubj:pass", "obj", "obl"]

@@ -13,8 +13,7 @@ from dastur.models.folder import BUNDLED, TEXT_LAYER, ModelFolder, write_model
 from dastur.models.text_layer import load_normaliser, load_splitter
 from dastur.text.analysis import Analysis, ReadingRow
 from dastur.text.lexicon import reviewed_words
-from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import WORTH_READING, key_of
+from dastur.text.normaliser import WORTH_READING, Normaliser, key_of
 
 PIECES = 'س. م. ۱۹۲۰ آیا او آمد ؟ . ! » " می رود ها کتاب کتابش است شده Smith 😀 عالیه درخانه'
 PIECES += " ام PDF کتابشو"

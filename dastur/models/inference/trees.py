@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from dastur.text.arrays import Flags, Floats, Ints, owners, places, previous, where
-from dastur.text.syntax.arguments import grammatical_relations
+from dastur.text.syntax.trees import grammatical_relations
 from dastur.text.words import Column, Words
 
 ROOT = "root"

@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from dastur.text.arrays import Flags, Floats, Ints, lengths_of, offsets_of, owners, spans, where
-from dastur.text.precomputed import Analyses
+from dastur.text.normaliser import Analyses
 from dastur.text.words import Column
 
 # The log-odds, in bits, that a sentence is colloquial before any of its words is seen, and the

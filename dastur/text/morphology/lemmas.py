@@ -16,8 +16,7 @@ from dastur.text.morphology.tags import (
     with_clitics_spelt_out,
 )
 from dastur.text.morphology.verb_forms import PREFIXED, PREVERBS
-from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import Analyses
+from dastur.text.normaliser import Analyses, Normaliser
 from dastur.text.spans import OUTSIDE
 from dastur.text.words import Column, Words, applied
 

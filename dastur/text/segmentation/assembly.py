@@ -23,8 +23,7 @@ from dastur.text.arrays import (
 from dastur.text.cache import MOST_WORDS
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology.choice import AS_TYPED, ContextModel, Rivals, speech_odds
-from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import Analyses
+from dastur.text.normaliser import Analyses, Normaliser
 from dastur.text.segmentation.scanning import Scan
 from dastur.text.spelling import standardise
 from dastur.text.words import Column, Words, applied

@@ -8,7 +8,7 @@ import numpy as np
 
 from dastur.text.analysis import HABITS, HALF_SPACED, Bond
 from dastur.text.arrays import Flags, Ints, following, owners, previous, where
-from dastur.text.precomputed import Analyses
+from dastur.text.normaliser import Analyses
 from dastur.text.segmentation.pairs import (
     GRADES,
     LEFT_PART,

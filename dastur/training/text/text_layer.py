@@ -16,8 +16,7 @@ from dastur.models.text_layer import context_component, forms_component, lexicon
 from dastur.text.arrays import previous
 from dastur.text.letters import FINAL_MARKS, HALF_SPACE, attached
 from dastur.text.lexicon import LONGEST_WORD, Lexicon
-from dastur.text.normaliser import Normaliser
-from dastur.text.precomputed import key_of
+from dastur.text.normaliser import Normaliser, key_of
 from dastur.text.segmentation.features import FEATURES
 from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import Gap, scan
