@@ -16,7 +16,7 @@ from dastur.text.morphology.readings import Reading
 from dastur.text.morphology.suffixes import follows_any_word, is_suffixes
 from dastur.text.morphology.verb_forms import COPULAS, DURATIVE, PREVERBS
 from dastur.text.segmentation.pairs import hash_of
-from dastur.text.segmentation.sentence_ends import Kind, kind_of
+from dastur.text.segmentation.tokens import Kind, kind_of
 from dastur.text.spelling import LOANWORD_PLURAL, has_written_ezafe, is_persian, standardise
 
 # The boundary classifier knows this many words by name, and the context model fewer.

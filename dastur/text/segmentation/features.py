@@ -23,7 +23,7 @@ from dastur.text.segmentation.pairs import (
     pair_keys,
 )
 from dastur.text.segmentation.scanning import Gap, Scan
-from dastur.text.segmentation.sentence_ends import Kind
+from dastur.text.segmentation.tokens import Kind
 from dastur.text.words import Column, Words
 
 # A passage is colloquial if its words give this many bits of evidence.

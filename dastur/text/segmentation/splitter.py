@@ -7,14 +7,14 @@ from functools import reduce
 import numpy as np
 
 from dastur.options import SentenceMode
-from dastur.text.arrays import Flags, Floats, where, with_end
+from dastur.text.arrays import Flags, Floats, Ints, following, previous, where, with_end
 from dastur.text.morphology.choice import ContextModel
 from dastur.text.normaliser import Normaliser
 from dastur.text.segmentation.assembly import Proposal, Segmentation, assemble
 from dastur.text.segmentation.features import Features
 from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import Gap, scan, scan_words
-from dastur.text.segmentation.sentence_ends import has_begun, openers
+from dastur.text.segmentation.tokens import Kind
 from dastur.text.words import Column, Words
 
 __all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
@@ -69,14 +69,14 @@ class Splitter:
         scanned = scan(documents, mode)
         features = Features(scanned, self.normaliser.analyses(scanned.forms.vocabulary), self.pairs)
         candidates, gaps, kinds = features.candidates(), scanned.gaps, features.kinds
-        candidates["end"] &= has_begun(kinds, gaps) & (mode != "none")
+        candidates["end"] &= _has_begun(kinds, gaps) & (mode != "none")
         probabilities = self.classify(features, candidates)
         is_usual = features.has_affix | (features.is_common_compound & ~features.is_colloquial)
         joins = probabilities["join"] > np.where(is_usual, LIKELY, SURE_JOIN)
         joins |= features.suffixes_of_loanwords
         opens = gaps == Gap.SURE_BREAK
         if mode != "none":
-            opens |= openers(probabilities["end"] > LIKELY, kinds, gaps) & ~joins
+            opens |= _openers(probabilities["end"] > LIKELY, kinds, gaps) & ~joins
         norms, offsets = features.norms, with_end(where(opens), len(opens))
         return Proposal(scanned, Words(norms.labels, norms.ids, offsets), joins)
 
@@ -92,3 +92,27 @@ class Splitter:
         if as_written is None:
             as_written = np.zeros(len(proposal.tokens), bool)
         return assemble(proposal, as_written, self.normaliser, self.context)
+
+
+def _openers(ends: Flags, kinds: Ints, gaps: Ints) -> Flags:
+    """The first token after each end that does not trail it."""
+    is_final, is_attached = kinds == Kind.FINAL_MARK, gaps == Gap.NOTHING
+    # The classifier knows little of other scripts, whose abbreviations keep their dots anyway.
+    before = previous(kinds) * (gaps != Gap.SURE_BREAK)
+    ends = ends | (before == Kind.LATIN_WORD) & is_final & is_attached & ~following(is_attached)
+    ends &= (kinds != Kind.INITIAL) | (before == Kind.NUMBER)
+    trailing = is_final | (kinds == Kind.TRAILING) | (kinds == Kind.STRAIGHT_QUOTE) & is_attached
+    candidates = with_end(where(~trailing | (gaps == Gap.SURE_BREAK)), len(ends))
+    opens = np.zeros(len(ends) + 1, bool)
+    opens[candidates[candidates.searchsorted(where(ends), "right")]] = True
+    return opens[:-1] & (kinds != Kind.CONTINUING)
+
+
+def _has_begun(kinds: Ints, gaps: Ints) -> Flags:
+    """Whether a passage has had a word yet. No sentence ends before it has.
+
+    In an editor that runs left to right, people type a line's final mark first: .من رفتم
+    """
+    is_word = (kinds >= Kind.WORD) & (kinds <= Kind.INITIAL)
+    events = np.arange(len(kinds)) * (is_word | (gaps == Gap.SURE_BREAK))
+    return is_word[np.maximum.accumulate(events)]

@@ -1,11 +1,11 @@
-"""Cutting text into tokens by rule. A token lies within a run of text that has no white space."""
+"""Cutting text into tokens by rule, and their kinds. No token holds white space."""
 
 import re
 
 import regex
 
 from dastur.text.data import word_list
-from dastur.text.letters import ALPHABET, HALF_SPACE, HALF_SPACE_STAND_INS
+from dastur.text.letters import ALPHABET, FINAL_MARKS, HALF_SPACE, HALF_SPACE_STAND_INS
 from dastur.text.spelling import LOANWORD_SUFFIX, PLACEHOLDER
 
 
@@ -59,3 +59,40 @@ _TOKEN = regex.compile(
 def tokenise(run: str) -> list[tuple[int, int]]:
     """The spans of the tokens. They cover all but the invisible format characters."""
     return [match.span() for match in _TOKEN.finditer(run)]
+
+
+class Kind:
+    """What sort of token it is. Precomputed forms store these numbers."""
+
+    OTHER = 1
+    WORD = 2
+    LATIN_WORD = 3
+    NUMBER = 4
+    INITIAL = 5
+    """A letter and a dot. It ends a sentence only as the era of a year: ۱۹۲۰ م."""
+    FINAL_MARK = 6
+    TRAILING = 7
+    """It belongs with the sentence before it: a closing bracket, an ellipsis or an emoji."""
+    STRAIGHT_QUOTE = 8
+    """It trails only if no space stands before it."""
+    CONTINUING = 9
+    """No sentence starts with it."""
+
+
+_PATTERNS = {
+    "LATIN_WORD": "[A-Za-z].",
+    "NUMBER": r"\d+$",
+    "INITIAL": f"[{ALPHABET}][.]$",
+    "FINAL_MARK": f"[{''.join(FINAL_MARKS)}]$",
+    "TRAILING": r"[.…»”’)\]}\p{Extended_Pictographic}]|[:;=]-?[()DP/|]",
+    "STRAIGHT_QUOTE": "[\"']",
+    "CONTINUING": "[،,؛;:]|را$",
+    "WORD": r"[#@]?[\p{L}\d]",
+}
+_ANY_KIND = regex.compile("|".join(f"(?P<{kind}>{x})" for kind, x in _PATTERNS.items()))
+
+
+def kind_of(norm: str) -> tuple[int, str]:
+    """The number and the name of a token's kind."""
+    name = match.lastgroup if (match := _ANY_KIND.match(norm)) else "OTHER"
+    return getattr(Kind, name), name
