@@ -11,7 +11,7 @@ from dastur.text.cache import cached
 from dastur.text.letters import HALF_SPACE
 from dastur.text.morphology.suffixes import is_suffixes
 from dastur.text.morphology.verb_forms import DURATIVE
-from dastur.text.segmentation.splitter import Proposal
+from dastur.text.segmentation.assembly import Proposal
 from dastur.text.segmentation.tokens import tokenise
 from dastur.text.spelling import standardise
 from dastur.text.words import Column

@@ -32,7 +32,7 @@ from dastur.storage.schema import SCHEMA
 from dastur.text.arrays import Ints, lengths_of
 from dastur.text.dictionary import DictionaryMatcher
 from dastur.text.languages import PERSIAN, LanguageDetector
-from dastur.text.segmentation.splitter import Proposal
+from dastur.text.segmentation.assembly import Proposal
 
 
 class Annotator:

@@ -22,7 +22,7 @@ from dastur.text.arrays import (
     where,
 )
 from dastur.text.dictionary import DictionaryMatcher
-from dastur.text.segmentation.splitter import Segmentation
+from dastur.text.segmentation.assembly import Segmentation
 from dastur.text.spans import OUTSIDE, well_formed
 from dastur.text.words import Column, Words
 

@@ -11,7 +11,7 @@ from dastur.models.annotator.documents import documents_of
 from dastur.models.annotator.words import SharedTable
 from dastur.storage.schema import SCHEMA, WORD
 from dastur.text.arrays import Floats, Ints, lengths_of, places, previous, slices
-from dastur.text.segmentation.splitter import Segmentation
+from dastur.text.segmentation.assembly import Segmentation
 from dastur.text.syntax.roles import NO_ROLE
 from dastur.text.words import Column
 

@@ -17,8 +17,6 @@ from dastur.text.segmentation.scanning import Gap, scan, scan_words
 from dastur.text.segmentation.tokens import Kind
 from dastur.text.words import Column, Words
 
-__all__ = ["BoundaryClassifier", "Proposal", "Segmentation", "Splitter"]
-
 # How probable a sentence's end or a join must be.
 LIKELY = 0.4
 # Two free words are right as typed, so a wrong join harms them. More is asked of a compound that

@@ -13,8 +13,7 @@ from dastur.text.segmentation.pairs import PairTable
 from dastur.text.segmentation.scanning import Scan, scan
 from dastur.text.words import Column
 from dastur.training.run import Examples
-from dastur.training.text.augmentation import mistyped
-from dastur.training.text.marking import END, JOIN, MARKERS, MAYBE_END
+from dastur.training.text.marking import END, JOIN, MARKERS, MAYBE_END, mistyped
 from dastur.training.text.sources import TextCorpus
 
 _MARKER = re.compile(f"[{MARKERS}]")

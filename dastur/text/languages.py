@@ -1,6 +1,16 @@
-"""What a sentence's words say about its language. Its `counts` are those of each `WordKind`."""
+"""Which language each sentence is in.
 
+Counting the kinds of its words settles nearly every Persian sentence. Only the rest are shown to
+py3langid, which is slow to load, and no faster than all our layers together.
+"""
+
+import math
 import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from operator import itemgetter
+from threading import Lock
 
 import numpy as np
 import regex
@@ -10,7 +20,103 @@ from dastur.text.cache import BatchCache
 from dastur.text.data import word_list
 from dastur.text.letters import ALPHABET, HALF_SPACE, LOOK_ALIKES, with_persian_keys
 from dastur.text.lexicon import Lexicon
+from dastur.text.segmentation.assembly import Proposal
 from dastur.text.words import Column, Words
+
+# A sentence of fewer words, unless they leave no doubt, takes the language of its document.
+ENOUGH_WORDS = 4
+# The log-odds that a sentence in the Arabic script is Persian, before anything is known of it.
+PRIOR = 1.5
+LONGEST_SAMPLE = 1000
+
+_OPEN = ""
+
+PERSIAN, AZERBAIJANI, UNDETERMINED = "fa", "az", "und"
+
+# py3langid tells apart varieties that one sentence is too short to show.
+MACROLANGUAGES = {"ary": "ar", "arz": "ar", "pcm": "en", "sdh": "ku", "uzs": "uz"}
+# The letters that each language of the Arabic script has beyond Persian's.
+OWN_LETTERS = {
+    "ar": "",
+    "az": "ۆۇێ",
+    "ku": "ڕڤڵۆێەھہ",
+    "ps": "ټځڅډړږښګڼۍېے",
+    "ug": "ڭھۆۇۈۋېە",
+    "ur": "ٹڈڑںھہۂۃےۓ",
+    "uz": "ۉۆې",
+}
+# How much a language's probability counts against Persian in a text that has no such letter.
+WEIGHTS_IN_PERSIAN_LETTERS = defaultdict(lambda: 0.03, ar=1.5, ur=1.0)
+LEAST_PROBABILITY = 0.25
+LEAST_PROBABILITY_WITHOUT_OWN_LETTERS = 0.6
+
+_LOADING = Lock()
+
+
+class LanguageDetector:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._count = WordCounter(lexicon)
+
+    def __call__(self, proposal: Proposal) -> Column:
+        """The language of each sentence."""
+        scan, offsets = proposal.scan, proposal.tokens.offsets
+        counts = self._count(proposal.forms, proposal.tokens)
+        doubtful = ~is_plainly_persian(counts)
+        if not doubtful.any():
+            return Column.filled(PERSIAN, len(counts))
+
+        def judge(first: int, stop: int) -> str:
+            start, end = scan.starts[offsets[first]], scan.ends[offsets[stop] - 1]
+            sample = scan.text[start : min(end, start + LONGEST_SAMPLE)]
+            return _judge(counts[first:stop].sum(axis=0), sample)
+
+        lengths = counts @ WORD_COUNTS
+        languages = np.where(doubtful, _OPEN, PERSIAN).astype(object)
+        is_telling = (lengths >= ENOUGH_WORDS) | (counts @ EVIDENCE < -ENOUGH_WORDS)
+        for i in np.flatnonzero(doubtful & is_telling).tolist():
+            # A formula or a list of names is in no language of its own.
+            if (language := judge(i, i + 1)) != UNDETERMINED or counts[i, WordKind.ALIEN]:
+                languages[i] = language
+
+        # Only a given list of words can be an empty sentence.
+        languages[np.diff(offsets) == 0] = PERSIAN
+        starts = np.append(scan.starts, len(scan.text))[offsets[:-1]]
+        documents = np.searchsorted(scan.documents, starts, "right")
+        for document in set(documents[languages == _OPEN].tolist()):
+            first, stop = np.searchsorted(documents, [document, document + 1]).tolist()
+            own = languages[first:stop]
+            usual = _most_used(own, lengths[first:stop]) or judge(first, stop)
+            if usual not in (PERSIAN, *OWN_LETTERS):
+                # A few Persian words amid English are not English.
+                in_arabic_script = counts[first:stop, ARABIC_SCRIPT].any(axis=1)
+                for i in np.flatnonzero((own == _OPEN) & in_arabic_script).tolist():
+                    own[i] = judge(first + i, first + i + 1)
+            own[own == _OPEN] = usual
+        return Column.of(languages)
+
+
+def _most_used(languages: Iterable[str], lengths: Ints) -> str | None:
+    words: Counter[str] = Counter()
+    for language, length in zip(languages, lengths.tolist(), strict=True):
+        if language != _OPEN and length:
+            words[language] += length
+    return max(words, key=words.__getitem__, default=None)
+
+
+def _judge(counts: Ints, text: str) -> str:
+    if is_in_other_script(counts):
+        return other_language(text, arabic_script=False)
+    if is_azerbaijani(counts):
+        return AZERBAIJANI
+    if is_plainly_persian(counts) or (counts @ WORD_COUNTS <= 2 and not has_foreign_words(counts)):
+        return PERSIAN
+    # py3langid takes ي and ك for Arabic, but much Persian is typed with them. So they count only
+    # where the words themselves speak against Persian.
+    is_foreign = has_foreign_words(counts) or counts @ EVIDENCE < 0
+    retyped = text if is_foreign else with_persian_keys(text)
+    if counts @ EVIDENCE + odds_of_persian(retyped) + PRIOR >= 0:
+        return PERSIAN
+    return other_language(text, arabic_script=True)
 
 
 class WordKind:
@@ -148,3 +254,43 @@ def is_plainly_persian(counts: Ints) -> Flags:
     quotes_arabic = (common >= 4) & (3 * common >= words) & (counts[..., WordKind.ALIEN] == 0)
     is_other = is_in_other_script(counts) | is_azerbaijani(counts)
     return ((counts @ EVIDENCE >= ENOUGH_EVIDENCE) | quotes_arabic) & ~is_other
+
+
+def other_language(text: str, *, arabic_script: bool) -> str:
+    """The language of a text that is not Persian.
+
+    py3langid gives a language that it does not know, such as Kashmiri, the name of the nearest one.
+    So a name is believed only if the text's letters fit it.
+    """
+    text = text if arabic_script else ARABIC_LETTER.sub("", text)
+    language, probability = max(_probabilities(text).items(), key=itemgetter(1))
+    letters, own = set(ALIEN_LETTER.findall(text)), set(OWN_LETTERS.get(language, ""))
+    least = LEAST_PROBABILITY_WITHOUT_OWN_LETTERS if own and not letters else LEAST_PROBABILITY
+    is_language = language not in (PERSIAN, "zxx")  # zxx is numbers and markup.
+    return language if is_language and letters <= own and probability >= least else UNDETERMINED
+
+
+def odds_of_persian(text: str) -> float:
+    """Log-odds, for a text in the Arabic script."""
+    others = dict(_probabilities(text))
+    persian = others.pop(PERSIAN, 0)
+    if not ALIEN_LETTER.search(text):
+        others = {x: WEIGHTS_IN_PERSIAN_LETTERS[x] * each for x, each in others.items()}
+    return math.log(max(persian, 1e-4) / max(sum(others.values()), 1e-4))
+
+
+@lru_cache(4)
+def _probabilities(text: str) -> dict[str, float]:
+    with _LOADING:
+        rank = _ranker()
+    probabilities: dict[str, float] = defaultdict(float)
+    for language, probability in rank(text)[:8]:
+        probabilities[MACROLANGUAGES.get(language, language)] += probability
+    return probabilities
+
+
+@cache
+def _ranker() -> Callable[[str], list[tuple[str, float]]]:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True).rank
