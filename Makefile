@@ -8,13 +8,14 @@ INSTALL = $(VENV)/bin/uv pip install --quiet --python $(VENV)/bin/python --const
 
 demo: install
 	$(VENV)/bin/dastur annotate examples/texts -o out --overwrite
-	$(VENV)/bin/dastur tag 'کتاب تازهٔ او را خواندم.'
+	$(VENV)/bin/dastur tag 'بچه ها كتاب هاي تازه را مي خوانند.'
 
 flink-demo: install
 	deploy/flink/demo.sh
 
+# Two processes share the test files. With more threads each, they would only wait for one another.
 test: install-dev
-	$(VENV)/bin/pytest -m 'not servers'
+	OMP_NUM_THREADS=1 $(VENV)/bin/pytest -m 'not servers' --numprocesses 2 --dist loadfile
 
 test-servers: install-dev
 	$(VENV)/bin/pytest -m servers
