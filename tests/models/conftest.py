@@ -59,20 +59,8 @@ def toy(tmp_path_factory):
                 for i, (form, lemma, upos, xpos, head, relation, ezafe) in enumerate(rows, 1):
                     print(form, xpos + "_GEN" * ezafe, sep="\t", file=tags)
                     misc = "Ezafe=Yes" if ezafe else "_"
-                    print(
-                        i,
-                        form,
-                        lemma,
-                        upos,
-                        xpos,
-                        "_",
-                        head,
-                        relation,
-                        "_",
-                        misc,
-                        sep="\t",
-                        file=trees,
-                    )
+                    columns = i, form, lemma, upos, xpos, "_", head, relation, "_", misc
+                    print(*columns, sep="\t", file=trees)
                 print(file=trees)
     return folder
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import dastur
+from dastur.models.folder import ModelFolder, write_model
 
 EXAMPLES = Path(__file__).parents[2] / "examples/texts"
 FIELDS = ("lemma", "upos", "xpos", "feats", "ezafe", "head", "deprel", "entity")
@@ -32,6 +33,16 @@ def exported(run, toy, tmp_path):
     return run("export", tmp_path / "out", "--format", "conllu")
 
 
+@pytest.fixture(scope="module")
+def start(tmp_path_factory):
+    """The bundled `fast`, but never exported, which takes longer than fine-tuning does."""
+    bundled, folder = ModelFolder("fast"), tmp_path_factory.mktemp("start")
+    tagger = bundled.read("tagger")
+    tagger.settings["shape"]["exported"] = False
+    write_model(str(folder), {"tagger": tagger}, name="fast", tagset=bundled.tagset, recipe={})
+    return folder
+
+
 def test_a_new_label_is_learned_and_the_rest_is_kept(run, annotator, exported, tmp_path):
     corpus = tmp_path / "mine.conllu"
     corpus.write_text(re.sub(r"(?m)^(\d+\tاسب\t\S+\t)NOUN", r"\1PROPN", exported))
@@ -43,15 +54,15 @@ def test_a_new_label_is_learned_and_the_rest_is_kept(run, annotator, exported, t
     assert before < after
 
 
-def test_the_tasks_that_the_corpus_lacks_are_kept(run, annotator, toy, tmp_path):
-    run("train", "fast", "--start", "fast", "--train", toy / "test.iob", "-o", tmp_path / "tuned")
+def test_the_tasks_that_the_corpus_lacks_are_kept(run, annotator, start, toy, tmp_path):
+    run("train", "fast", "--start", start, "--train", toy / "test.iob", "-o", tmp_path / "tuned")
     assert agreement(annotator, dastur.load(tmp_path / "tuned"), FIELDS[:-1]) > 0.98
 
 
-def test_a_treebank_with_upos_alone_leaves_the_finer_tags_alone(run, annotator, exported, tmp_path):
+def test_a_treebank_with_upos_alone_keeps_the_finer_tags(run, annotator, start, exported, tmp_path):
     corpus = tmp_path / "mine.conllu"
     corpus.write_text(re.sub(r"(?m)^(\d+(?:\t[^\t]+){3})\t[^\t]+\t[^\t]+", r"\1\t_\t_", exported))
-    run("train", "fast", "--start", "fast", "--train", corpus, "-o", tmp_path / "tuned")
+    run("train", "fast", "--start", start, "--train", corpus, "-o", tmp_path / "tuned")
     assert agreement(annotator, dastur.load(tmp_path / "tuned"), ["xpos", "feats"]) > 0.98
 
 

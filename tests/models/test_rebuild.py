@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import re
+import runpy
 import subprocess
 import sys
 import tomllib
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from dastur.cli import main
 from dastur.corpora.files import read_corpus
 from dastur.models.folder import BUNDLED, NAMES, TEXT_LAYER, ModelFolder
 from dastur.training.recipe import read_recipe, recipe_groups
@@ -44,7 +46,9 @@ def toy_file(name, toy):
 
 
 @pytest.fixture
-def rebuild(toy, toy_encoder, tmp_path):
+def arguments(toy, toy_encoder, tmp_path, monkeypatch):
+    """The script's command line, in a working directory that holds its data."""
+    monkeypatch.chdir(tmp_path)
     listed = "[[sources]]\nname = 'a toy grammar'\n"
     for name in FILES:
         content = toy_file(name, toy).encode()
@@ -56,39 +60,59 @@ def rebuild(toy, toy_encoder, tmp_path):
     for part in ("train", "dev"):
         (tmp_path / "corpus" / part).mkdir(parents=True)
         (tmp_path / "corpus" / part / "toy.txt").write_text(EVERYDAY)
-    small = " --epochs 10 --set schedule.batch_words=200 --set schedule.learning_rate=5e-3"
+    small = " --set schedule.batch_words=200 --set schedule.learning_rate=5e-3"
     small += " --set model.width=32 --set model.context.size=16 --set model.words.hashed.rows=512"
+    # Exporting is slow, and test_training.py and test_fine_tuning.py each check it.
+    pieces = f"--set model.words.pieces.encoder={toy_encoder} --set model.exported=false"
     changes = {
         "text": " --set text.splitter.schedule.epochs=1 --set text.splitter.model.exported=false",
-        "teacher": f"{small} --encoder {toy_encoder}",
-        "accurate-distilled": f"{small} --encoder {toy_encoder}",
-        "fast-distilled": f"{small} --set model.words.pieces.encoder={toy_encoder}",
+        "teacher": f"{small} --epochs 6 --encoder {toy_encoder}",
+        "accurate-distilled": f"{small} --epochs 3 --encoder {toy_encoder}",
+        "fast-distilled": f"{small} --epochs 3 {pieces}",
         "fast-everyday": " --epochs 1",
     }
     options = [part for change in changes.items() for part in ("--change", *change)]
-    options.append("--corpus=corpus")
-    command = [sys.executable, SCRIPT, "data", "work", "--sources=sources.toml", "--into=built"]
-    return lambda: subprocess.run(
-        [*command, *options], cwd=tmp_path, capture_output=True, text=True
-    )
+    places = ["data", "work", "--sources=sources.toml", "--corpus=corpus", "--into=built"]
+    return [str(SCRIPT), *places, *options]
 
 
-def test_one_command_builds_every_model_and_resumes(rebuild, run, toy, tmp_path):
-    first = rebuild()
-    assert first.returncode == 0, first.stderr
+def rebuild(arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+
+
+def rebuild_in_this_process(arguments):
+    """Each of the steps would otherwise spend most of its time on importing torch."""
+    launch = subprocess.run
+
+    def run_step(command, **options):
+        if command[:3] != [sys.executable, "-m", "dastur"]:
+            return launch(command, **options)
+        assert main(command[3:]) == 0
+        return None
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(subprocess, "run", run_step)
+        patch.setattr(sys, "argv", [*arguments, "--jobs=1"])
+        patch.syspath_prepend(SCRIPT.parent)
+        runpy.run_path(str(SCRIPT), run_name="__main__")
+
+
+def test_one_command_builds_every_model_and_resumes(arguments, run, toy, tmp_path, capsys):
+    rebuild_in_this_process(arguments)
+    assert "Epoch" in capsys.readouterr().err
     assert {path.name for path in (tmp_path / "built").iterdir()} == {*NAMES, TEXT_LAYER}
     for name in NAMES:
         scores = run(
             "evaluate", toy / "test.conllu", "--model", tmp_path / "built" / name, "--json"
         )
         assert scores["upos"]["accuracy"] > 90
-    again = rebuild()
-    assert (again.returncode, "Epoch" in first.stderr, "Epoch" in again.stderr) == (0, True, False)
+    again = rebuild(arguments)
+    assert (again.returncode, "Epoch" in again.stderr) == (0, False), again.stderr
 
 
-def test_a_file_that_is_not_the_listed_one_is_refused(rebuild, tmp_path):
+def test_a_file_that_is_not_the_listed_one_is_refused(arguments, tmp_path):
     (tmp_path / "data/seraji/train.conllu").write_text("other")
-    assert "seraji/train.conllu is not the file" in rebuild().stderr
+    assert "seraji/train.conllu is not the file" in rebuild(arguments).stderr
 
 
 @pytest.mark.parametrize("name", [*NAMES, TEXT_LAYER])
