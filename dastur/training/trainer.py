@@ -112,9 +112,8 @@ class Trainer:
 
     def _input_processors(self, normaliser: Normaliser, helper: Component | None) -> ProcessorChain:
         """Inputs are predicted in training, as they will be in use. Gold ones are never shown."""
-        if both := {x for task in self.recipe.tasks for x in layers_of(task)} & {
-            *self.recipe.inputs
-        }:
+        learned = {layer for task in self.recipe.tasks for layer in layers_of(task)}
+        if both := learned.intersection(self.recipe.inputs):
             raise DasturError(f"{min(both)} cannot be both an input and a task.")
         processors = model_processors(None, normaliser, self.device) if self.recipe.inputs else []
         helpers = [tagger_processor(helper.settings, lambda: helper, self.device)] if helper else []

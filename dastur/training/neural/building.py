@@ -4,7 +4,6 @@ A model that is fine-tuned keeps what it knew, and adds what the corpora teach.
 """
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -104,26 +103,17 @@ def _from_recipe(
         pretrained.update({f"{path}.{name}": value for name, value in weights.items()})
         return settings
 
-    prepared: Settings = {
-        "words": {
-            name: prepare(f"words.{name}", {"kind": name} | part)
-            for name, part in recipe.words.items()
-        },
-        "inputs": {
-            name: prepare(
-                f"inputs.{name}", INPUT_DEFAULTS | recipe.inputs.get(name, {}) | {"layer": name}
-            )
-            for name in run.recipe.inputs
-        },
-        "context": prepare("context", recipe.context),
-        "encoder": recipe.encoder
-        and prepare("encoder", {"kind": _encoder_kind(recipe.encoder)} | recipe.encoder),
-    }
-    return replace(recipe, **prepared), pretrained
-
-
-def _encoder_kind(settings: Settings) -> str:
-    return "adapted-encoder" if "rank" in settings else "frozen-encoder"
+    words, inputs, encoder = {}, {}, recipe.encoder
+    for name, part in recipe.words.items():
+        words[name] = prepare(f"words.{name}", {"kind": name} | part)
+    for name in run.recipe.inputs:
+        part = INPUT_DEFAULTS | recipe.inputs.get(name, {}) | {"layer": name}
+        inputs[name] = prepare(f"inputs.{name}", part)
+    context = prepare("context", recipe.context)
+    if encoder:
+        kind = "adapted-encoder" if "rank" in encoder else "frozen-encoder"
+        encoder = prepare("encoder", {"kind": kind} | encoder)
+    return replace(recipe, words=words, inputs=inputs, context=context, encoder=encoder), pretrained
 
 
 def _labels(task: str, run: TrainingRun) -> tuple[str, list[Any]]:
@@ -142,14 +132,14 @@ def _with_rehearsal(run: TrainingRun, start: Component) -> tuple[TrainingRun, An
         extended = [task for task in tasks if _has_new_labels(examples, task, start)]
         asked = [*untaught, *extended]
         tagged = tagger.tag(examples.words, asked) if asked else {}
-        predicted = {layer: _as_gold(column) for layer, column in tagged.items()}
         for task in extended:
             layer, known = start.settings["labels"][task]
-            pairs = zip(
-                *(x[layer].to_list() for x in (examples.words.layers, predicted)), strict=True
-            )
+            gold, predicted = examples.words.layers[layer], _as_gold(tagged[layer])
+            pairs = zip(gold.to_list(), predicted.to_list(), strict=True)
             confusions[task].update(x for x in pairs if isinstance(x[0], str) and x[0] not in known)
-        train.append(_also(examples, untaught, predicted))
+        rehearsed = {x: _as_gold(tagged[x]) for task in untaught for x in layers_of(task)}
+        words = examples.words.with_layers(rehearsed)
+        train.append(Examples(words, [*examples.tasks, *untaught], examples.share))
     analogues = {
         task: dict(pair for pair, _ in reversed(pairs.most_common()))
         for task, pairs in confusions.items()
@@ -180,13 +170,6 @@ def _as_gold(column: Column) -> Column:
     return column.map(lambda label: OUTSIDE if label is None else label)._replace(confidence=None)
 
 
-def _also(examples: Examples, tasks: Sequence[str], predicted: dict[str, Column]) -> Examples:
-    layers = {layer: predicted[layer] for task in tasks for layer in layers_of(task)}
-    return replace(
-        examples, words=examples.words.with_layers(layers), tasks=[*examples.tasks, *tasks]
-    )
-
-
 def _extended_weights(
     network: Network, start: Component, analogues: Analogues
 ) -> dict[str, Tensor]:
@@ -199,9 +182,8 @@ def _extended_weights(
             known, added = head.labels[: len(rows)], head.labels[len(rows) :]
             copied = [analogues[task].get(label) for label in added]
             new = rows[[known.index(label) if label in known else 0 for label in copied]]
-            weights[f"heads.{task}.{name}"] = torch.cat(
-                [rows, new - NEW_LABEL_HANDICAP * (rows.dim() == 1)]
-            )
+            handicap = NEW_LABEL_HANDICAP if name.endswith("bias") else 0
+            weights[f"heads.{task}.{name}"] = torch.cat([rows, new - handicap])
     return weights
 
 

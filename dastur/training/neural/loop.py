@@ -79,13 +79,9 @@ def _optimiser(
     network: Network, weights: Mapping[str, Tensor], schedule: Schedule
 ) -> torch.optim.Optimizer:
     by_label = {f"heads.{task}.{x}" for task in network.heads for x in network.head(task).by_label}
-    groups = [
-        {
-            "params": [weights[name] for name in weights if (name in by_label) == is_by_label],
-            "rate": rate,
-        }
-        for is_by_label, rate in ((False, 1), (True, schedule.label_rate))
-    ]
+    scoring = [value for name, value in weights.items() if name in by_label]
+    others = [value for name, value in weights.items() if name not in by_label]
+    groups = [{"params": others, "rate": 1}, {"params": scoring, "rate": schedule.label_rate}]
     return torch.optim.AdamW(
         groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
     )
@@ -128,9 +124,8 @@ def _batches(
             count = max(1, round(len(windows.starts) * min(1, examples.share - done)))
             chosen = windows.take(random.permutation(len(windows.starts))[:count])
             for packed in chosen.packed(run.recipe.schedule.batch_words):
-                batches.append(
-                    (TensorBatch(examples.words, packed, network.device), examples.tasks)
-                )
+                batch = TensorBatch(examples.words, packed, network.device)
+                batches.append((batch, examples.tasks))
     return [batches[i] for i in random.permutation(len(batches))]
 
 
