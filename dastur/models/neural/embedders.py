@@ -30,7 +30,8 @@ class HashedAffixes(Block):
 
     def forward(self, words: Sequence[str]) -> Tensor:
         rows = hashed_rows(words, self.table.num_embeddings)
-        ids = torch.from_numpy(rows).to(self.table.weight.device)
+        # Random numbers are drawn in the order of memory, so a seed needs one layout.
+        ids = torch.from_numpy(rows).contiguous().to(self.table.weight.device)
         if self.training:
             # Some words get another's spelling rows, which is just what befalls an unseen word.
             forgotten = torch.rand(len(ids), 1, device=ids.device) < self.forget
