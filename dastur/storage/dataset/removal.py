@@ -224,8 +224,8 @@ def repair(dataset: Dataset) -> tuple[Manifest, list[str]]:
         pieces = [piece for piece in sources.pop(name).pieces if piece.part in present]
         if pieces:
             sources[name] = base.sources[name]._replace(stamp="", digest="", pieces=pieces)
-    after = compact(dataset.folder, replace(dataset.successor(base, settles=True), sources=sources))
-    dataset.commit(after)
+    after = replace(dataset.successor(base, settles=True), sources=sources)
+    dataset.commit(after := compact(dataset.folder, after, spared=base.parts))
     dataset.tidy()
     return after, sorted(lost)
 
