@@ -149,7 +149,7 @@ def _label(annotator: Annotator, documents: pa.Table, start: int, stop: int) -> 
     started = time.perf_counter()
     failures: dict[int, str] = {}
     tables = _bisect(annotator, documents["text"][start:stop], start, failures)
-    rows = pa.concat_tables([SCHEMA.empty_table(), *tables])
+    rows = pa.concat_tables(tables or [SCHEMA.empty_table()])
     rejects = {index: _reject(documents, index, reason) for index, reason in failures.items()}
     count, seconds = stop - start - len(rejects), time.perf_counter() - started
     return Labelled(_inheriting(rows, documents), rows["record"], rejects, count, seconds)
