@@ -10,7 +10,7 @@ from os import PathLike, fspath
 from typing import Any
 
 from dastur.errors import DasturError
-from dastur.models.chain import Corrections
+from dastur.models.processors import Corrections
 from dastur.storage.urls import redact
 from dastur.text.arrays import where
 from dastur.text.dictionary import Entry, in_standard_letters

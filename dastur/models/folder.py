@@ -23,6 +23,8 @@ DEFAULT = "fast"
 NAMES = (DEFAULT, "accurate")
 # The bundled folder that every model builds on.
 TEXT_LAYER = "text"
+# The components that hold a model's taggers. A later one overrides an earlier one.
+TAGGERS = ("helper", "tagger")
 # The checksums of release 0.1.0's bundled folders, which went into every digest that it stored.
 _BENEATH_IN_FIRST_RELEASE = [
     {
@@ -40,6 +42,8 @@ _BENEATH_IN_FIRST_RELEASE = [
     },
 ]
 
+Settings = dict[str, Any]
+"""A table of settings, as a recipe gives it and a model keeps it."""
 Location = str | PathLike[str] | None
 """A folder, an fsspec URL or one of NAMES. None is the default model."""
 
@@ -48,7 +52,7 @@ Location = str | PathLike[str] | None
 class Component:
     """One trained component of a model, such as its tagger, as plain data."""
 
-    settings: dict[str, Any]
+    settings: Settings
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
 
@@ -84,7 +88,7 @@ class ModelFolder:
     def __contains__(self, component: str) -> bool:
         return f"{component}.json" in self.checksums
 
-    def settings(self, component: str) -> dict[str, Any]:
+    def settings(self, component: str) -> Settings:
         return orjson.loads(self.checked_bytes(f"{component}.json"))
 
     def read(self, component: str) -> Component:
@@ -130,6 +134,12 @@ def folders_of(model: Location) -> list[ModelFolder]:
 
 def folder_with(component: str, model: Location) -> ModelFolder:
     return next(folder for folder in folders_of(model) if component in folder)
+
+
+def has_transformer(model: Location) -> bool:
+    folder = ModelFolder(model)
+    shapes = (folder.settings(name).get("shape") for name in TAGGERS if name in folder)
+    return any(x["encoder"] or x["context"]["kind"] == "encoder" for x in shapes if x)
 
 
 def identify(model: Location) -> ModelInfo:

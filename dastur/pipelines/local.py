@@ -22,7 +22,7 @@ from typing import Generic
 
 from dastur.errors import DasturError
 from dastur.models.device import gpu_seats, usable_cores
-from dastur.models.tagging import has_transformer
+from dastur.models.folder import has_transformer
 from dastur.pipelines.phases import Gather, Item, Job, Next, Phases, Result, Size, State, Work
 
 ATTEMPTS = 3

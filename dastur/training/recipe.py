@@ -10,7 +10,7 @@ from pydantic import (
 )
 
 from dastur.errors import DasturError
-from dastur.models.settings import Settings
+from dastur.models.folder import Settings
 from dastur.training.run import Table, TaggerRecipe, parse
 from dastur.training.text.recipe import TextRecipe
 

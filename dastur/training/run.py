@@ -12,8 +12,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, TypeAdap
 
 from dastur.errors import DasturError
 from dastur.models.device import Place
-from dastur.models.folder import Component
-from dastur.models.settings import Settings
+from dastur.models.folder import Component, Settings
 from dastur.models.taggers import layers_of
 from dastur.storage.urls import locate
 from dastur.text.words import Words

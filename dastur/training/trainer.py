@@ -8,12 +8,10 @@ from dastur.corpora.corrections import past_stem
 from dastur.corpora.files import Corpus
 from dastur.corpora.formats.columns import Tagset
 from dastur.errors import DasturError
-from dastur.models.chain import ProcessorChain
 from dastur.models.device import Place
 from dastur.models.folder import MANIFEST, Component, Location, ModelFolder, write_model
-from dastur.models.processors import model_processors
+from dastur.models.processors import ProcessorChain, model_processors, tagger_processor
 from dastur.models.taggers import layers_of
-from dastur.models.tagging import tagger_processor
 from dastur.models.text_layer import lexicon_of, load_lemmatiser, load_normaliser, own_lemmas
 from dastur.storage.urls import locate
 from dastur.text.lexicon import standard_spelling

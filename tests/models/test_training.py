@@ -6,9 +6,8 @@ import pytest
 import dastur
 from dastur.cli import main
 from dastur.corpora.files import read_corpus
-from dastur.models.folder import BUNDLED, NAMES, TEXT_LAYER, ModelFolder, identify
+from dastur.models.folder import BUNDLED, NAMES, TEXT_LAYER, ModelFolder, has_transformer, identify
 from dastur.models.taggers import Tagger
-from dastur.models.tagging import has_transformer
 from dastur.text.words import Words
 from dastur.training.neural import loop as training
 from dastur.training.recipe import recipe_names

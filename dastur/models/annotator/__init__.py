@@ -20,12 +20,10 @@ from dastur.models.annotator.documents import Document, documents_of
 from dastur.models.annotator.labels import WordLabeller
 from dastur.models.annotator.table import DOCUMENT_SCHEMA, Origin, document_table, sentence_table
 from dastur.models.annotator.words import SharedTable
-from dastur.models.chain import ProcessorChain
 from dastur.models.device import choose_device
 from dastur.models.dictionary import Dictionary, read_dictionary
-from dastur.models.folder import Location
-from dastur.models.processors import model_processors
-from dastur.models.tagging import has_transformer
+from dastur.models.folder import Location, has_transformer
+from dastur.models.processors import ProcessorChain, model_processors
 from dastur.models.text_layer import load_normaliser, load_splitter
 from dastur.options import LAYER_COLUMNS, Device, SentenceMode, check_layers
 from dastur.storage.schema import SCHEMA

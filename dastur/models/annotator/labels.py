@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dastur.models.chain import NO_CORRECTIONS, ProcessorChain
 from dastur.models.dictionary import corrections
+from dastur.models.processors import NO_CORRECTIONS, ProcessorChain
 from dastur.text.arrays import (
     Flags,
     Floats,

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from dastur.errors import DasturError
+from dastur.models.folder import Settings
 from dastur.models.inference.windows import Windows
-from dastur.models.settings import Settings
 from dastur.text.words import Column, Words
 
 GRAPH = "graphs."

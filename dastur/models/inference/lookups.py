@@ -10,8 +10,8 @@ import numpy as np
 import orjson
 from tokenizers import Tokenizer
 
+from dastur.models.folder import Settings
 from dastur.models.inference.hashing import hashed_rows
-from dastur.models.settings import Settings
 from dastur.text.arrays import Ints
 from dastur.text.cache import cached
 from dastur.text.letters import HALF_SPACE, HAMZA_ABOVE

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from dastur.errors import DasturError
 from dastur.models.device import Place
-from dastur.models.settings import Settings
+from dastur.models.folder import Settings
 from dastur.text.words import Words
 
 # By name, so that transformers and gensim load only for the models that use them.

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dastur.models.device import Place
+from dastur.models.folder import Settings
 from dastur.models.inference.config import GRAPH, Labels, NetworkConfig
 from dastur.models.inference.prediction import Predictions
 from dastur.models.inference.windows import PaddedBatch
@@ -17,7 +18,6 @@ from dastur.models.neural.batches import TensorBatch, round_up, with_few_shapes
 from dastur.models.neural.blocks import Block
 from dastur.models.neural.contexts import Widths
 from dastur.models.neural.heads import Head
-from dastur.models.settings import Settings
 from dastur.text.arrays import Ints
 from dastur.text.words import Column
 

@@ -14,11 +14,10 @@ from torch import Tensor
 
 from dastur.corpora.schemes import any_tag_of
 from dastur.errors import DasturError
-from dastur.models.folder import Component
+from dastur.models.folder import Component, Settings
 from dastur.models.inference.config import GRAPH, NetworkConfig
 from dastur.models.neural import blocks
 from dastur.models.neural.network import Network, saved_weights, weights_to_save
-from dastur.models.settings import Settings
 from dastur.models.taggers import Tagger, layers_of
 from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE

@@ -13,6 +13,7 @@ from transformers import AutoConfig
 
 from dastur.errors import DasturError
 from dastur.models.device import Place
+from dastur.models.folder import Settings
 from dastur.models.neural.batches import TensorBatch
 from dastur.models.neural.blocks import Block, Prepared
 from dastur.models.neural.contexts import Widths
@@ -25,7 +26,6 @@ from dastur.models.neural.pretrained.transformer import (
     described,
     load_pretrained,
 )
-from dastur.models.settings import Settings
 from dastur.text.letters import KASRA
 from dastur.text.words import Words
 

@@ -20,8 +20,8 @@ from transformers import logging
 from transformers.initialization import no_init_weights
 
 from dastur.errors import DasturError
+from dastur.models.folder import Settings
 from dastur.models.neural.pretrained.quantisation import input_spread
-from dastur.models.settings import Settings
 from dastur.text.arrays import Ints, distinct, offsets_of, spans
 from dastur.text.words import Words
 
