@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import dastur
 from dastur.corpora.files import read_corpus
 from dastur.corpora.scores import span_scores
-from dastur.models.inference.spans import span_column
+from dastur.models.inference.decoding import span_column
 
 TAGS = ["B-LOC", "B-PER", "I-LOC", "I-PER", "O"]
 

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dastur.models.inference.trees import IMPOSSIBLE, decode
+from dastur.models.inference.decoding import IMPOSSIBLE, decode
 from dastur.models.inference.windows import Windows
 from dastur.models.taggers.hmm import posteriors, viterbi
 

@@ -10,9 +10,9 @@ import onnxruntime
 from dastur.models.device import cpu_threads
 from dastur.models.folder import Settings
 from dastur.models.inference.config import GRAPH, Labels, NetworkConfig
+from dastur.models.inference.decoding import parse
 from dastur.models.inference.lookups import LOOKUPS
 from dastur.models.inference.prediction import Predictions
-from dastur.models.inference.trees import parse
 from dastur.models.inference.windows import PaddedBatch
 from dastur.text.arrays import Floats, Ints
 from dastur.text.cache import BatchCache

@@ -8,8 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from dastur.models.inference.config import Labels, NetworkConfig
-from dastur.models.inference.spans import span_column
-from dastur.models.inference.trees import tree_columns
+from dastur.models.inference.decoding import span_column, tree_columns
 from dastur.models.inference.windows import PaddedBatch, Windows
 from dastur.text.arrays import where
 from dastur.text.words import Column, Words

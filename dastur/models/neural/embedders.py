@@ -11,8 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from dastur.errors import DasturError
-from dastur.models.inference.hashing import hashed_rows, letters_of
-from dastur.models.inference.lookups import WORD_START, KeyRows, PieceRows
+from dastur.models.inference.lookups import WORD_START, KeyRows, PieceRows, hashed_rows, letters_of
 from dastur.models.neural.blocks import Block, Prepared
 from dastur.text.arrays import Floats
 from dastur.text.letters import ALPHABET

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from dastur.models.inference.decoding import IMPOSSIBLE, parse, relations_among
 from dastur.models.inference.prediction import Predictions
-from dastur.models.inference.trees import IMPOSSIBLE, parse, relations_among
 from dastur.models.neural.batches import Rows, TensorBatch
 from dastur.models.neural.blocks import Block
 from dastur.models.neural.contexts import BiLstm, Widths, neighbours
