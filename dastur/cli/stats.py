@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from dastur.corpora.files import read_corpus
     from dastur.corpora.statistics import count_words, describe
-    from dastur.explore.counts import word_counts
+    from dastur.explore.query import word_counts
     from dastur.storage.dataset.dataset import is_dataset
 
     if is_dataset(options.corpus):

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from dastur.models.terms import search_terms
+    from dastur.models.text_layer import search_terms
 
     if not options.lines:
         print(*search_terms(text_of(options)))

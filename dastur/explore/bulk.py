@@ -17,7 +17,7 @@ from dastur.explore.export import TEXT_COLUMNS, changed_since, text_lines
 from dastur.explore.query import query, rows_where
 from dastur.explore.results import json_cells, open_output
 from dastur.explore.words import ENTITY_FIELDS, Selection, WordColumns
-from dastur.models.terms import term_analyser
+from dastur.models.text_layer import term_analyser
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.dataset.removal import removed_since
 from dastur.storage.schema import META_TYPES

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
+from os import PathLike
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import TypeVar
@@ -183,3 +184,13 @@ class _View(Dataset):
         return SimpleNamespace(
             to_reader=partial(pa.RecordBatchReader.from_batches, wanted, batches)
         )
+
+
+def word_counts(
+    location: str | PathLike[str],
+) -> Iterator[tuple[str, str | None, bool | None, int]]:
+    """How often each norm occurs with each xpos, with and without ezafe."""
+    sql = "select norm, xpos, ezafe, count(*) from words group by all order by all"
+    with query(Reader(location), sql) as rows:
+        for batch in rows:
+            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)

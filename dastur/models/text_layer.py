@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from functools import cache
 from math import log2
 from typing import Any
 
@@ -18,6 +19,7 @@ from dastur.text.morphology.choice import ContextModel
 from dastur.text.morphology.lemmas import Lemmatiser
 from dastur.text.morphology.suffixes import is_suffixes
 from dastur.text.normaliser import FormTable, Normaliser
+from dastur.text.search import TermAnalyser
 from dastur.text.segmentation.pairs import PAIRS, PairTable
 from dastur.text.segmentation.splitter import BoundaryClassifier, Splitter
 
@@ -124,3 +126,13 @@ def _with_lemma_tables(lexicon: Lexicon, tables: Mapping[str, Any]) -> Lexicon:
 
 def _cost(count: int) -> float:
     return SEEN_ONCE - log2(count + 1)
+
+
+def search_terms(text: str) -> list[str]:
+    return term_analyser().terms(text).split()
+
+
+@cache
+def term_analyser() -> TermAnalyser:
+    """Never on a model's own lexicon, so that a query fits an index whichever model made either."""
+    return TermAnalyser(load_normaliser())

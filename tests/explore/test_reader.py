@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from dastur.explore.counts import word_counts
+from dastur.explore.query import word_counts
 from dastur.explore.results import belongs_to_dataset
 from dastur.storage.dataset import scanner
 from dastur.storage.dataset.dataset import Dataset, is_dataset

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dastur as package
-from dastur.models.terms import search_terms
+from dastur.models.text_layer import search_terms
 from dastur.text import search
 from dastur.text.normaliser import Normaliser
 

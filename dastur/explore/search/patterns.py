@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from dastur.explore.search.syntax import Clause, Item, read_items
 from dastur.explore.words import OF_HEAD, Selection, WordColumns
-from dastur.models.terms import term_analyser
+from dastur.models.text_layer import term_analyser
 from dastur.storage.dataset.reader import Reader
 from dastur.storage.schema import WORD
 from dastur.text.arrays import Flags, Ints

@@ -24,7 +24,7 @@ from dastur.models.device import choose_device
 from dastur.models.dictionary import Dictionary, read_dictionary
 from dastur.models.folder import Location, has_transformer
 from dastur.models.processors import ProcessorChain, model_processors
-from dastur.models.text_layer import load_normaliser, load_splitter
+from dastur.models.text_layer import load_normaliser, load_splitter, search_terms
 from dastur.options import LAYER_COLUMNS, Device, SentenceMode, check_layers
 from dastur.storage.schema import SCHEMA
 from dastur.text.arrays import Ints, lengths_of
@@ -88,8 +88,6 @@ class Annotator:
 
     def terms(self, texts: Texts) -> list[list[str]]:
         """Each text's search terms. They are the same whatever was passed to `dastur.load`."""
-        from dastur.models.terms import search_terms
-
         return [*map(search_terms, strings(texts, "terms takes a list of texts"))]
 
     def annotate(

@@ -1,8 +1,9 @@
 """Training the text layer: its lexicon, its context model and its boundary classifier."""
 
 import logging
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -13,20 +14,20 @@ from dastur.corpora.formats.unlabelled import raw_documents, read_verb_stems, re
 from dastur.models.device import Place
 from dastur.models.folder import Component
 from dastur.models.text_layer import context_component, forms_component, lexicon_component
-from dastur.text.arrays import previous
+from dastur.text.arrays import Flags, Ints, code_points, previous
 from dastur.text.letters import FINAL_MARKS, HALF_SPACE, attached
 from dastur.text.lexicon import LONGEST_WORD, Lexicon
 from dastur.text.normaliser import Normaliser, key_of
-from dastur.text.segmentation.features import FEATURES
+from dastur.text.segmentation.features import DECISIONS, FEATURES, Features
 from dastur.text.segmentation.pairs import PairTable
-from dastur.text.segmentation.scanning import Gap, scan
+from dastur.text.segmentation.scanning import Gap, Scan, scan
 from dastur.text.spelling import is_persian, standardise
-from dastur.text.words import Words
+from dastur.text.words import Column, Words
 from dastur.training.run import Checkpoints, Examples, TrainingRun
 from dastur.training.taggers import train_tagger
 from dastur.training.text.context import count_context
-from dastur.training.text.examples import examples_of
 from dastur.training.text.lexicon import build_lexicon
+from dastur.training.text.marking import END, JOIN, MARKERS, MAYBE_END, mistyped
 from dastur.training.text.pairs import count_pairs, pair_tables
 from dastur.training.text.recipe import TextRecipe
 from dastur.training.text.sources import TextCorpus
@@ -35,6 +36,8 @@ from dastur.training.text.sources import TextCorpus
 FOLDS = 10
 
 log = logging.getLogger(__name__)
+
+_MARKER = re.compile(f"[{MARKERS}]")
 
 
 def train_text_layer(
@@ -136,3 +139,41 @@ def _examples(
     dev_corpora = (TextCorpus.read(entry, folder, "dev") for entry in recipe.dev)
     dev = [examples_of(corpus, normaliser, tables, random) for corpus in dev_corpora]
     return [each for each in train if len(each.words)], dev, tables
+
+
+def examples_of(
+    corpus: TextCorpus,
+    normaliser: Normaliser,
+    tables: Mapping[str, PairTable],
+    random: Random,
+) -> Examples:
+    entry, tasks = corpus.entry, corpus.entry.tasks or DECISIONS
+    marked = [mistyped(x, random) for _ in range(entry.copies) for x in corpus.marked(random)]
+    scanned = scan([_MARKER.sub("", text) for text in marked], "unwrap")
+    features = Features(scanned, normaliser.analyses(scanned.forms.vocabulary), tables)
+    labels, known = _labels("\n".join(marked), scanned), features.candidates()
+    known["end"] &= ~labels["maybe_end"]
+    decisions = {task.partition("@")[0] for task in tasks}
+    chosen = np.flatnonzero(np.logical_or.reduce([known[name] for name in decisions]))
+    layers = {
+        name: Column([False, True, None], np.where(known[name], labels[name], 2)[chosen])
+        for name in decisions
+    }
+    return Examples(features.inputs(chosen).with_layers(layers), tasks, entry.share)
+
+
+def _labels(marked: str, scanned: Scan) -> dict[str, Flags]:
+    points = code_points(marked)
+    markers = np.flatnonzero(np.isin(points, code_points(MARKERS)))
+    places = markers - np.arange(len(markers))
+
+    def between(marker: str, starts: Ints, ends: Ints) -> Flags:
+        found = places[points[markers] == ord(marker)]
+        return np.searchsorted(found, ends, "right") > np.searchsorted(found, starts)
+
+    starts, ends = scanned.starts, scanned.ends
+    return {
+        "join": between(JOIN, starts, starts),
+        "end": between(END, ends, ends),
+        "maybe_end": between(MAYBE_END, ends, ends),
+    }
