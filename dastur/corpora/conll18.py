@@ -11,12 +11,12 @@ from udtools import udeval
 
 from dastur.corpora.corrections import BLANK, corrected_rows
 from dastur.corpora.scores import percent
-from dastur.corpora.sentence import blocks_of
+from dastur.corpora.sentence import paragraphs_of
 from dastur.errors import DasturError
 
 METRICS = ("Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
 
-Rows = list[list[str]]
+ConlluRows = list[list[str]]
 """The columns of each word of a sentence."""
 
 # The scorer wants the same characters on both sides, and dastur leaves these out of its words.
@@ -47,8 +47,10 @@ def official_scores(
     return {name: percent(scores[name].f1, 1) for name in METRICS} | {"LabelledLemmas": labelled}
 
 
-def _sentences(lines: Iterable[str]) -> list[Rows]:
-    split = ([x.rstrip("\t ").split("\t") for _, x in y if x[0] != "#"] for y in blocks_of(lines))
+def _sentences(lines: Iterable[str]) -> list[ConlluRows]:
+    split = (
+        [x.rstrip("\t ").split("\t") for _, x in y if x[0] != "#"] for y in paragraphs_of(lines)
+    )
     return [*filter(None, ([row for row in rows if len(row) == 10] for rows in split))]
 
 
@@ -56,7 +58,7 @@ def _never_blank(row: list[str]) -> list[str]:
     return [*row[:2], "\0", *row[3:]] if row[2] == BLANK else row
 
 
-def _load(sentences: list[Rows]) -> Any:
+def _load(sentences: list[ConlluRows]) -> Any:
     def line(number: str, form: str, *labels: str) -> str:
         letters = unicodedata.normalize("NFD", _BETWEEN_WORDS.sub("", form) or form)
         return "\t".join([number, letters, *labels]) + "\n"

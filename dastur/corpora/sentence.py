@@ -55,7 +55,7 @@ class SentenceViews(Sequence[Sentence]):
         return Sentence(self.words.column.take(span).to_list(), layers)
 
 
-def blocks_of(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
+def paragraphs_of(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
     """The runs of lines between blank ones, each line with its number."""
     runs = groupby(enumerate(lines, 1), key=lambda line: bool(line[1].strip()))
     return ([*run] for is_filled, run in runs if is_filled)

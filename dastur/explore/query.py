@@ -34,7 +34,7 @@ REJECTS = pa.schema(
 REJECTS_AT_ONCE = 100
 
 # Given the names of some columns and a filter, tables that hold at least those columns and rows.
-Scan = Callable[[Sequence[str], pc.Expression | None], Iterator[pa.Table]]
+ScanColumns = Callable[[Sequence[str], pc.Expression | None], Iterator[pa.Table]]
 T = TypeVar("T")
 
 
@@ -163,7 +163,7 @@ def _rejects(reader: Reader, *_: object) -> Iterator[pa.Table]:
 class _View(Dataset):
     """DuckDB asks a PyArrow dataset for only its schema and a scanner, and that for its reader."""
 
-    def __init__(self, schema: pa.Schema, scan: Scan) -> None:
+    def __init__(self, schema: pa.Schema, scan: ScanColumns) -> None:
         self._schema, self._scan = schema, scan
 
     @property

@@ -13,7 +13,7 @@ from dastur.errors import DasturError
 from dastur.models.processors import Corrections
 from dastur.storage.urls import redact
 from dastur.text.arrays import where
-from dastur.text.dictionary import Entry, in_standard_letters
+from dastur.text.dictionary import DictionaryEntry, in_standard_letters
 from dastur.text.letters import HALF_SPACE, with_persian_keys
 from dastur.text.lexicon import LONGEST_WORD
 from dastur.text.morphology.tags import Tag
@@ -50,7 +50,7 @@ PLAIN_TAGS = {tag.upos: tag for tag in _PLAIN_TAGS}
 
 @dataclass(frozen=True)
 class Dictionary:
-    entries: tuple[Entry, ...] = field(compare=False, repr=False)
+    entries: tuple[DictionaryEntry, ...] = field(compare=False, repr=False)
     digest: str
     """Of the entries, so saving the file again in another order or format changes nothing."""
 
@@ -60,7 +60,7 @@ def read_dictionary(location: str | PathLike[str]) -> Dictionary:
     from dastur.storage.inputs.readers import named_rows
 
     url = fspath(location)
-    found: dict[str, tuple[int, Entry]] = {}
+    found: dict[str, tuple[int, DictionaryEntry]] = {}
     for line, row in named_rows(url, "form"):
         if not found:
             _check_columns(row, url)
@@ -88,7 +88,7 @@ def _check_columns(names: Collection[str], url: str) -> None:
             )
 
 
-def _entry(row: Mapping[str, str]) -> Entry:
+def _entry(row: Mapping[str, str]) -> DictionaryEntry:
     form, *values = (" ".join(row.get(name, "").split()) for name in COLUMNS)
     if not form:
         raise ValueError("its form is empty")
@@ -100,7 +100,7 @@ def _entry(row: Mapping[str, str]) -> Entry:
         raise ValueError(f"{upos} is no UPOS tag. Choose from {', '.join(PLAIN_TAGS)}")
     form, norm, lemma = map(with_persian_keys, (form, norm, lemma))
     norm = norm or in_standard_letters(form)
-    return Entry(form, norm, lemma or None, upos or None, _type_of_name(entity))
+    return DictionaryEntry(form, norm, lemma or None, upos or None, _type_of_name(entity))
 
 
 def _type_of_name(cell: str) -> str | None:
@@ -140,18 +140,20 @@ def _with_names(predicted: Column, entries: Column) -> Column:
     return Column.of(tags[:-1])._replace(confidence=predicted.confidence)
 
 
-def _formal(entry: Entry, predicted: str) -> str:
+def _formal(entry: DictionaryEntry, predicted: str) -> str:
     """A name or a term has no more formal spelling, but a colloquial verb has."""
     return predicted if entry.upos in ("VERB", "AUX") else entry.norm
 
 
-def _tag(entry: Entry, predicted: str) -> str:
+def _tag(entry: DictionaryEntry, predicted: str) -> str:
     """The model's XPOS and features stand only if it agrees about the UPOS."""
     if not entry.upos or Tag.of(predicted).upos == entry.upos:
         return predicted
     return PLAIN_TAGS[entry.upos].label
 
 
-def _corrected(column: Column, entries: Column, choose: Callable[[Entry, Any], Any]) -> Column:
+def _corrected(
+    column: Column, entries: Column, choose: Callable[[DictionaryEntry, Any], Any]
+) -> Column:
     words = where(entries.flags())
     return column.replaced(words, applied(choose, entries.take(words), column.take(words))).merged()

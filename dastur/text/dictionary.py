@@ -17,7 +17,7 @@ from dastur.text.spelling import standardise
 from dastur.text.words import Column
 
 
-class Entry(NamedTuple):
+class DictionaryEntry(NamedTuple):
     form: str
     norm: str
     lemma: str | None
@@ -29,10 +29,10 @@ class Entry(NamedTuple):
 class DictionaryMatcher:
     """Matches a form whatever keyboard typed it, and with a space in place of a half-space."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[DictionaryEntry]) -> None:
         self._standardise = cached(standardise)
-        self._by_spelling: dict[str, Entry] = {}
-        self._by_parts: dict[str, Entry] = {}
+        self._by_spelling: dict[str, DictionaryEntry] = {}
+        self._by_parts: dict[str, DictionaryEntry] = {}
         self._beginnings: set[str] = set()
         for entry in entries:
             parts = _parts(entry.form)
@@ -66,7 +66,7 @@ class DictionaryMatcher:
         entries = [*map(self._entry, forms.labels), None]
         return Column(entries, np.where(clitics, len(entries) - 1, forms.ids))
 
-    def _entry(self, form: str) -> Entry | None:
+    def _entry(self, form: str) -> DictionaryEntry | None:
         entry = self._by_spelling.get(self._standardise(form))
         if entry is None and len(form.split()) > 1:
             return self._by_parts.get(HALF_SPACE.join(_parts(form)))

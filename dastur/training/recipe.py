@@ -11,14 +11,14 @@ from pydantic import (
 
 from dastur.errors import DasturError
 from dastur.models.folder import Settings
-from dastur.training.run import Table, TaggerRecipe, parse
+from dastur.training.run import RecipeTable, TaggerRecipe, parse
 from dastur.training.text.recipe import TextRecipe
 
 RECIPES = Path(__file__).with_name("recipes")
 FOR_USERS = ("fast", "accurate")
 
 
-class CorpusEntry(Table):
+class CorpusEntry(RecipeTable):
     path: str
     tasks: list[str]
     """What to learn from it. `tree@perdt` is learned in a scheme of its own, and then dropped."""

@@ -20,11 +20,11 @@ from dastur.text.words import Words
 T = TypeVar("T")
 
 
-class Table(BaseModel):
+class RecipeTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Schedule(Table):
+class Schedule(RecipeTable):
     epochs: PositiveInt = 10
     patience: PositiveInt | None = None
     """Stop after this many epochs with no gain on dev."""
@@ -37,7 +37,7 @@ class Schedule(Table):
     """Whether fine-tuning leaves those weights alone for the labels that the model has."""
 
 
-class TaggerRecipe(Table):
+class TaggerRecipe(RecipeTable):
     kind: Literal["neural", "mle", "crf", "hmm"] = "neural"
     tasks: list[str] = ["pos"]
     inputs: list[str] = []

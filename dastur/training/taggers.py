@@ -14,7 +14,7 @@ from dastur.errors import DasturError
 from dastur.models.folder import Component
 from dastur.models.taggers.crf import CrfOptions, word_features
 from dastur.models.taggers.hmm import letter_grams, witten_bell
-from dastur.training.run import Table, TrainingRun, is_auxiliary, parse
+from dastur.training.run import RecipeTable, TrainingRun, is_auxiliary, parse
 
 
 def train_tagger(run: TrainingRun) -> Component:
@@ -31,7 +31,7 @@ def train_tagger(run: TrainingRun) -> Component:
     return Component(common | learned.settings, learned.arrays)
 
 
-class MleOptions(Table):
+class MleOptions(RecipeTable):
     unseen: str | None = None
     """The label of unseen words, such as DEFAULT. If unset, it is the commonest label."""
 
@@ -71,7 +71,7 @@ def _train_crf(run: TrainingRun) -> Component:
     return Component({"features": asdict(settings), "labels": [*ids]}, {"model": model})
 
 
-class HmmOptions(Table):
+class HmmOptions(RecipeTable):
     order: Literal[1, 2, 3]
     """The length of the n-grams, both of roles and of letters."""
 

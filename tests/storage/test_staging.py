@@ -13,7 +13,7 @@ from dastur.storage.inputs.options import ReadOptions
 from dastur.storage.inputs.sources import list_sources
 from dastur.storage.inputs.splits import read_split
 from dastur.storage.inputs.staging import group_files, stage_files
-from dastur.storage.inputs.tally import Tally, key_of
+from dastur.storage.inputs.tally import Tally, text_key
 
 OPTIONS = ReadOptions()
 
@@ -111,8 +111,8 @@ def test_a_file_is_known_by_its_records(tmp_path):
 
 
 def test_a_texts_key_ignores_the_kind_of_space_but_not_a_half_space():
-    assert key_of("\u200fباران آمد.\r\n\u200c برف آمد. ") == key_of("باران آمد. برف آمد.")
-    assert len({*map(key_of, ["کتاب‌ها", "کتاب ها", "کتابها"])}) == 3
+    assert text_key("\u200fباران آمد.\r\n\u200c برف آمد. ") == text_key("باران آمد. برف آمد.")
+    assert len({*map(text_key, ["کتاب‌ها", "کتاب ها", "کتابها"])}) == 3
 
 
 def test_stored_digests_depend_on_nothing_but_the_records(tmp_path):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal
 
-from dastur.corpora.sentence import Sentence, blocks_of
+from dastur.corpora.sentence import Sentence, paragraphs_of
 from dastur.errors import DasturError
 from dastur.text.letters import FINAL_MARKS
 from dastur.text.spans import OUTSIDE, well_formed
@@ -77,7 +77,7 @@ def _sentences(
     lines: Sequence[str], name: str, parse: Callable[[str], Any], expected: str
 ) -> Iterator[tuple[list[str], list[Any]]]:
     mangled = []
-    for block in blocks_of(lines):
+    for block in paragraphs_of(lines):
         forms, labels = [], []
         for number, line in block:
             if line.startswith("-DOCSTART-") or (number == 1 and _HEADER.fullmatch(line)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from dastur.corpora.corrections import corrected_rows
-from dastur.corpora.sentence import Sentence, Token, blocks_of, words_of
+from dastur.corpora.sentence import Sentence, Token, paragraphs_of, words_of
 from dastur.errors import DasturError
 from dastur.text.languages import PERSIAN
 from dastur.text.morphology.tags import Tag
@@ -24,7 +24,9 @@ def read_conllu(lines: Iterable[str], name: str, *, corrected: bool = True) -> l
 
     Its plainly wrong labels are corrected, unless `corrected` is false.
     """
-    parsed = (_sentence(block, name, corrected) for block in blocks_of(lines) if _is_persian(block))
+    parsed = (
+        _sentence(block, name, corrected) for block in paragraphs_of(lines) if _is_persian(block)
+    )
     sentences = [sentence for sentence in parsed if sentence.forms]
     # MISC has no way to say "no", so a treebank that never says "yes" lacks the layer.
     for layer, unmarked in (("ezafe", False), ("entity", OUTSIDE)):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any
 
-from dastur.corpora.sentence import Sentence, blocks_of
+from dastur.corpora.sentence import Sentence, paragraphs_of
 from dastur.errors import DasturError
 from dastur.text.morphology.tags import Tag
 from dastur.text.spans import OUTSIDE
@@ -128,7 +128,7 @@ def is_inline(lines: Sequence[str]) -> bool:
 def read_inline(lines: Iterable[str], name: str) -> list[Sentence]:
     """A sentence is a line of its words, under a line of its text if that is given."""
     sentences = []
-    for block in blocks_of(lines):
+    for block in paragraphs_of(lines):
         if not (uncommented := [line for line in block if not line[1].startswith("# ")]):
             continue
         *texts, (number, line) = uncommented

@@ -34,7 +34,7 @@ _HINTS = {
 }
 
 
-class Place(NamedTuple):
+class Snippet(NamedTuple):
     """Some text of a pattern, and how many characters come before it."""
 
     text: str
@@ -51,7 +51,7 @@ class Clause(NamedTuple):
     field: str
     operator: str
     value: str
-    place: Place
+    place: Snippet
 
 
 class Item(NamedTuple):
@@ -79,7 +79,7 @@ def read_items(pattern: str) -> list[Item]:
             raise _unreadable(pattern, at)
         least, most, end = _repeat(pattern, match.end())
         if len(tests) > 1 and end > match.end():
-            raise Place(pattern[at:end], at).error("A repeat applies to one word, not to several")
+            raise Snippet(pattern[at:end], at).error("A repeat applies to one word, not to several")
         items += [Item(test, least, most) for test in tests]
         at = _after_space(pattern, end)
     if not items:
@@ -91,14 +91,14 @@ def _is_plain(word: str) -> bool:
     return _PLAIN.fullmatch(word) is not None
 
 
-def _refuse_wildcards(value: str, place: Place) -> None:
+def _refuse_wildcards(value: str, place: Snippet) -> None:
     """CQL reads every value as a regular expression. Taken as letters, it would match nothing."""
     if _WILDCARD.search(value):
         raise place.error('A regular expression needs ~, as in [norm~"کتاب.*"]')
 
 
 def _words(pattern: str, match: regex.Match[str]) -> list[str]:
-    place = Place(match[0], match.start())
+    place = Snippet(match[0], match.start())
     if (word := match["bare"]) is None:
         _refuse_wildcards(match["quoted"], place)
         if regex.search(r"\w\|\w", match["quoted"]) or match["quoted"].isspace():
@@ -114,8 +114,8 @@ def _clauses(pattern: str, at: int, stop: int) -> Iterator[Clause]:
     while (at := _after_space(pattern, at)) < stop:
         if not (match := _CLAUSE.match(pattern, at, stop)):
             reason = "A condition is a field, one of = != ~ !~ < <= > >=, and a value"
-            raise Place(pattern[at:stop], at).error(_hint(pattern[at]) or reason)
-        place = Place(match[0], at)
+            raise Snippet(pattern[at:stop], at).error(_hint(pattern[at]) or reason)
+        place = Snippet(match[0], at)
         value = match["bare"] or match["quoted"]
         if match["operator"] in ("=", "!="):
             _refuse_wildcards(value, place)
@@ -125,7 +125,7 @@ def _clauses(pattern: str, at: int, stop: int) -> Iterator[Clause]:
         at = match.end()
 
 
-def _refuse_symbols(values: str, field: str, place: Place) -> None:
+def _refuse_symbols(values: str, field: str, place: Snippet) -> None:
     """Such as the & of [lemma=a&upos=b], which would become part of the value."""
     inner = "=" if field.endswith("feats") else ":"
     for value in values.split("|"):
@@ -143,7 +143,7 @@ def _repeat(pattern: str, at: int) -> tuple[int, int, int]:
     least = int(low or 0)
     most = int(high or UNBOUNDED) if comma else least
     if most < max(least, 1) or (high and not comma) or not (low or high):
-        place = Place(match[0].strip(), _after_space(pattern, at))
+        place = Snippet(match[0].strip(), _after_space(pattern, at))
         raise place.error("Write {m}, {m,} or {m,n}, where n is at least m and at least 1")
     return least, most, match.end()
 
@@ -157,9 +157,9 @@ def _after_space(pattern: str, at: int) -> int:
 def _unreadable(pattern: str, start: int, stop: int | None = None) -> DasturError:
     text = pattern[start:stop]
     if text.startswith(("[", '"')):
-        return Place(text, start).error("A bracket or a quotation mark is not closed")
+        return Snippet(text, start).error("A bracket or a quotation mark is not closed")
     fallback = f'Put a word with symbols in "". A pattern looks like {EXAMPLE}'
-    return Place(text, start).error(_hint(text) or _hint("|" * ("|" in text)) or fallback)
+    return Snippet(text, start).error(_hint(text) or _hint("|" * ("|" in text)) or fallback)
 
 
 def _hint(text: str) -> str | None:

@@ -25,7 +25,7 @@ def with_few_shapes(windows: Windows) -> Windows:
     return windows.take(np.arange(round_up(count)).clip(max=count - 1))
 
 
-class Rows(Protocol):
+class PaddedRows(Protocol):
     """All that a block may know of a batch if it is to be exported."""
 
     @property

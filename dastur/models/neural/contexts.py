@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dastur.models.neural.batches import Rows
+from dastur.models.neural.batches import PaddedRows
 from dastur.models.neural.blocks import Block
 
 
@@ -50,7 +50,7 @@ class BiLstm(Block):
         widths_in = [sum(widths), *[self.size] * (layers - 1)]
         self.layers = nn.ModuleList(BiLstmLayer(width, size) for width in widths_in)
 
-    def forward(self, states: Tensor, rows: Rows) -> Tensor:
+    def forward(self, states: Tensor, rows: PaddedRows) -> Tensor:
         for layer in self.layers:
             read = layer(self.dropped(states), rows.lengths)
             states = read + states if states.shape[-1] == self.size else read
@@ -74,7 +74,7 @@ class GatedConvolutions(Block):
         self.positions = nn.Parameter(torch.randn(positions, size) * 0.1) if positions else None
         self.layers = nn.ModuleList(nn.Linear(3 * size, 2 * size) for _ in dilations)
 
-    def forward(self, states: Tensor, rows: Rows) -> Tensor:
+    def forward(self, states: Tensor, rows: PaddedRows) -> Tensor:
         states, length = self.project(states), states.shape[1]
         if self.positions is not None:
             states = states + self.positions[:length]
@@ -96,7 +96,7 @@ class WindowPerceptron(Block):
         for before, after in pairwise([len(offsets) * widths.word + widths.inputs, *sizes]):
             self.layers.extend([nn.Linear(before, after), nn.Tanh()])
 
-    def forward(self, states: Tensor, rows: Rows) -> Tensor:
+    def forward(self, states: Tensor, rows: PaddedRows) -> Tensor:
         states = self.dropped(states)
         words, inputs = (states * rows.mask[..., None]).split(list(self.widths), dim=-1)
         return self.layers(torch.cat([neighbours(words, self.offsets), inputs], dim=-1))

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from dastur.models.inference.decoding import IMPOSSIBLE, parse, relations_among
 from dastur.models.inference.prediction import Predictions
-from dastur.models.neural.batches import Rows, TensorBatch
+from dastur.models.neural.batches import PaddedRows, TensorBatch
 from dastur.models.neural.blocks import Block
 from dastur.models.neural.contexts import BiLstm, Widths, neighbours
 from dastur.text.arrays import Ints
@@ -65,14 +65,14 @@ class Softmax(Head):
     def predict(self, states: Tensor, batch: TensorBatch) -> Predictions:
         return _as_arrays(self(states, batch))
 
-    def forward(self, states: Tensor, _: Rows) -> tuple[Tensor, ...]:
+    def forward(self, states: Tensor, _: PaddedRows) -> tuple[Tensor, ...]:
         return _likeliest(self.scores(states) * self.inverse_temperature)[:2]
 
 
 class Spans(Softmax):
     """IOB tags. It gives all their probabilities, so that well-formed spans can be decoded."""
 
-    def forward(self, states: Tensor, _: Rows) -> tuple[Tensor, ...]:
+    def forward(self, states: Tensor, _: PaddedRows) -> tuple[Tensor, ...]:
         return ((self.scores(states) * self.inverse_temperature).float().softmax(dim=-1),)
 
 
@@ -125,14 +125,14 @@ class Biaffine(Head):
 
         return parse(scores.cpu().numpy(), batch.windows.lengths, name_arcs)
 
-    def forward(self, states: Tensor, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, states: Tensor, rows: PaddedRows) -> tuple[Tensor, Tensor, Tensor]:
         arcs, dependents, governors = self._arcs(states, rows)
         return arcs.log_softmax(dim=-1), dependents, governors
 
     def name_arcs(self, dependents: Tensor, governors: Tensor, heads: Tensor) -> tuple[Tensor, ...]:
         return _likeliest(self._relations(dependents, governors, heads))
 
-    def _arcs(self, states: Tensor, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
+    def _arcs(self, states: Tensor, rows: PaddedRows) -> tuple[Tensor, Tensor, Tensor]:
         """Each word's score for each head, and the two views of it that label an arc."""
         states = self.context(states, rows) if self.context else states
         views = self.dropped(self.views(states))

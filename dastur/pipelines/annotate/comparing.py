@@ -16,9 +16,9 @@ from dastur.storage.dataset.removal import deleted_texts
 from dastur.storage.dataset.scanner import stored_documents
 from dastur.storage.inputs.readers import read_records
 from dastur.storage.inputs.sources import Source
-from dastur.storage.inputs.splits import documents_of, read_split
+from dastur.storage.inputs.splits import raw_documents_of, read_split
 from dastur.storage.inputs.staging import Staged
-from dastur.storage.inputs.tally import key_of, record_digest
+from dastur.storage.inputs.tally import record_digest, text_key
 from dastur.storage.records import RawDocument, Reject
 from dastur.storage.urls import is_web, locate
 
@@ -144,7 +144,7 @@ class Comparison:
         texts = self._old[old]["text"].tolist()
         with suppress(DasturError):
             records = read_records(source, self._job.read_options)
-            found = (key_of(x.text) for _, x in records if isinstance(x, RawDocument))
+            found = (text_key(x.text) for _, x in records if isinstance(x, RawDocument))
             return not all(text in found for text in texts)
         return True
 
@@ -154,7 +154,7 @@ class Comparison:
             if any(source in wanted for source, _ in split.pieces):
                 if not (content := read_split(self._job.dataset.staging, split)):
                     raise SplitGone
-                _note([*documents_of(content.documents), *content.rejects], wanted)
+                _note([*raw_documents_of(content.documents), *content.rejects], wanted)
         self._new |= {name: np.frombuffer(marks, MARK) for name, marks in wanted.items()}
 
     def _load_old(self, names: Iterable[str]) -> None:
@@ -174,4 +174,4 @@ def _note(records: Iterable[RawDocument | Reject], marks: "dict[str, array[int]]
         if (own := marks.get(record.source or "")) is not None:
             digest, _ = record_digest(number := record.record or 0, record)
             known_by = (None, None) if isinstance(record, Reject) else (record.doc_id, record.text)
-            own.extend((number, digest % (1 << 64), *map(key_of, known_by)))
+            own.extend((number, digest % (1 << 64), *map(text_key, known_by)))

@@ -23,7 +23,7 @@ from dastur.pipelines.annotate.gathering import Changes, Task, decide, decide_st
 from dastur.pipelines.annotate.planning import (
     AnnotateJob,
     Plan,
-    Reading,
+    ReadTask,
     check_output,
     list_inputs,
     make_plan,
@@ -36,7 +36,7 @@ from dastur.storage.dataset.parts import PartWriter, pieces_in, read_each, read_
 from dastur.storage.dataset.removal import Tombstones, log_removals, moved_keys, remove_deleted_text
 from dastur.storage.dataset.scanner import stored_records
 from dastur.storage.inputs.kept import meta_column
-from dastur.storage.inputs.splits import SplitContent, documents_of, read_split
+from dastur.storage.inputs.splits import SplitContent, raw_documents_of, read_split
 from dastur.storage.inputs.staging import FileGroup, Staged, Stager
 from dastur.storage.records import RawDocument, Reject
 from dastur.storage.schema import dataset_schema
@@ -48,13 +48,13 @@ FRESH_STARTS = 3
 log = logging.getLogger(__name__)
 
 
-def plan(job: AnnotateJob) -> tuple[Plan, list[Reading]]:
+def plan(job: AnnotateJob) -> tuple[Plan, list[ReadTask]]:
     """Take the dataset over and plan. A mistake in the command leaves the dataset untouched."""
     dataset, listing = job.dataset, list_inputs(job)
     check_output(job, listing)
     dataset.take_ownership(job.run)
 
-    def on(manifest: Manifest) -> tuple[Plan, list[Reading]]:
+    def on(manifest: Manifest) -> tuple[Plan, list[ReadTask]]:
         if not manifest.number:
             first = replace(dataset.successor(manifest, settles=True), footer=job.footer)
             dataset.commit(manifest := compact(dataset.folder, first))
@@ -69,7 +69,7 @@ def plan(job: AnnotateJob) -> tuple[Plan, list[Reading]]:
     return found, readings
 
 
-def stage(job: AnnotateJob, reading: Reading) -> Staged:
+def stage(job: AnnotateJob, reading: ReadTask) -> Staged:
     """Read some files, or the stored text of some sources, into splits."""
     new_stager = partial(
         Stager, job.dataset.staging, reading.split_size, reading.manifest, reading.types
@@ -143,7 +143,7 @@ def _publish(job: AnnotateJob, task: Task, content: SplitContent, deleted: Tombs
     rejects = [reject for reject in content.rejects if reject.source in task.entries]
     records = len(documents) + len(rejects)
     if deleted:
-        is_wanted = [document not in deleted for document in documents_of(documents)]
+        is_wanted = [document not in deleted for document in raw_documents_of(documents)]
         documents = documents.filter(pa.array(is_wanted, pa.bool_()))
         rejects = [reject for reject in rejects if _as_document(reject) not in deleted]
     withheld = records - len(documents) - len(rejects)

@@ -71,7 +71,7 @@ class AnnotateJob(TextJob):
         return rejects > max(self.max_rejected, 0.5) * (documents + rejects)
 
 
-class Reading(NamedTuple):
+class ReadTask(NamedTuple):
     """One worker's share: some files, or the names of sources to read from their own rows."""
 
     group: FileGroup | list[str]
@@ -150,7 +150,7 @@ def check_output(job: AnnotateJob, listing: Listing) -> None:
 
 def make_plan(
     job: AnnotateJob, listing: Listing, manifest: Manifest, *, skip: Collection[str] = ()
-) -> tuple[Plan, list[Reading]]:
+) -> tuple[Plan, list[ReadTask]]:
     """`skip` names files to leave alone for now."""
     held, lost = manifest.sources, job.dataset.lost_sources(manifest)
     unnamed = sorted(held.keys() - listing.sources.keys())
@@ -185,14 +185,14 @@ def make_plan(
         upgrade=_describe_upgrade(manifest.footers(held), footer),
     )
     groups = group_files([*files.values()], job.read_options, split_size=job.split_size)
-    readings = [Reading(x, x.size, x.split_size, manifest.number, footer.meta) for x in groups]
+    readings = [ReadTask(x, x.size, x.split_size, manifest.number, footer.meta) for x in groups]
     stored = held.keys() - files.keys() - {*plan.to_prune} if plan.upgrade else ()
     return plan, readings + stored_readings(job, plan, manifest, stored)
 
 
 def stored_readings(
     job: AnnotateJob, plan: Plan, manifest: Manifest, names: Collection[str]
-) -> list[Reading]:
+) -> list[ReadTask]:
     """For those of the sources that are out of date. A worker's have the same options."""
     alike = defaultdict(list)
     for name in sorted(names):
@@ -202,7 +202,7 @@ def stored_readings(
     total = sum(size for sized in alike.values() for _, size in sized)
     split_size = job.split_size or default_split_size(total)
     packs = [each for sized in alike.values() for each in pack(sized, split_size)]
-    return [Reading(*each, split_size, plan.manifest, plan.footer.meta) for each in packs]
+    return [ReadTask(*each, split_size, plan.manifest, plan.footer.meta) for each in packs]
 
 
 def _safe_to_prune(job: AnnotateJob, unnamed: list[str], listing: Listing) -> list[str]:

@@ -9,7 +9,7 @@ from operator import attrgetter
 from dastur.errors import DasturError
 from dastur.pipelines.annotate.gathering import Changes
 from dastur.pipelines.annotate.phases import annotate_split, commit, gather, plan, stage
-from dastur.pipelines.annotate.planning import AnnotateJob, Reading
+from dastur.pipelines.annotate.planning import AnnotateJob, ReadTask
 from dastur.pipelines.annotate.summary import Summary
 from dastur.pipelines.annotate.watching import Watcher
 from dastur.pipelines.local import LocalPhases, Workers, local_run
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 def _phases(start: Phases[AnnotateJob, None, None]) -> None:
     (
         start.gather("Plan", lambda job, *_: plan(job))
-        .share("Reading", stage, _SIZE)
+        .share("ReadTask", stage, _SIZE)
         .gather("Gathering", gather)
         .share("Annotating", annotate_split, _SIZE)
         .gather("Commit", _commit_or_fail)
@@ -73,8 +73,8 @@ def run_job(job: AnnotateJob, beam_args: Sequence[str] = ()) -> Generator[Summar
 
 
 def _watch(workers: Workers[AnnotateJob]) -> Iterator[Summary]:
-    def stage_all(readings: list[Reading]) -> list[Staged]:
-        return LocalPhases(workers, None, readings).share("Reading", stage, _SIZE).items
+    def stage_all(readings: list[ReadTask]) -> list[Staged]:
+        return LocalPhases(workers, None, readings).share("ReadTask", stage, _SIZE).items
 
     watcher = Watcher()
     workers.start()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from dastur.pipelines.annotate import phases
 from dastur.pipelines.annotate.gathering import Changes, Task
-from dastur.pipelines.annotate.planning import AnnotateJob, Plan, Reading, list_inputs, make_plan
+from dastur.pipelines.annotate.planning import AnnotateJob, Plan, ReadTask, list_inputs, make_plan
 from dastur.pipelines.annotate.summary import Summary
 from dastur.storage.inputs.sources import Source
 from dastur.storage.inputs.staging import FileGroup, Staged
@@ -39,7 +39,7 @@ class Watcher:
     troubles: set[str] | None = None
 
     def step(
-        self, job: AnnotateJob, stage_all: Callable[[list[Reading]], list[Staged]]
+        self, job: AnnotateJob, stage_all: Callable[[list[ReadTask]], list[Staged]]
     ) -> Summary | list[Task]:
         """Commit the round if its splits are done, or begin one and give its tasks."""
         self.rest = job.poll_seconds
@@ -59,7 +59,7 @@ class Watcher:
             self.failed |= {x.name: (time.time(), x) for x in group.files if x.name in troubled}
         return tasks
 
-    def _look(self, job: AnnotateJob) -> tuple[Plan, list[Reading]] | None:
+    def _look(self, job: AnnotateJob) -> tuple[Plan, list[ReadTask]] | None:
         """None if there is nothing to do or to report."""
         if self.troubles is None:
             first = phases.plan(job)

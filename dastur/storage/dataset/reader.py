@@ -27,7 +27,14 @@ from dastur.storage.dataset.parts import (
     read_rejects,
     row_groups,
 )
-from dastur.storage.dataset.scanner import RowGroup, Rows, Scanner, ScanTask, rows_of, scanner_of
+from dastur.storage.dataset.scanner import (
+    RowGroup,
+    RowRange,
+    Scanner,
+    ScanTask,
+    rows_of,
+    scanner_of,
+)
 from dastur.storage.records import Reject
 from dastur.storage.schema import SCHEMA
 from dastur.storage.urls import absolute, locate, redact, reporting, url_beside
@@ -175,7 +182,7 @@ class Reader:
             for index, piece in enumerate(entry.pieces):
                 pieces[piece.part].append((piece.row, piece.sentences, name, index))
         changed = DasturError(f"{self.name} changed while it was read. Try again.")
-        moved: list[Rows] = []
+        moved: list[RowRange] = []
         for (part, group), start, stop in task:
             if part not in pieces:
                 raise changed
@@ -200,7 +207,7 @@ def _bounded(table: pa.Table) -> Iterator[pa.Table]:
     return (table.slice(at, step) for at in range(0, table.num_rows, step or 1))
 
 
-def _loose_files(location: str) -> tuple[Manifest, Scanner, list[Rows]]:
+def _loose_files(location: str) -> tuple[Manifest, Scanner, list[RowRange]]:
     """Parquet files that hold dastur's rows and are no dataset, such as a user's pipeline writes.
 
     Gives a manifest of that file, folder or glob, their scanner, and their rows in document order.
@@ -263,7 +270,7 @@ class _NumberingScanner(Scanner):
 
     _records: dict[str, np.ndarray] | None = None
 
-    def put_in_order(self, urls: list[str]) -> list[Rows]:
+    def put_in_order(self, urls: list[str]) -> list[RowRange]:
         """Shards part a document's sentences. Rows that name no document stay as they come."""
         whole = [(url, 0, self.bounds(url)[-1]) for url in urls]
         if not (tables := [*self.tables(whole, PLACE)]):

@@ -18,8 +18,8 @@ from dastur.storage.dataset.parts import PART_NAME, PartGone
 from dastur.storage.dataset.recovery import manifest_from_footers
 from dastur.storage.dataset.scanner import rows_of, scanner_of, stored_documents
 from dastur.storage.folder import Folder
-from dastur.storage.inputs.splits import as_arrow_file, documents_of, split_content
-from dastur.storage.inputs.tally import key_of
+from dastur.storage.inputs.splits import as_arrow_file, raw_documents_of, split_content
+from dastur.storage.inputs.tally import text_key
 from dastur.storage.records import RawDocument
 from dastur.storage.schema import SCHEMA
 
@@ -29,7 +29,7 @@ SAMPLE = "sample"
 
 def _keys_of(document: RawDocument) -> list[str]:
     """All that a document can be known by: its text at its place, its text, its id, or both."""
-    text, name = f"{key_of(document.text):016x}", f"#{key_of(document.doc_id):016x}"
+    text, name = f"{text_key(document.text):016x}", f"#{text_key(document.doc_id):016x}"
     return [f"{text}@{document.record}", text, *([name, text + name] if document.doc_id else [])]
 
 
@@ -147,7 +147,7 @@ def remove_deleted_text(dataset: Dataset, manifest: Manifest) -> None:
         if manifest.settled <= int(made["number"] or 0) < manifest.number:
             with suppress(PartGone):
                 found = _documents_in(folder, made[0])
-                if any(each in tombstones or key_of(each.text) in texts for each in found):
+                if any(each in tombstones or text_key(each.text) in texts for each in found):
                     folder.remove(made[0])
 
 
@@ -156,7 +156,7 @@ def _documents_in(folder: Folder, name: str) -> Iterable[RawDocument]:
         alone = manifest_from_footers(folder, [name], number=0)
         return stored_documents(folder, alone, alone.sources)
     content = folder.read(name) if name.endswith(".split") else None
-    return documents_of(split_content(content).documents) if content else ()
+    return raw_documents_of(split_content(content).documents) if content else ()
 
 
 def _remove_samples(dataset: Dataset) -> None:

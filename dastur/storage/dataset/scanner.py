@@ -34,14 +34,14 @@ PARAGRAPH_SEPARATOR = "\u2029"
 _ENCODED = pa.dictionary(pa.int32(), pa.string())
 
 # A part, and a range of its rows.
-Rows = tuple[str, int, int]
+RowRange = tuple[str, int, int]
 # A part, and the index of one of its row groups.
 RowGroup = tuple[str, int]
 # Row groups, each with a range of rows within it.
 ScanTask = list[tuple[RowGroup, int, int]]
 
 
-def rows_of(pieces: Iterable[tuple[str, Piece]]) -> Iterator[Rows]:
+def rows_of(pieces: Iterable[tuple[str, Piece]]) -> Iterator[RowRange]:
     return ((piece.part, piece.row, piece.row + piece.sentences) for _, piece in pieces)
 
 
@@ -59,11 +59,11 @@ class Scanner:
         self._metadata = lru_cache(CACHED_FOOTERS)(self._read_metadata)
         self.bounds = cache(self._bounds)
 
-    def tables(self, wanted: Iterable[Rows], names: Collection[str]) -> Iterator[pa.Table]:
+    def tables(self, wanted: Iterable[RowRange], names: Collection[str]) -> Iterator[pa.Table]:
         return (self.read(task, names) for task in self.tasks(wanted))
 
     def tasks(
-        self, wanted: Iterable[Rows], skipped: Callable[[RowGroup], bool] = lambda _: False
+        self, wanted: Iterable[RowRange], skipped: Callable[[RowGroup], bool] = lambda _: False
     ) -> Iterator[ScanTask]:
         """Shares of these rows, in their order. Each can be read on its own."""
         task: ScanTask = []
@@ -82,7 +82,7 @@ class Scanner:
         if task:
             yield task
 
-    def cut(self, wanted: Iterable[Rows]) -> Iterator[tuple[RowGroup, int, int]]:
+    def cut(self, wanted: Iterable[RowRange]) -> Iterator[tuple[RowGroup, int, int]]:
         for part, start, stop in _joined(wanted):
             bounds = self.bounds(part)
             while start < stop:
@@ -186,7 +186,7 @@ def stored_records(
         yield name, piece, sorted(records.items())
 
 
-def _joined(wanted: Iterable[Rows]) -> Iterator[Rows]:
+def _joined(wanted: Iterable[RowRange]) -> Iterator[RowRange]:
     """Ranges that follow each other in a part, as one."""
     part, start, stop = "", 0, 0
     for rows in wanted:

@@ -83,7 +83,7 @@ def split_content(content: bytes) -> SplitContent:
     return SplitContent(documents, [Reject(**row) for row in rejects.to_pylist()])
 
 
-def documents_of(table: pa.Table) -> Iterator[RawDocument]:
+def raw_documents_of(table: pa.Table) -> Iterator[RawDocument]:
     columns = (table[name].to_pylist(maps_as_pydicts="lossy") for name in RawDocument._fields)
     return map(RawDocument, *columns)
 

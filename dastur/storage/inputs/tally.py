@@ -44,7 +44,7 @@ class Tally:
             self.first_reject = self.first_reject or (number, record.reason)
         else:
             self.documents += 1
-            self.head = self.head or (number, key_of(record.text))
+            self.head = self.head or (number, text_key(record.text))
         return size
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -70,7 +70,7 @@ def record_digest(number: int, record: RawDocument | Reject) -> tuple[int, int]:
     return int.from_bytes(sha256(place + content).digest()), size
 
 
-def key_of(text: str | None) -> int:
+def text_key(text: str | None) -> int:
     """63 bits that are the same for a text and for its rows, whatever lay between its sentences."""
     plain = _SPACE.sub(" ", _INVISIBLE.sub(" ", f" {text or ''} ")).strip()
     return int.from_bytes(blake2b(plain.encode(), digest_size=8).digest()) >> 1 if plain else 0

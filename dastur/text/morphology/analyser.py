@@ -19,7 +19,7 @@ from dastur.text.lexicon import (
     reviewed_words,
     standard_spelling,
 )
-from dastur.text.morphology.readings import PHRASE, TELLING, Piece, Reading, conjugated, inflected
+from dastur.text.morphology.readings import PHRASE, TELLING, CutWord, Reading, conjugated, inflected
 from dastur.text.morphology.stems import COMMON, COMPOUND, StemFinder, unknown_stem
 from dastur.text.morphology.suffixes import clitic_gap, is_suffixes, splits
 from dastur.text.morphology.verb_forms import DURATIVE
@@ -151,7 +151,7 @@ class Analyser:
                 yield word[:cut], middle, word[cut + len(middle) :]
 
     def _apart(self, word: str, readings: Sequence[Reading]) -> Reading:
-        pieces = tuple(x for r in readings for x in r.pieces or [Piece(r.norm, "", False)])
+        pieces = tuple(x for r in readings for x in r.pieces or [CutWord(r.norm, "", False)])
         slips = MISSING_SPACE * (HALF_SPACE + readings[-1].norm not in word)
         if len(readings) > 2 and readings[1].norm + readings[2].norm in self.lexicon.phrases:
             slips //= 2
@@ -231,7 +231,7 @@ def _contractions() -> dict[str, list[Reading]]:
         if "+" not in written:
             continue
         word, (host, clitic) = written.replace("+", ""), formal.split("+")
-        pieces = tuple(map(Piece, written.split("+"), (host, clitic), (False, True)))
+        pieces = tuple(map(CutWord, written.split("+"), (host, clitic), (False, True)))
         text = word if formal == written else host + clitic_gap(host, clitic) + clitic
         ending = clitic if clitic in TELLING else "copula" * clitic.endswith("ست")
         cost = LATER_ROW * len(readings[word])

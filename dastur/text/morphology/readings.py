@@ -29,7 +29,7 @@ PHRASE = "phrase"
 """The shape of a reading as several free words."""
 
 
-class Piece(NamedTuple):
+class CutWord(NamedTuple):
     """One of the words that a reading makes of a token."""
 
     norm: str
@@ -63,7 +63,7 @@ class Reading(NamedTuple):
     """What context is asked about: the class of its stem, and then what it ends in."""
     stem: str
     is_plural: bool = False
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[CutWord, ...] = ()
     """Its words, unless it is one word that a tagger can read as it is."""
     verb: Conjugation | None = None
 
@@ -111,10 +111,10 @@ def inflected(stem: Stem, attachments: Sequence[Attachment] = ()) -> Reading:
     if is_silent and suffix.slot == "ezafe":
         # This ه is a misspelling, where the definite ه is a suffix that speech has.
         norms = [norms[0][:-1]]
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[CutWord, ...] = ()
     if len(norms) > 1 or is_silent:
         sides = ([x.lstrip(f" {HALF_SPACE}") for x in side] for side in (norms, formals))
-        pieces = tuple(map(Piece, *sides, (False, True, True)))
+        pieces = tuple(map(CutWord, *sides, (False, True, True)))
     shape = upos if suffix.slot in ("plural", "degree") else f"{upos} {suffix.slot}"
     texts = "".join(norms), lemma, "".join(formals)
     return Reading(in_writing, in_speech, *texts, shape, norm, is_plural, pieces)
@@ -123,13 +123,13 @@ def inflected(stem: Stem, attachments: Sequence[Attachment] = ()) -> Reading:
 def conjugated(verb: Conjugation, word: str) -> Reading:
     norm = max(word, verb.norm, key=len)
     formal = verb.formal if verb.colloquial else norm
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[CutWord, ...] = ()
     shape = f"VERB {verb.xpos}"
     if verb.ending == "هاست":
-        pieces, shape = (Piece(norm[:-4], "", False), Piece("است", "", False)), PHRASE
+        pieces, shape = (CutWord(norm[:-4], "", False), CutWord("است", "", False)), PHRASE
     elif cut := -len(verb.object):
         host, formal_host = (x[:cut].removesuffix(HALF_SPACE) for x in (norm, formal))
-        pieces = Piece(host, formal_host, False), Piece(norm[cut:], formal[cut:], True)
+        pieces = CutWord(host, formal_host, False), CutWord(norm[cut:], formal[cut:], True)
     # In the future tense the auxiliary carries the main verb's preverb: برخواهد گشت.
     lemma = "خواست" if verb.stem == "خواه" else verb.lemma
     register = COLLOQUIAL if verb.colloquial else PERSONAL if verb.is_personal else IMPERSONAL

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from dastur.errors import DasturError
 from dastur.models.inference.config import NetworkConfig
 from dastur.models.inference.lookups import LOOKUPS
-from dastur.models.neural.batches import Rows, TensorBatch, mask_of
+from dastur.models.neural.batches import PaddedRows, TensorBatch, mask_of
 from dastur.models.neural.contexts import BiLstmLayer
 from dastur.models.neural.heads import Biaffine
 from dastur.models.neural.network import Network
@@ -98,7 +98,7 @@ def _input_ranges(network: Network, corpora: Sequence[Words]) -> dict[str, tuple
     return ranges
 
 
-def _rows(lengths: Tensor, states: Tensor) -> Rows:
+def _rows(lengths: Tensor, states: Tensor) -> PaddedRows:
     return SimpleNamespace(lengths=lengths, mask=mask_of(lengths, states.shape[1]))
 
 

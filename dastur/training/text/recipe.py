@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import PositiveFloat, PositiveInt
 
-from dastur.training.run import Table, TaggerRecipe
+from dastur.training.run import RecipeTable, TaggerRecipe
 
 
-class TextSource(Table):
+class TextSource(RecipeTable):
     path: str
     raw: bool = False
     """JSON Lines, rather than a labelled corpus."""
@@ -20,7 +20,7 @@ class TextSource(Table):
     share: PositiveFloat = 1
 
 
-class TextRecipe(Table):
+class TextRecipe(RecipeTable):
     """What the lexicon and the splitter are trained on."""
 
     treebanks: list[str]

@@ -105,9 +105,9 @@ def _parse(
         case "csv" | "tsv" | "xlsx":
             return enumerate(read_tables(_tables(file, format, options), fields))
         case "docx":
-            from dastur.storage.inputs.readers.office import read_word
+            from dastur.storage.inputs.readers.office import read_docx
 
-            return enumerate(read_word(file.seekable(), options, fields))
+            return enumerate(read_docx(file.seekable(), options, fields))
         case "html" | "warc":
             from dastur.storage.inputs.readers import web
 

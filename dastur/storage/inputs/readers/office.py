@@ -56,7 +56,7 @@ _APART = frozenset({"footnoteReference", "endnoteReference", "inline", "pict", "
 _NOT_TEXT = frozenset({"pPr", "rPr", "del", "moveFrom", "rt", "rPh"})
 
 
-def read_word(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Record]:
+def read_docx(file: IO[bytes], options: ReadOptions, fields: Fields) -> Iterator[Record]:
     texts = _paragraphs(file)
     if options.documents != "file":
         yield from map(fields.plain, texts)

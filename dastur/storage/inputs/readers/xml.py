@@ -40,10 +40,10 @@ _PROLOG = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)
 
 # What is left of each wanted path at an element, or None if it leads elsewhere. The text's is
 # first, and that of the default id is last.
-Paths = tuple[str | None, ...]
+Rests = tuple[str | None, ...]
 # A child, or the value of an attribute.
 Member = Element | str
-Row = dict[str, Any]
+PathValues = dict[str, Any]
 
 
 def read_xml(file: BufferedReader, options: ReadOptions, fields: Fields) -> Iterator[Record]:
@@ -107,7 +107,7 @@ class _Rows:
         self._names = (*named, *{DEFAULT_ID_FIELD} - named.keys())
         self._id = None if DEFAULT_ID_FIELD in named else DEFAULT_ID_FIELD
 
-    def of(self, root: Element) -> Iterator[Row]:
+    def of(self, root: Element) -> Iterator[PathValues]:
         """A path may start with the root's name, or leave it out."""
         if not self._fields.has_seen_all():
             self._sample(root, root.tag, Counter())
@@ -116,15 +116,15 @@ class _Rows:
         pairs = zip(self._names, rests, strict=True)
         return self._under(root, tuple(name if rest is None else rest for name, rest in pairs))
 
-    def _under(self, member: Member, paths: Paths) -> Iterator[Row]:
-        found: Row = {}
+    def _under(self, member: Member, paths: Rests) -> Iterator[PathValues]:
+        found: PathValues = {}
         paths = (*paths[:-1], self._id or paths[-1])  # Any element on the way may have the id.
         if not paths[0] or isinstance(member, str):
             self._collect(member, paths, found)
             yield found
             return
         # A wanted field may follow the texts. In a long element, they wait only for a named one.
-        rows: Iterable[Row] = self._among(member, paths, found)
+        rows: Iterable[PathValues] = self._among(member, paths, found)
         if self._elements.ends_within(member, CHUNK_BYTES):
             rows = list(rows)
         elif len({path.split(".")[0] for path in paths[: -1 if self._id else None] if path}) > 1:
@@ -132,7 +132,7 @@ class _Rows:
         for row in rows:
             yield found | row
 
-    def _among(self, element: Element, paths: Paths, found: Row) -> Iterator[Row]:
+    def _among(self, element: Element, paths: Rests, found: PathValues) -> Iterator[PathValues]:
         is_lacking = bool(len(element) or element.attrib)
         for member, onward in self._members(element, paths):
             if onward[0] is None:
@@ -143,7 +143,7 @@ class _Rows:
         if is_lacking:
             yield {}
 
-    def _collect(self, member: Member, paths: Paths, found: Row) -> None:
+    def _collect(self, member: Member, paths: Rests, found: PathValues) -> None:
         """Note the values at the ends of the paths. Several of one path make a list."""
         member = member if isinstance(member, str) else self._elements.whole(member)
         for name, path in zip(self._names, paths, strict=True):
@@ -159,7 +159,7 @@ class _Rows:
             for inner, onward in self._members(member, paths):
                 self._collect(inner, onward, found)
 
-    def _members(self, element: Element, paths: Paths) -> Iterator[tuple[Member, Paths]]:
+    def _members(self, element: Element, paths: Rests) -> Iterator[tuple[Member, Rests]]:
         for name, value in element.items():
             if onward := _onward(name, self._prefix, paths):
                 yield value, onward
@@ -179,7 +179,7 @@ class _Rows:
 
 
 @lru_cache(4096)
-def _onward(tag: str, prefix: str, paths: Paths) -> Paths | None:
+def _onward(tag: str, prefix: str, paths: Rests) -> Rests | None:
     """The paths past an element or attribute. They may leave out `xml:` and the root's prefix."""
     names = (tag, tag.removeprefix(prefix).removeprefix("xml:"))
     onward = tuple(
