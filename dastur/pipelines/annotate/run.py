@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 def _phases(start: Phases[AnnotateJob, None, None]) -> None:
     (
         start.gather("Plan", lambda job, *_: plan(job))
-        .share("ReadTask", stage, _SIZE)
+        .share("Reading", stage, _SIZE)
         .gather("Gathering", gather)
         .share("Annotating", annotate_split, _SIZE)
         .gather("Commit", _commit_or_fail)
@@ -74,7 +74,7 @@ def run_job(job: AnnotateJob, beam_args: Sequence[str] = ()) -> Generator[Summar
 
 def _watch(workers: Workers[AnnotateJob]) -> Iterator[Summary]:
     def stage_all(readings: list[ReadTask]) -> list[Staged]:
-        return LocalPhases(workers, None, readings).share("ReadTask", stage, _SIZE).items
+        return LocalPhases(workers, None, readings).share("Reading", stage, _SIZE).items
 
     watcher = Watcher()
     workers.start()

@@ -75,7 +75,7 @@ def run_job(job: EmbedJob, beam_args: Sequence[str] = ()) -> bool:
 def _phases(start: Phases[EmbedJob, None, None], *, counts_pairs: bool) -> None:
     counted = (
         start.gather("Plan", lambda job, *_: plan(job))
-        .share("ReadTask", stage)
+        .share("Reading", stage)
         .gather("Listing splits", list_splits)
         .share("Tokenising", tokenise)
         .gather("Counting words", _gather_corpus)
