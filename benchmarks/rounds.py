@@ -32,12 +32,11 @@ def costs(folder: Path) -> dict[str, float]:
 
     rerun = "annotate texts -o out --quiet"
     cells = {"Parts": len([*folder.glob("out/*.parquet")]), "Rerun": seconds(rerun)}
-    with min(folder.glob("texts/*")).open("a", encoding="utf-8") as file:
-        file.write("باران آمد.\n")
-    return cells | {
-        "With one file changed": seconds(rerun),
-        "CoNLL-U export": seconds("export out --format conllu"),
-    }
+    for _ in range(2):  # The first change also merges the parts that a large run has left.
+        with min(folder.glob("texts/*")).open("a", encoding="utf-8") as file:
+            file.write("باران آمد.\n")
+        cells["With one file changed"] = seconds(rerun)
+    return cells | {"CoNLL-U export": seconds("export out --format conllu")}
 
 
 def table(data: Path, work: Path) -> Rows:

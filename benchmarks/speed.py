@@ -20,6 +20,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARA
 import peers
 import pyarrow.compute as pc
 from common import Rows, unseen_prose, warm_up_texts
+from matplotlib.figure import Figure
 from peers import System
 
 import dastur
@@ -93,8 +94,6 @@ def speeds(
 
 
 def plot(points: dict[str, tuple[float, float]], path: Path) -> None:
-    from matplotlib.figure import Figure
-
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     for name, las in PUBLISHED_LAS.items():
