@@ -7,7 +7,7 @@ import pytest
 import dastur
 from dastur.models.annotator import batching
 from dastur.models.annotator.documents import documents_of
-from dastur.models.annotator.words import Rows
+from dastur.models.annotator.words import SharedTable
 from dastur.options import LAYERS
 from dastur.storage.schema import SCHEMA, WORD
 
@@ -66,7 +66,7 @@ def test_names_are_runs_of_words_with_one_label(annotator):
     [row] = annotator.annotate([text]).to_pylist()
     for word, label in zip(row["words"], ["B-PER", "I-PER", "B-PER", "I-LOC", None], strict=True):
         word["entity"] = label
-    [document] = documents_of([text], Rows(pa.Table.from_pylist([row], SCHEMA), LAYERS))
+    [document] = documents_of([text], SharedTable(pa.Table.from_pylist([row], SCHEMA), LAYERS))
     names = [(name.text, name.label) for name in document.entities]
     assert names == [("علی دایی", "PER"), ("حسن", "PER"), ("تهران", "LOC")]
 
