@@ -40,10 +40,10 @@ STAGES = {
     "text.segmentation.splitter.Splitter.propose": "Spelling each new word, and finding boundaries",
     "text.segmentation.splitter.Splitter.assemble": "Joining and cutting words",
     "text.languages.LanguageDetector.__call__": "Identifying languages",
-    "models.taggers.neural.NeuralTagger.tag": "The networks",
+    "models.taggers.NeuralTagger.tag": "The networks",
     "models.inference.onnx.OnnxBackend.embed": "A vector for each distinct word",
-    "models.inference.trees.decode": "Decoding trees",
-    "models.chain.ProcessorChain.__call__": "Lemmas, morphology, formal forms, lexemes and roles",
+    "models.inference.decoding.decode": "Decoding trees",
+    "models.processors.ProcessorChain.__call__": "Morphology, lemmas, lexemes and roles",
     "models.annotator.Annotator.annotate": "Building the Arrow table, and the rest",
 }
 
