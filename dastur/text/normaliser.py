@@ -5,7 +5,7 @@ only for the rest.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import repeat
 from operator import attrgetter
 from typing import Any, NamedTuple, Self, get_type_hints
@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from dastur.text.analysis import Analysis, FormAnalyser, ReadingRow
 from dastur.text.arrays import Ints, lengths_of, offsets_of, spans, transposed, where
 from dastur.text.cache import cached
-from dastur.text.letters import HALF_SPACE, with_persian_keys
+from dastur.text.letters import attached, with_persian_keys
 from dastur.text.lexicon import Lexicon
 from dastur.text.morphology.analyser import Analyser
 from dastur.text.morphology.readings import Parts
@@ -39,7 +39,7 @@ _FIELDS = _FORM_FIELDS | _READING_FIELDS | {_COUNT: np.int64}
 
 def key_of(form: str) -> str:
     """These ways to type a Persian word change nothing that is worked out from it."""
-    key = HALF_SPACE.join(with_persian_keys(form).split())
+    key = reduce(attached, with_persian_keys(form).split() or [form])
     return key if key == form or is_persian(key) else form
 
 
