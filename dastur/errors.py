@@ -32,5 +32,6 @@ def require_torch(purpose: str) -> None:
     """Call before the first import of torch, with what needs it, such as "GloVe"."""
     if not has_torch():
         raise DasturError(
-            f"{purpose} needs dastur's [torch] extra. In a clone, run: pip install '.[torch]'"
+            f"{purpose} needs dastur's [torch] extra. Install dastur again with it, as in a clone: "
+            "pip install '.[torch]'"
         )

@@ -6,8 +6,8 @@
 
 Running again finishes an interrupted run, and costs only the new and changed files. After an
 upgrade of dastur, it brings all rows up to the new release. Options that are not listed here go to
-Beam. The exit status is 0 for success, 1 for an error or a file that could not be read, 2 for bad
-usage, 3 for too many rejects or a file that has shrunk, and 130 after Ctrl-C.
+Beam. The exit status is 0 for success, 1 for an error or a file that could not be read, 2 for a
+missing or malformed argument, 3 for too many rejects or a shrunken file, and 130 after Ctrl-C.
 """
 
 from __future__ import annotations
