@@ -123,11 +123,12 @@ class System:
         layers = {"roles" if "role" in task else task for task in self.scores()}
         annotator = dastur.load(self.model, device="cpu", layers=layers)
         sentences = [sentence.forms for sentence in read_corpus(self.corpus("dev")).sentences]
-        warm_up, timed = sentences[:20], sentences[20:]
-        annotator.annotate_words(warm_up)
+        # This is enough for dastur to load its table of common forms and its language identifier.
+        warm_up = [sentence.forms for sentence in read_corpus(self.corpus("train")).sentences[:250]]
+        annotator.annotate_words([*warm_up, ["This", "is", "not", "Persian", "text"]])
         started = time.process_time()
-        annotator.annotate_words(timed)
-        return sum(map(len, timed)) / (time.process_time() - started)
+        annotator.annotate_words(sentences)
+        return sum(map(len, sentences)) / (time.process_time() - started)
 
 
 def main() -> None:
