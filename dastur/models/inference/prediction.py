@@ -52,7 +52,8 @@ def predict(backend: Backend, words: Words, tasks: Collection[str]) -> dict[str,
                 raise
         return [*chain.from_iterable(map(predicted, windows.packed(padded.places.size // 2)))]
 
-    batches = [*backend.config.windows(words).packed(backend.max_tokens)]
+    # A few sentences differ widely in length, and padding costs as much as words do.
+    batches = [*backend.config.windows(words).packed(backend.max_tokens, backend.max_tokens // 5)]
     done = [*chain.from_iterable(_map(predicted, batches, backend.threads))]
     # Each word's place among the cells of all the batches.
     labelled = where(np.concatenate([padded.labelled for padded, _ in done], axis=None))

@@ -40,12 +40,13 @@ class Windows(NamedTuple):
     def take(self, chosen: Ints | slice) -> "Windows":
         return Windows(*(column[chosen] for column in self))
 
-    def packed(self, max_tokens: int) -> Iterator["Windows"]:
+    def packed(self, max_tokens: int, max_padding: float = np.inf) -> Iterator["Windows"]:
         """Groups that fill at most `max_tokens` places once padded, longest first."""
         ordered = self.take((-self.lengths).argsort(kind="stable"))
         lengths, start = ordered.lengths, 0
         while start < len(lengths):
-            end = start + max(1, max_tokens // int(lengths[start]))
+            fitting = lengths[start : start + max(1, max_tokens // int(lengths[start]))]
+            end = start + int((fitting[0] - fitting).cumsum().searchsorted(max_padding, "right"))
             yield ordered.take(slice(start, end))
             start = end
 
