@@ -66,11 +66,15 @@ def test_the_hmm_agrees_with_trying_every_path(seed, length):
     st.integers(1, 20),
     st.integers(0, 3),
     st.integers(1, 60),
+    st.integers(0, 20),
 )
-def test_batches_label_every_word_once_within_the_budget(lengths, longest, margin, max_tokens):
+def test_batches_label_every_word_once_within_the_budget(
+    lengths, longest, margin, max_tokens, max_padding
+):
     offsets = np.cumsum([0, *lengths])
     labelled = []
-    for batch in Windows.over(offsets, longest, margin).packed(max_tokens):
+    for batch in Windows.over(offsets, longest, margin).packed(max_tokens, max_padding):
+        assert sum(batch.lengths.max() - batch.lengths) <= max_padding
         assert len(batch.starts) == 1 or len(batch.starts) * batch.lengths.max() <= max_tokens
         assert batch.lengths.max() <= longest + 2 * margin
         for start, end, first, last in zip(*batch, strict=True):
